@@ -1,0 +1,1 @@
+"""All of wordmap's logic. Nothing here imports an interface library."""

@@ -1,0 +1,41 @@
+"""Array types, and the few vector operations that every part uses."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+
+
+def length(vector: Floats) -> float:
+    return float(np.sqrt(vector @ vector))
+
+
+def lengths(rows: Floats) -> Floats:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.asarray(np.sqrt(np.vecdot(rows, rows)))
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scale a vector, or each row, to length 1. Zero stays zero."""
+    sizes = lengths(vectors)[..., None]
+    return np.asarray(vectors / np.where(sizes > 0, sizes, 1))
+
+
+def cosine(first: Floats, second: Floats) -> float:
+    return min(max(float(unit(first) @ unit(second)), -1.0), 1.0)
+
+
+def principal_axes(rows: Floats, count: int) -> tuple[Floats, Floats]:
+    """The leading right singular vectors of `rows`, which are not centred here, and each one's share of variance."""
+    _, values, axes = np.linalg.svd(rows, full_matrices=False)
+    return signed(axes[:count]), (values**2 / max(float(values @ values), 1e-300))[:count]
+
+
+def signed(axes: Floats) -> Floats:
+    """Fix each axis's arbitrary sign, so that every machine gives the same picture."""
+    largest = axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)]
+    return np.asarray(axes * np.where(largest < 0, -1, 1)[:, None], dtype=axes.dtype)

@@ -1,0 +1,56 @@
+"""Errors that a user can act on. Each message gives the cause and the next step."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+
+class WordmapError(Exception):
+    """Bad input, or a fault of the surroundings. The message is written for the user."""
+
+    @property
+    def brief(self) -> str:
+        """The message, without any advice that takes work to find."""
+        return str(self)
+
+
+class QueryError(WordmapError):
+    """A query that cannot be read or answered."""
+
+
+class ChoiceNeeded(WordmapError):
+    """A source that holds several spaces. `members` are the values that its `member` option may take."""
+
+    def __init__(self, name: str, members: Sequence[str]) -> None:
+        listed = ", ".join(members[:20]) + (", …" if len(members) > 20 else "")
+        super().__init__(f"{name} holds several tables ({listed}); choose one, as in {name}#member={members[0]}.")
+        self.members = tuple(members)
+
+
+class Cancelled(Exception):
+    """Raised inside work that is no longer wanted."""
+
+
+@contextmanager
+def explained(action: str, advice: str) -> Iterator[None]:
+    """Turn an operating-system failure into "Cannot <action>: <cause>; <advice>."."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        cause = error.strerror or str(error)
+        raise WordmapError(f"Cannot {action}: {cause[:1].lower()}{cause[1:]}; {advice}.") from error
+
+
+@contextmanager
+def needs(package: str, feature: str) -> Iterator[None]:
+    """Around the import of a package that may be absent: name the remedy."""
+    try:
+        yield
+    except ImportError as error:
+        remedy = (
+            "run wordmap on Python 3.11 to 3.13, the versions that gensim supports"
+            if package == "gensim"
+            else f'run pip install ".[{package}]" in your clone of wordmap'
+        )
+        raise WordmapError(f"{feature} needs {error.name or package}, which is not installed; {remedy}.") from error

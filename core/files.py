@@ -1,0 +1,101 @@
+"""Where wordmap keeps things, and how it reads and writes small files safely."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from . import limits
+from .errors import WordmapError, explained
+
+HOME_ADVICE = "free some space, or set WORDMAP_HOME to a folder that you can write to"
+
+
+class WouldOverwrite(WordmapError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} already exists; choose another name, or pass --force to replace it.")
+        self.path = path
+
+
+def cache_folder(name: str) -> Path:
+    """A folder for what can be made again."""
+    return _folder(name, cache=True)
+
+
+def data_folder(name: str) -> Path:
+    """A folder for what the user would miss."""
+    return _folder(name, cache=False)
+
+
+def _folder(name: str, cache: bool) -> Path:
+    if home := os.environ.get("WORDMAP_HOME"):
+        return user_path(home) / name
+    import platformdirs
+
+    find = platformdirs.user_cache_path if cache else platformdirs.user_data_path
+    return find("wordmap", appauthor=False) / name
+
+
+def user_path(path: str | os.PathLike[str]) -> Path:
+    # Path.expanduser raises for "~nobody", which may well be a file's name.
+    return Path(os.path.expanduser(path)).absolute()
+
+
+def read_document(path: Path) -> str:
+    """The whole of a small UTF-8 file, with its line ends as LF."""
+    with explained(f"read {path}", "check the path"), path.open(encoding="utf-8-sig") as file:
+        try:
+            text = file.read(limits.DOCUMENT_BYTES + 1)
+        except UnicodeDecodeError:
+            raise WordmapError(f"{path.name} is not UTF-8 text; save it with the UTF-8 encoding.") from None
+    if len(text) > limits.DOCUMENT_BYTES:
+        raise WordmapError(f"{path.name} is past the limit of {limits.DOCUMENT_BYTES >> 20} MiB; split it.")
+    return text
+
+
+def refuse_existing(path: Path, overwrite: bool) -> None:
+    if not overwrite and os.path.lexists(path):
+        raise WouldOverwrite(path)
+
+
+@contextmanager
+def replacing(path: Path, overwrite: bool = False) -> Iterator[Path]:
+    """Yield a temporary path, which becomes `path` only if the block ends well."""
+    refuse_existing(path, overwrite)
+    with explained(f"write {path}", "choose a folder that exists, has room and can be written to"):
+        if path.exists() and not path.is_file():
+            raise WordmapError(f"{path} is not a regular file; give a file name.")
+        target = path.resolve()
+        draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
+        try:
+            draft.touch()
+            yield draft
+            refuse_existing(path, overwrite)
+            draft.replace(target)
+        finally:
+            if draft.exists():
+                draft.unlink()
+
+
+def write_document(path: Path, text: str, overwrite: bool = False) -> None:
+    with replacing(path, overwrite) as draft:
+        draft.write_text(text, encoding="utf-8", newline="\n")
+
+
+@contextmanager
+def locked(path: Path, waiting: Callable[[], None]) -> Iterator[None]:
+    """Hold `path`'s lock against other processes and threads, calling `waiting` until it is free."""
+    from filelock import FileLock, Timeout
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path.with_name(path.name + ".lock"))
+    while True:
+        try:
+            lock.acquire(timeout=0.1)
+            break
+        except Timeout:
+            waiting()
+    try:
+        yield
+    finally:
+        lock.release()

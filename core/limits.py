@@ -1,0 +1,12 @@
+"""Sizes past which input is refused at once."""
+
+QUERY_CHARACTERS = 4_000
+QUERY_TERMS = 256
+QUERY_NESTING = 32
+NEIGHBOURS = 10_000
+DIMENSIONS = 65_536
+LINE_BYTES = 4 << 20
+DOCUMENT_BYTES = 256 << 20
+"""Files that are read whole: reports, probes, lessons, word lists and benchmark sets."""
+EXPANSION = 200
+"""How many times its own size a compressed file may unpack to, beyond its first 64 MiB."""
