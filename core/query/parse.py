@@ -1,0 +1,174 @@
+"""The query language, by recursive descent. Nothing in a query is ever evaluated as code."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from wordmap.core import limits
+from wordmap.core.errors import QueryError
+from wordmap.core.wording import quoted
+
+from .expression import Expression, Statement, Term, analogy
+from .tokens import Token, tokenize
+
+_END = Token("end", "")
+_WORDS = ("word", "quoted")
+_LARGEST_WEIGHT = 1e9
+
+
+class Parsed(Struct, frozen=True):
+    statements: tuple[Statement, ...]
+    """One for each item of the lists in braces; without braces, just one."""
+    has_list: bool
+
+
+def parse(text: str, is_stored: Callable[[str], bool] = lambda word: False) -> Parsed:
+    tokens = list(tokenize(text, is_stored))
+    if not tokens:
+        raise QueryError("The query is empty; type a word, or an expression such as king - man + woman.")
+    has_list = any(token.kind == "{" for token in tokens)
+    parsers = [_Parser(variant) for variant in (_expand(tokens) if has_list else [tokens])]
+    return Parsed(tuple(parser.statement() for parser in parsers), has_list)
+
+
+def parse_expression(text: str, is_stored: Callable[[str], bool]) -> Expression:
+    parsed = parse(text, is_stored)
+    first = parsed.statements[0]
+    if parsed.has_list or first.versus or first.expected:
+        raise QueryError(f"{quoted(text)} is more than an expression; give one such as woman - man.")
+    return first.expression
+
+
+def _expand(tokens: list[Token]) -> list[list[Token]]:
+    """Write the query out once for each item. Several lists advance together."""
+    pieces: list[list[list[Token]]] = []
+    stream = iter(tokens)
+    for token in stream:
+        if token.kind != "{":
+            pieces.append([[token]])
+            continue
+        items: list[list[Token]] = [[]]
+        depth = 0
+        while (token := next(stream, _END)).kind != "}":
+            if token.kind in ("end", "{"):
+                raise QueryError("A list is not closed; end it with } before anything else begins.")
+            depth += (token.kind == "(") - (token.kind == ")")
+            if token.kind == "," and not depth:
+                items.append([])
+            else:
+                items[-1].append(token)
+        if not any(items):
+            raise QueryError("A list is empty; put words in it, as in {king, actor}.")
+        pieces.append([[Token("(", "{"), *item, Token(")", "}")] for item in items if item])
+    sizes = sorted({len(piece) for piece in pieces if piece[0][0].text == "{" and piece[0][0].kind == "("})
+    if len(sizes) > 1:
+        raise QueryError(f"One list has {sizes[0]} items and another {sizes[-1]}; give them the same number.")
+    if sizes[0] > limits.QUERY_TERMS:
+        raise QueryError(f"A list is past the limit of {limits.QUERY_TERMS} terms; shorten it.")
+    return [[token for piece in pieces for token in piece[index % len(piece)]] for index in range(sizes[0])]
+
+
+class _Parser:
+    def __init__(self, tokens: list[Token]) -> None:
+        self._tokens = [*tokens, _END, _END]
+        self._position = self._depth = self._terms = 0
+
+    def statement(self) -> Statement:
+        first = self._sum()
+        if self._accept(":"):
+            result = self._proportion(first)
+        elif self._accept("~"):
+            result = Statement(first, versus=self._sum())
+        else:
+            result = Statement(first, self._expected() if self._accept("=") else None)
+        self._accept("?")
+        if self._next.kind != "end":
+            raise self._unexpected("an operator or the end")
+        return result
+
+    @property
+    def _next(self) -> Token:
+        return self._tokens[self._position]
+
+    def _accept(self, *kinds: str) -> Token | None:
+        token = self._next
+        if token.kind not in kinds:
+            return None
+        self._position += 1
+        return token
+
+    def _unexpected(self, wanted: str) -> QueryError:
+        token, before = self._next, self._tokens[self._position - 1]
+        if token.kind == "end":
+            return QueryError(f"The query stops after {quoted(before.text)}; add {wanted}.")
+        if token.kind == "*":
+            return QueryError("* needs a number just before it; write a weight as in 0.5*paris.")
+        advice = "put + or - before it" if token.kind in (*_WORDS, "weight") else "to use it in a word, quote the word"
+        return QueryError(f"Found {quoted(token.text)} where {wanted} should be; {advice}.")
+
+    def _proportion(self, first: Expression) -> Statement:
+        words = [_single(first)]
+        for separator in ("::", ":"):
+            words.append(_single(self._sum()))
+            if not self._accept(separator):
+                raise self._unexpected(f"“{separator}” (the form is man : woman :: king : ?)")
+        return Statement(analogy(*words), self._expected())
+
+    def _expected(self) -> str | None:
+        if self._next.kind == "end":
+            raise self._unexpected("the expected word, or ?")
+        return None if self._accept("?") else _single(self._sum())
+
+    def _sum(self) -> Expression:
+        terms = self._product()
+        while self._next.kind in ("+", "-"):
+            terms += self._product()
+        return terms
+
+    def _product(self) -> Expression:
+        weight = 1.0
+        while token := self._accept("+", "-", "weight"):
+            weight *= float(token.text if token.kind == "weight" else token.kind + "1")
+        return _scaled(self._atom(), weight)
+
+    def _atom(self) -> Expression:
+        is_mean = self._next.kind == "word" and self._next.text.lower() == "mean"
+        if is_mean and self._tokens[self._position + 1].kind == "(":
+            self._position += 2
+            return self._bracket(is_mean=True)
+        if self._accept("("):
+            return self._bracket(is_mean=False)
+        words = []
+        while token := self._accept(*_WORDS):
+            words.append(token.text)
+        if not words:
+            raise self._unexpected("a word")
+        self._terms += 1
+        if self._terms > limits.QUERY_TERMS:
+            raise QueryError(f"The query is past the limit of {limits.QUERY_TERMS} terms; shorten it.")
+        return (Term(1.0, " ".join(words)),)
+
+    def _bracket(self, is_mean: bool) -> Expression:
+        self._depth += 1
+        if self._depth > limits.QUERY_NESTING:
+            raise QueryError(f"The query is past the limit of {limits.QUERY_NESTING} levels of brackets; flatten it.")
+        items = [self._sum()]
+        while is_mean and self._accept(","):
+            items.append(self._sum())
+        if not self._accept(")"):
+            raise self._unexpected("“)”")
+        self._depth -= 1
+        return _scaled(tuple(term for item in items for term in item), 1 / len(items))
+
+
+def _scaled(expression: Expression, weight: float) -> Expression:
+    scaled = tuple(Term(weight * term.weight, term.word) for term in expression)
+    if not all(term.weight == 0 or 1 / _LARGEST_WEIGHT <= abs(term.weight) <= _LARGEST_WEIGHT for term in scaled):
+        raise QueryError("A weight is out of range; keep its size between 1e-9 and 1e9.")
+    return scaled
+
+
+def _single(expression: Expression) -> str:
+    if [term.weight for term in expression] != [1]:
+        raise QueryError("A proportion or an expected answer takes single words; to compare expressions, use ~.")
+    return expression[0].word

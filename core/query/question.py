@@ -1,0 +1,152 @@
+"""A statement whose words have been found in a space, and whose protocol has been checked against it."""
+
+import numpy as np
+from msgspec import Struct
+
+from wordmap.core.arrays import Floats, Ints, cosine, length
+from wordmap.core.errors import QueryError
+from wordmap.core.space.lookup import Match, find, find_all, require
+from wordmap.core.space.space import Space
+from wordmap.core.wording import counted, listed, quoted
+
+from .expression import Expression, Statement, Term, is_analogy, written
+from .parse import Parsed, parse, parse_expression
+from .protocol import METHOD_NAMES, Protocol
+
+ZERO = 1e-6
+
+
+class Question(Struct, frozen=True, eq=False):
+    expression: Expression
+    """With the words as they are stored."""
+    matches: tuple[Match, ...]
+    protocol: Protocol
+    expected: Match | None = None
+
+    @classmethod
+    def of(cls, terms: list[tuple[float, Match]], protocol: Protocol, expected: Match | None = None) -> "Question":
+        expression = tuple(Term(weight, match.word) for weight, match in terms)
+        return cls(expression, tuple(match for _, match in terms), protocol, expected)
+
+    def __str__(self) -> str:
+        return written(self.expression)
+
+    def under(self, protocol: Protocol) -> "Question":
+        return Question(self.expression, self.matches, protocol, self.expected)
+
+    def step(self, count: int) -> "Question":
+        """The first `count` terms. A step on the way that the method cannot score is added instead."""
+        if count >= len(self.matches):
+            return self
+        part = Question(self.expression[:count], self.matches[:count], self.protocol, self.expected)
+        return part.under(self.protocol.replace(method="add")) if part.refusal else part
+
+    @property
+    def is_analogy(self) -> bool:
+        return is_analogy(self.expression)
+
+    @property
+    def offset_name(self) -> str | None:
+        return written((self.expression[2], self.expression[1])) if self.is_analogy else None
+
+    @property
+    def weights(self) -> Floats:
+        return np.array([term.weight for term in self.expression])
+
+    def scaled(self, match: Match) -> Floats:
+        return match.unit if self.protocol.normalize or self.protocol.method != "add" else match.vector
+
+    @property
+    def vectors(self) -> Floats:
+        """One a term, scaled as the protocol says, without the weights."""
+        return np.array([self.scaled(match) for match in self.matches])
+
+    def vector(self) -> Floats:
+        """The weighted sum, never rescaled."""
+        weights, vectors = self.weights, self.vectors
+        total = weights @ vectors
+        if length(total) <= ZERO * (np.abs(weights) @ np.sqrt(np.vecdot(vectors, vectors))):
+            raise QueryError(f"{quoted(str(self))} is the zero vector, which has no direction; change a term.")
+        return total
+
+    def offset_consistency(self, answer: Match) -> float | None:
+        """For a : a* :: b : answer, the cosine of a* − a with answer − b."""
+        if not self.is_analogy:
+            return None
+        b, a, a_star = self.vectors
+        given, found = a_star - a, self.scaled(answer) - b
+        return cosine(given, found) if given.any() and found.any() else None
+
+    @property
+    def refusal(self) -> str | None:
+        """Why the protocol's method cannot score this, if it cannot."""
+        method, weights = self.protocol.method, {term.weight for term in self.expression}
+        if method == "mul" and not (1 in weights and weights <= {1, -1}):
+            need = "weights of 1 or −1 and a positive term"
+        elif method == "pair-direction" and not self.is_analogy:
+            need = "an analogy, x - y + z"
+        elif method != "add" and not all(match.vector.any() for match in self.matches):
+            need = "vectors that are not zero"
+        else:
+            return None
+        return f"{METHOD_NAMES[method]} needs {need}; change the query, or set the method to add."
+
+    def input_rows(self, space: Space) -> list[int]:
+        """The rows that exclusion bars, whether or not it is on."""
+        rows = [match.row for match in self.matches if match.row is not None]
+        if self.protocol.exclude_variants:
+            rows += [row for match in self.matches for row in space.words.case_variants(match.word)]
+        return list(dict.fromkeys(rows))
+
+    def remarks(self, space: Space) -> list[str]:
+        """Every way in which this is not quite what was typed, or might be taken for something else."""
+        matches = [*self.matches, *filter(None, [self.expected])]
+        remarks = [match.substitution for match in matches if match.substitution]
+        remarks += [f"The vector of {quoted(match.word)} is zero." for match in matches if not match.vector.any()]
+        lower = [match.word.lower() for match in self.matches if match.word != match.word.lower()]
+        if offered := [quoted(word) for word in lower if word in space.words]:
+            remarks.append(f"Also stored in lower case: {listed(offered)}.")
+        if self.protocol.among is not None and (missing := candidates(space, self.protocol)[1]):
+            remarks.append(f"{counted(len(missing), 'candidate')} not found: {listed(map(quoted, missing), 5)}.")
+        return list(dict.fromkeys(remarks))
+
+
+def read_query(space: Space, text: str, protocol: Protocol) -> Parsed:
+    return parse(text, lambda word: find(space, word, protocol.case) is not None)
+
+
+def resolve(space: Space, statement: Statement, protocol: Protocol) -> Question:
+    terms = [(term.weight, require(space, term.word, protocol.case)) for term in statement.expression]
+    expected = None if statement.expected is None else require(space, statement.expected, protocol.case)
+    return Question.of(terms, protocol, expected)
+
+
+def resolve_expression(space: Space, text: str, protocol: Protocol) -> Question:
+    expression = parse_expression(text, lambda word: find(space, word, protocol.case) is not None)
+    return resolve(space, Statement(expression), protocol)
+
+
+def single_question(space: Space, text: str, protocol: Protocol, feature: str) -> Question:
+    """For features that take neither a list nor ~."""
+    parsed = read_query(space, text, protocol)
+    if parsed.has_list or parsed.statements[0].versus:
+        raise QueryError(f"{feature} does not apply to a list or to ~; give one query, such as king - man + woman.")
+    return resolve(space, parsed.statements[0], protocol)
+
+
+def candidates(space: Space, protocol: Protocol) -> tuple[Ints | None, list[str]]:
+    """The sorted rows that `among` allows within the limit, or None without `among`; and its missing words."""
+    among = protocol.among
+    if among is None:
+        return None, []
+
+    def look_up() -> tuple[Ints, list[str]]:
+        matches, missing = find_all(space, among, protocol.case)
+        return np.unique([match.row for match in matches if match.row is not None]).astype(np.intp), missing
+
+    rows, missing = space.remembered(("among", among, protocol.case), look_up)
+    rows = rows[rows < (protocol.limit or len(space))]
+    if not len(rows):
+        where = f"the first {protocol.limit:,} words of {space.name}" if protocol.limit else space.name
+        raise QueryError(f"None of the candidates to choose among is in {where}; change that list.")
+    return rows, missing

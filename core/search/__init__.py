@@ -1,0 +1,1 @@
+"""Exact search: estimate every row, then rescore the few that could matter."""

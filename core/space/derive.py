@@ -1,0 +1,103 @@
+"""Spaces made from other spaces. Each streams into a store, and is then a source like any other."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from msgspec import structs
+
+from wordmap.core.arrays import Floats
+from wordmap.core.errors import WordmapError
+from wordmap.core.progress import Progress
+from wordmap.core.wording import counted
+
+from .reading import Chunk, Reading, chunk_spans
+from .space import Space
+from .store import stored
+
+STEPS = ("centre", "all-but-the-top", "debias")
+_WIDEST_COVARIANCE = 8192
+
+
+def derive(space: Space, step: str, progress: Progress) -> Space:
+    name, _, argument = step.partition("=")
+    if name == "debias":
+        from wordmap.core.analyses.bias.debias import debiased_by
+
+        return debiased_by(space, argument, progress)
+    if name == "centre" and not argument:
+        return derived(space, step, lambda: _without_top(space, 0, progress), progress)
+    most = min(space.dimensions, len(space)) - 1
+    if name != "all-but-the-top" or (argument and not (argument.isdecimal() and 0 < int(argument[:9]) <= most)):
+        raise WordmapError(
+            f"There is no step #{step}; use #centre, #debias, or #all-but-the-top=N with N up to {most}."
+        )
+    count = int(argument or max(round(space.dimensions / 100), 1))
+    return derived(space, step, lambda: _without_top(space, count, progress), progress)
+
+
+def derived(space: Space, step: str, read: Callable[[], Reading], progress: Progress, key: str = "") -> Space:
+    """`key` tells apart what `step` alone does not, such as the content of a file that it names."""
+    name, _, argument = step.partition("=")
+    public = f"{name}={Path(argument).name}" if argument else name
+    parent = space.ref
+    identity = f"{parent.fingerprint}#{public}{key}{parent.provenance}{space.dimension_names}"
+    child = stored(identity, f"{parent.name}#{public}", parent.source and f"{parent.source}#{step}", read, progress)
+    ref = structs.replace(child.ref, steps=(*parent.steps, public), parent=parent.parent or parent.fingerprint)
+    return structs.replace(child, ref=ref)
+
+
+def transformed(space: Space, change: Callable[[Floats, slice], Floats], recipe: str, progress: Progress) -> Reading:
+    """The same words, with each block of rows changed. Zero rows stay zero."""
+
+    def chunk(span: slice) -> Chunk:
+        progress.update("Deriving the space", span.start, len(space))
+        rows = change(space.rows[span], span)
+        rows[space.lengths[span] == 0] = 0
+        return Chunk(space.words[span], rows, None if space.counts is None else space.counts[span])
+
+    return Reading(
+        chunks=map(chunk, chunk_spans(*space.rows.shape)),
+        provenance=structs.replace(space.provenance, recipe=(*space.provenance.recipe, recipe)),
+        notes=[note for note in space.notes if "of zeros" not in note],
+        dimension_names=space.dimension_names,
+    )
+
+
+def _without_top(space: Space, count: int, progress: Progress) -> Reading:
+    """Mu and Viswanath (2018), projecting the centred vectors, so that the result has zero mean."""
+    if count and space.dimensions > _WIDEST_COVARIANCE:
+        raise WordmapError(f"All-but-the-top has a limit of {_WIDEST_COVARIANCE:,} dimensions; use #centre instead.")
+    blocks, total = chunk_spans(*space.rows.shape), np.zeros(space.dimensions)
+    for span in blocks:
+        progress.update("Finding the mean", span.start, len(space))
+        total += space.rows[span].sum(axis=0, dtype=np.float64)
+    mean = (total / max(len(space) - len(space.zero_rows), 1)).astype(np.float32)
+    axes = np.zeros((0, space.dimensions), np.float32)
+    if count:
+        scatter = np.zeros((space.dimensions, space.dimensions))
+        for span in blocks:
+            progress.update("Finding the top components", span.start, len(space))
+            centred = (space.rows[span] - mean)[space.lengths[span] > 0].astype(np.float64)
+            scatter += centred.T @ centred
+        axes = np.linalg.eigh(scatter)[1].T[-count:].astype(np.float32)
+
+    def change(rows: Floats, _: slice) -> Floats:
+        centred = rows - mean
+        return centred - (centred @ axes.T) @ axes if count else centred
+
+    removed = f", then removed the top {counted(count, 'principal component')} (all-but-the-top)" if count else ""
+    return transformed(space, change, f"Subtracted the mean of the stored rows{removed}.", progress)
+
+
+def summed(inputs: Space, outputs: Space, progress: Progress) -> Space:
+    if not np.array_equal(inputs.words.blob, outputs.words.blob) or inputs.dimensions != outputs.dimensions:
+        raise WordmapError(f"The two tables of {inputs.name} do not match; open one of them alone.")
+
+    def read() -> Reading:
+        reading = transformed(inputs, lambda rows, span: rows + outputs.rows[span], "Added the two tables.", progress)
+        reading.provenance = structs.replace(reading.provenance, table="the sum of input and output")
+        return reading
+
+    name, source = f"{inputs.name}#table=sum", f"{inputs.ref.source}#table=sum"
+    return stored(f"{inputs.ref.fingerprint}+{outputs.ref.fingerprint}", name, source, read, progress)

@@ -1,0 +1,151 @@
+"""How a typed word finds its vector. Only this module makes a Match."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+from wordmap.core.arrays import Floats, unit
+from wordmap.core.errors import QueryError
+from wordmap.core.query.protocol import Case
+from wordmap.core.wording import listed, quoted
+
+from .space import Space
+
+How = Literal["exact", "Unicode form", "letter case", "underscore", "key convention", "subwords"]
+
+_LANGUAGE_PREFIX = re.compile(r"/c/\w+/|/en/")
+_TAG_SUFFIX = re.compile(r"(?<=[^A-Z])[_|][A-Z]{1,5}$")
+
+
+class Match(Struct, frozen=True, eq=False):
+    typed: str
+    word: str
+    vector: Floats
+    """As stored, in float64."""
+    row: int | None
+    how: How
+
+    @property
+    def unit(self) -> Floats:
+        return unit(self.vector)
+
+    @property
+    def substitution(self) -> str | None:
+        if self.how == "subwords":
+            return f"{quoted(self.typed)} has no row, and is built from its subwords."
+        return None if self.how == "exact" else f"{quoted(self.typed)} is read as {quoted(self.word)} ({self.how})."
+
+
+class UnknownWord(QueryError):
+    """Its suggestions take a pass over the vocabulary, so they wait until the message is read."""
+
+    def __init__(self, space: Space, word: str) -> None:
+        super().__init__(word)
+        self.space, self.word = space, word
+
+    @property
+    def brief(self) -> str:
+        return f"{quoted(self.word)} is not in {self.space.name}."
+
+    def __str__(self) -> str:
+        from .suggest import suggestions
+
+        guesses = suggestions(self.space, self.word)
+        advice = [f"did you mean {listed(guesses, last='or')}?"] if guesses else []
+        if self.space.ref.source.split("#")[0] in ("sample", "toy"):
+            bigger = "wordmap fetch glove-wiki-gigaword-100"
+            advice.append(f"For more words, run {bigger}." if guesses else f"for more words, run {bigger}.")
+        return f"{self.brief[:-1]}; {' '.join(advice) or 'check its spelling.'}"
+
+
+def find(space: Space, typed: str, case: Case = "prefer-exact") -> Match | None:
+    """The stored word that `typed` means, if there is one."""
+    if found := _spelling(space, typed, case):
+        return at_row(space, found[0], typed, found[1])
+    prefixes, suffixes = space.remembered("key conventions", lambda: _conventions(space))
+    keys = [prefix + typed for prefix in prefixes] + [typed + suffix for suffix in suffixes]
+    rows = [found[0] for key in keys if (found := _spelling(space, key, case))]
+    if rows:
+        # Prefixes are tried in order of preference; of tagged forms the most frequent wins.
+        return at_row(space, rows[0] if prefixes else min(rows), typed, "key convention")
+    return None
+
+
+def require(space: Space, typed: str, case: Case = "prefer-exact") -> Match:
+    """As `find`, but fall back on subwords where the space has them, and otherwise raise."""
+    if match := find(space, typed, case):
+        return match
+    if space.subwords and " " not in typed and (vector := space.subwords.compose(typed)) is not None:
+        return Match(typed, typed, vector, None, "subwords")
+    raise UnknownWord(space, typed)
+
+
+def find_strictly(space: Space, typed: str) -> Match | None:
+    """For the word lists of bias tests: exact case in a cased space, lest the flower daisy become the name Daisy."""
+    match = find(space, typed, "exact" if is_cased(space) else "prefer-exact")
+    return match if match and match.vector.any() else None
+
+
+def find_all(space: Space, words: Iterable[str], case: Case) -> tuple[list[Match], list[str]]:
+    """The matches, and the words that have none."""
+    found = [(word, find(space, word, case)) for word in words]
+    return [match for _, match in found if match], [word for word, match in found if not match]
+
+
+def at_row(space: Space, row: int, typed: str | None = None, how: How = "exact") -> Match:
+    word = space.words[row]
+    return Match(word if typed is None else typed, word, space.gather([row])[0].astype(np.float64), row, how)
+
+
+def is_cased(space: Space) -> bool:
+    """Whether the vocabulary mixes letter cases. Markers such as [PAD] or UNK do not count."""
+
+    def judge() -> bool:
+        words = [word for word in space.words[:30_000] if word.isalpha() and word.lower() != word.upper()]
+        capitalised = sum(not word.islower() and not word.isupper() for word in words)
+        return capitalised > len(words) / 2000 and any(word.islower() for word in words)
+
+    return space.remembered("cased", judge)
+
+
+def _normal(word: str) -> str:
+    return unicodedata.normalize("NFKC", word).replace("’", "'")
+
+
+def _spelling(space: Space, typed: str, case: Case) -> tuple[int, How] | None:
+    spellings = space.words.spellings(typed)
+    if not spellings:
+        return None
+    rules: list[tuple[How, Callable[[str], str]]] = [
+        ("exact", str),
+        ("Unicode form", _normal),
+        ("letter case", lambda word: _normal(word.upper()).casefold()),
+        ("underscore", lambda word: _normal(word).replace(" ", "_")),
+        ("underscore", lambda word: ""),
+    ]
+    if case == "fold":
+        rules = [("letter case", str.upper), rules[2], rules[4]]
+    elif case == "exact":
+        rules = [rules[0], rules[1], rules[3]]
+    for how, form in rules:
+        for stored, row in spellings.items():
+            if form(stored) == form(typed):
+                return row, "exact" if stored == typed else how
+    return None
+
+
+def _conventions(space: Space) -> tuple[list[str], list[str]]:
+    """The prefixes (/c/en/cat) and suffixes (cat_NOUN) that most of this space's keys carry."""
+    spread = space.words[:: max(len(space) // 500, 1)]
+    prefixes = [found[0] for word in spread if (found := _LANGUAGE_PREFIX.match(word))]
+    suffixes = [found[0] for word in spread + space.words[:500] if (found := _TAG_SUFFIX.search(word))]
+    # In scripts without spaces, a tokenizer holds most words only as ##pieces.
+    pieces = ["##"] if sum(word.startswith("##") for word in spread) > len(spread) / 20 else []
+    return (
+        list(dict.fromkeys(["/c/en/", *prefixes])) if len(prefixes) > len(spread) / 2 else pieces,
+        list(dict.fromkeys(suffixes)) if len(suffixes) > len(spread) / 2 else [],
+    )

@@ -1,0 +1,61 @@
+"""The stream that readers, derivations, training and embedding all yield, and that stores and files are made of."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from msgspec import Struct, field
+
+from wordmap.core import limits
+from wordmap.core.arrays import Floats, Ints
+from wordmap.core.errors import WordmapError
+from wordmap.core.jobs import spans
+from wordmap.core.progress import SILENT, Progress
+
+from .provenance import Provenance
+from .subwords import Subwords
+
+CHUNK_NUMBERS = 1 << 20
+
+
+class Chunk(Struct):
+    words: Sequence[str]
+    rows: Floats
+    counts: Ints | None = None
+    """How often each word was seen in training, where the source says."""
+
+
+class Reading(Struct, kw_only=True):
+    """A space on its way. `notes` is complete only once `chunks` is used up."""
+
+    chunks: Iterable[Chunk]
+    provenance: Provenance
+    notes: list[str] = field(default_factory=list)
+    dimension_names: Sequence[str] = ()
+    subwords: Subwords | None = None
+    files: list[Path] = field(default_factory=list)
+    """The files whose change makes a store of this stale."""
+
+
+def chunk_spans(count: int, dimensions: int) -> list[slice]:
+    return spans(count, CHUNK_NUMBERS // max(dimensions, 1))
+
+
+def as_float32(rows: Any) -> Floats:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.ascontiguousarray(rows, dtype=np.float32)
+
+
+def check_dimensions(dimensions: int, name: str) -> None:
+    if not 0 < dimensions <= limits.DIMENSIONS:
+        raise WordmapError(f"{name} has {dimensions:,} dimensions; wordmap takes from 1 to {limits.DIMENSIONS:,}.")
+
+
+def chunked(
+    words: Sequence[str], rows: Any, counts: Ints | None = None, progress: Progress = SILENT, label: str = "Reading"
+) -> Iterator[Chunk]:
+    """Stream a table. `rows` may be anything with a shape that gives an array when sliced."""
+    for span in chunk_spans(*rows.shape):
+        progress.update(label, span.start, len(words))
+        yield Chunk(words[span], as_float32(rows[span]), None if counts is None else counts[span])

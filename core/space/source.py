@@ -1,0 +1,131 @@
+"""A SOURCE, and how it becomes a space.
+
+It is a location, then any number of #option=value and #step parts: glove.6B.zip#member=glove.6B.50d.txt#centre.
+"""
+
+import os
+import re
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct, structs
+
+from wordmap.core.errors import WordmapError
+from wordmap.core.files import user_path
+from wordmap.core.formats.options import Options
+from wordmap.core.progress import SILENT, Progress
+from wordmap.core.wording import visible
+
+from .derive import STEPS, derive, summed
+from .memory import BUILT_IN, built_in
+from .reading import Reading
+from .space import Space
+from .store import stored
+
+TRAINED_HERE = ("tiny-counts", "tiny-skipgram", "tiny-shuffled")
+_OPTIONS = {name.replace("_", "-"): name for name in Options.__struct_fields__}
+_PART = re.compile(rf"(?s)(.+)#({'|'.join([*_OPTIONS, *STEPS, 'center'])})(?:=(.*))?")
+
+
+class Source(Struct, frozen=True):
+    location: str
+    options: Options = Options()
+    steps: tuple[str, ...] = ()
+
+    @classmethod
+    def parse(cls, text: str, **options: str | None) -> "Source":
+        given = {name: value for name, value in options.items() if value is not None}
+        steps: list[str] = []
+        while not os.path.exists(text) and (part := _PART.fullmatch(text)):
+            text, name, value = part.groups()
+            if name in _OPTIONS:
+                given.setdefault(_OPTIONS[name], value or "")
+            else:
+                steps.insert(0, name.replace("center", "centre") + (f"={value}" if value else ""))
+        if given.get("labels"):
+            given["labels"] = str(user_path(given["labels"]))
+        return cls(text, Options(**given), tuple(steps))
+
+    def _suffix(self, public: bool) -> str:
+        values = {key: getattr(self.options, name) for key, name in _OPTIONS.items()}
+        if public and self.options.labels:
+            values["labels"] = Path(self.options.labels).name
+        return "".join(f"#{key}={value}" for key, value in values.items() if value)
+
+    def with_options(self, **changes: str | None) -> "Source":
+        return Source(self.location, structs.replace(self.options, **changes), self.steps)
+
+    def __str__(self) -> str:
+        return self.location + self._suffix(public=False) + "".join(f"#{step}" for step in self.steps)
+
+    def open(self, progress: Progress = SILENT) -> Space:
+        space = self._open_underived(progress)
+        for step in self.steps:
+            space = derive(space, step, progress)
+        return space
+
+    def _open_underived(self, progress: Progress) -> Space:
+        location, options = self.location, self.options
+        if location in BUILT_IN:
+            if options != Options():
+                raise WordmapError(f"{location} is built in and takes no reading options; leave them out.")
+            return built_in(location)
+        if options.table == "sum":
+            inputs, outputs = (self.with_options(table=table)._open_underived(progress) for table in (None, "output"))
+            return summed(inputs, outputs, progress)
+        if location in TRAINED_HERE:
+            name, read = location, partial(_read_tiny, location, progress)
+        elif location.startswith("hf:"):
+            name, read = location, partial(_read_hub, location[3:], options, progress)
+        else:
+            path, name, location = _locate(location)
+            read = partial(_read_file, path, location, options, progress)
+        source = location + self._suffix(public=False)
+        return stored(source, visible(name + self._suffix(public=True)), source, read, progress)
+
+
+def open_source(text: str | os.PathLike[str], progress: Progress = SILENT, **options: str | None) -> Space:
+    return Source.parse(os.fspath(text), **options).open(progress)
+
+
+def _locate(location: str) -> tuple[Path, str, str]:
+    """The file, the name to show, and a location that finds it from any folder."""
+    if not location or "\0" in location:
+        raise WordmapError("The source is empty or not a name; give a file, a folder, sample or toy.")
+    path = Path(os.path.normpath(user_path(location)))
+    if os.path.exists(path):
+        return path, path.name, str(path)
+    from .catalogue import downloaded, entry_named
+
+    if fetched := downloaded(location):
+        return fetched, location, location
+    if entry_named(location) or re.match("https?://", location):
+        raise WordmapError(f"{location} has not been downloaded; run wordmap fetch {location} first.")
+    raise WordmapError(f"There is no file or folder {location}; check the path, or see wordmap fetch for vectors.")
+
+
+def _read_file(path: Path, location: str, options: Options, progress: Progress) -> Reading:
+    from wordmap.core.formats.read import read_path
+
+    from .catalogue import entry_named
+
+    reading = read_path(path, options, progress)
+    if entry := entry_named(location):
+        reading.provenance = structs.replace(entry.provenance, format=reading.provenance.format)
+    return reading
+
+
+def _read_hub(name: str, options: Options, progress: Progress) -> Reading:
+    from wordmap.core.formats.hub import download_table
+    from wordmap.core.formats.read import read_path
+
+    path, origin = download_table(name, options, progress)
+    reading = read_path(path, options, progress)
+    reading.provenance = structs.replace(reading.provenance, origin=origin)
+    return reading
+
+
+def _read_tiny(name: str, progress: Progress) -> Reading:
+    from wordmap.core.make.tiny import read_tiny
+
+    return read_tiny(name, progress)

@@ -1,0 +1,173 @@
+"""A space: words and their rows. It is small and read-only; analyses are functions of it."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar, cast
+
+import numpy as np
+import xxhash
+from msgspec import Struct
+
+from wordmap.core.arrays import Floats, Ints, unit
+from wordmap.core.errors import WordmapError
+from wordmap.core.progress import SILENT, Progress
+from wordmap.core.wording import quoted
+
+from .provenance import Provenance
+from .reading import Reading, chunked
+from .subwords import Subwords
+from .vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from wordmap.core.search.codes import Codes
+
+Value = TypeVar("Value")
+
+RARE_BEYOND = 100_000
+
+
+class SpaceRef(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Enough to describe a space without its vectors, and to find it again."""
+
+    name: str
+    """The source without its folders."""
+    fingerprint: str
+    words: int
+    dimensions: int
+    provenance: Provenance
+    source: str = ""
+    """What opens it on this machine. Reports leave it out."""
+    steps: tuple[str, ...] = ()
+    parent: str = ""
+    """The fingerprint of the space to which `steps` were applied."""
+    notes: tuple[str, ...] = ()
+
+
+def fingerprint(words: Vocabulary, rows_digest: bytes) -> str:
+    """Of the words and the float32 rows alone, so that it survives a change of name or format."""
+    digest = xxhash.xxh3_128(rows_digest)
+    digest.update(words.blob.data)
+    return digest.hexdigest()
+
+
+class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
+    """Words and their vectors. Get one from `wordmap.load`."""
+
+    ref: SpaceRef
+    words: Vocabulary
+    """In file order."""
+    rows: Floats
+    """One float32 row a word, as stored. Read-only."""
+    lengths: Floats
+    dimension_names: tuple[str, ...] = ()
+    counts: Ints | None = None
+    subwords: Subwords | None = None
+    codes: "Codes | None" = None
+    scattered: Floats | None = None
+    """The rows again, mapped for reading a few here and there."""
+    store: "Path | None" = None
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __contains__(self, word: object) -> bool:
+        return word in self.words
+
+    def __repr__(self) -> str:
+        return f"<Space {self.name}: {len(self):,} × {self.dimensions}>"
+
+    @property
+    def name(self) -> str:
+        return self.ref.name
+
+    @property
+    def dimensions(self) -> int:
+        return self.ref.dimensions
+
+    @property
+    def provenance(self) -> Provenance:
+        return self.ref.provenance
+
+    @property
+    def notes(self) -> list[str]:
+        """What was skipped or repaired in reading, as sentences."""
+        return list(self.ref.notes)
+
+    def vector(self, word: str) -> Floats:
+        """The stored values of exactly this spelling."""
+        row = self.words.row(word)
+        if row is None:
+            raise WordmapError(f"{quoted(word)} is not in {self.name}; check its spelling and letter case.")
+        return self.rows[row].copy()
+
+    def gather(self, rows: Ints | Sequence[int]) -> Floats:
+        return (self.rows if self.scattered is None else self.scattered).take(np.asarray(rows, np.intp), axis=0)
+
+    def units(self, rows: Ints | Sequence[int]) -> Floats:
+        """These rows at length 1, in float64."""
+        return unit(self.gather(rows).astype(np.float64))
+
+    @cached_property
+    def zero_rows(self) -> Ints:
+        return np.flatnonzero(self.lengths == 0)
+
+    def sample(self, count: int, seed: int = 0) -> Ints:
+        """Up to `count` random rows, none of them zero, in random order."""
+        rows = np.random.default_rng(seed).choice(len(self), min(count, len(self)), replace=False)
+        return np.asarray(rows[self.lengths[rows] > 0])
+
+    @cached_property
+    def _frequency_ranks(self) -> Ints | None:
+        if self.counts is None or self.provenance.order == "frequency":
+            return None
+        return np.argsort(np.argsort(-self.counts, kind="stable"))
+
+    @property
+    def rank_name(self) -> str:
+        """What `frequency_rank` may honestly be called."""
+        return "frequency rank" if self.counts is not None or self.provenance.order == "frequency" else "row"
+
+    @property
+    def knows_frequency(self) -> bool:
+        return self.counts is not None or self.provenance.order != "arbitrary"
+
+    def frequency_rank(self, row: int) -> int:
+        """From 1: by the stored counts where there are any, otherwise by row."""
+        return 1 + (row if self._frequency_ranks is None else int(self._frequency_ranks[row]))
+
+    def by_frequency(self, count: int | None = None) -> Ints:
+        """The rows of the `count` most frequent words."""
+        if self._frequency_ranks is None:
+            return np.arange(len(self) if count is None else min(count, len(self)))
+        return np.argsort(self._frequency_ranks)[:count]
+
+    def is_rare(self, row: int) -> bool:
+        """Beyond the first 100,000 words, or in the last quarter of a smaller vocabulary of some size."""
+        if len(self) < 1000 or not self.knows_frequency:
+            return False
+        return self.frequency_rank(row) > min(RARE_BEYOND, 0.75 * len(self))
+
+    def remembered(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """Compute a fact about this space once."""
+        facts = self.__dict__.setdefault("facts", {})
+        if key not in facts:
+            facts[key] = compute()
+        return cast(Value, facts[key])
+
+    def recent(self, name: str, key: object, compute: Callable[[], Value]) -> Value:
+        """As `remembered`, for what is large: only the value of the last key is held."""
+        latest = self.__dict__.setdefault("latest", {})
+        held = latest.get(name)
+        if held is None or held[0] != key:
+            held = latest[name] = (key, compute())
+        return cast(Value, held[1])
+
+    def read(self, progress: Progress = SILENT, label: str = "Writing") -> Reading:
+        return Reading(
+            chunks=chunked(self.words, self.rows, self.counts, progress, label),
+            provenance=self.provenance,
+            notes=self.notes,
+            dimension_names=self.dimension_names,
+        )

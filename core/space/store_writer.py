@@ -1,0 +1,140 @@
+"""Streams a Reading into a store. Only the words and one number a row are ever held whole."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from wordmap.core import arrays
+from wordmap.core.arrays import Flags, Floats
+from wordmap.core.errors import WordmapError
+from wordmap.core.jobs import in_parallel
+from wordmap.core.progress import Progress
+from wordmap.core.search import codes
+from wordmap.core.wording import visible
+
+from .cleaning import usable_rows, with_order
+from .reading import Chunk, Reading, as_float32, check_dimensions, chunk_spans
+from .space import SpaceRef, fingerprint
+from .store import MANIFEST, VERSION, Manifest, Part, map_array, spot_check, stamp
+from .vocabulary import Vocabulary, pack
+
+
+class _Parts:
+    """Arrays that grow on disk, a block of rows at a time."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._layouts: dict[str, tuple[str, tuple[int, ...]]] = {}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._layouts
+
+    def append(self, name: str, block: NDArray[Any]) -> None:
+        held = self._layouts[name][1][0] if name in self else 0
+        with (self.folder / name).open("ab") as file:
+            file.write(np.ascontiguousarray(block).data)
+        self._layouts[name] = (block.dtype.str, (held + len(block), *block.shape[1:]))
+
+    def mapped(self, name: str) -> NDArray[Any]:
+        return map_array(self.folder / name, *self._layouts[name])
+
+    def keep_rows(self, name: str, keep: Flags) -> None:
+        """Close the gaps in place, so that dropping a row needs no second copy on disk."""
+        dtype, shape = self._layouts[name]
+        width = int(np.prod(shape[1:]))
+        with (self.folder / name).open("rb") as source, (self.folder / name).open("r+b") as target:
+            for span in chunk_spans(shape[0], width):
+                block = np.fromfile(source, dtype, (span.stop - span.start) * width).reshape(-1, width)
+                target.write(block[keep[span]].tobytes())
+            target.truncate()
+        self._layouts[name] = (dtype, (int(keep.sum()), *shape[1:]))
+
+    def described(self) -> dict[str, Part]:
+        return {name: Part(*layout, spot_check(self.folder / name)) for name, layout in self._layouts.items()}
+
+
+def write_store(folder: Path, name: str, source: str, reading: Reading, progress: Progress) -> None:
+    stamps = {os.fsencode(path): stamp(path) for path in reading.files}
+    parts = _Parts(folder)
+    words, digest = _write_rows(parts, name, reading)
+    progress.update("Checking the words")
+    keep = usable_rows(name, words, parts.mapped("lengths"), reading.notes)
+    if not keep.all():
+        words = Vocabulary.of(compress(words, keep))
+        for part in {"rows", "lengths", "counts"} & set(parts.described()):
+            parts.keep_rows(part, keep)
+        digest = xxhash.xxh3_128_digest(parts.mapped("rows").data)
+    rows = parts.mapped("rows")
+    if codes.worthwhile(*rows.shape):
+        _write_codes(parts, rows, progress)
+    for part, values in (("words", words.blob), ("starts", words.starts), ("hashes", words.hashes)):
+        parts.append(part, values)
+    if subwords := reading.subwords:
+        for span in chunk_spans(*subwords.buckets.shape):
+            progress.update("Keeping the subwords", span.start, len(subwords.buckets))
+            parts.append("buckets", as_float32(subwords.buckets[span]))
+    ref = SpaceRef(
+        name=visible(name),
+        source=visible(source),
+        fingerprint=fingerprint(words, digest),
+        words=len(rows),
+        dimensions=rows.shape[1],
+        provenance=with_order(reading.provenance, words, parts.mapped("counts") if "counts" in parts else None),
+        notes=tuple(map(visible, reading.notes)),
+    )
+    manifest = Manifest(
+        version=VERSION,
+        ref=ref,
+        stamps=stamps,
+        parts=parts.described(),
+        dimension_names=tuple(reading.dimension_names),
+        ngram_sizes=(subwords.shortest, subwords.longest) if subwords else None,
+    )
+    (folder / MANIFEST).write_bytes(msgspec.json.encode(manifest))
+
+
+def _write_rows(parts: _Parts, name: str, reading: Reading) -> tuple[Vocabulary, bytes]:
+    blob, digest = bytearray(), xxhash.xxh3_128()
+
+    def write(chunk: Chunk) -> None:
+        rows = as_float32(chunk.rows)
+        parts.append("rows", rows)
+        parts.append("lengths", arrays.lengths(rows))
+        digest.update(rows.data)
+        if chunk.counts is not None:
+            parts.append("counts", chunk.counts.astype(np.int64))
+
+    # One chunk is written while the next is read.
+    with ThreadPoolExecutor(1) as writer:
+        written = writer.submit(lambda: None)
+        for chunk in reading.chunks:
+            if chunk.words:
+                check_dimensions(chunk.rows.shape[1], name)
+                blob += pack(chunk.words)
+                written.result()
+                written = writer.submit(write, chunk)
+        written.result()
+    if not blob:
+        raise WordmapError(
+            f"{name} has no usable row; check that it holds word vectors. {' '.join(reading.notes)}".strip()
+        )
+    return Vocabulary(np.frombuffer(blob, np.uint8)), digest.digest()
+
+
+def _write_codes(parts: _Parts, rows: Floats, progress: Progress) -> None:
+    lengths, centre = parts.mapped("lengths"), codes.centre_of(rows)
+    blocks = chunk_spans(*rows.shape)
+    encoded = in_parallel(lambda span: codes.encode(rows[span], lengths[span], centre), blocks)
+    for span, block in zip(blocks, encoded, strict=True):
+        progress.update("Preparing fast search", span.start, len(rows))
+        parts.append("codes", block.values)
+        parts.append("scales", block.scales)
+        parts.append("errors", block.errors)
+    parts.append("centre", centre)

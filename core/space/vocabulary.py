@@ -1,0 +1,117 @@
+"""The words of a space, as three arrays that can be memory-mapped. No list or dict of all words is ever built."""
+
+import unicodedata
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordmap.core.arrays import Ints
+from wordmap.core.jobs import spans
+
+# No UTF-8 text holds this byte, so any word can stand between two of them.
+SEPARATOR = b"\xff"
+BATCH = 1 << 16
+_ROW_BITS = np.uint64(32)
+
+
+def fold(text: str) -> str:
+    """The loosest spelling of a word: without case, Unicode variants, or a difference between space and underscore."""
+    return unicodedata.normalize("NFKC", text.upper()).casefold().replace(" ", "_").replace("’", "'")
+
+
+def pack(words: Iterable[str]) -> bytes:
+    """A piece of a blob: each word and then the separator."""
+    return SEPARATOR.join([*(word.encode(errors="replace") for word in words), b""])
+
+
+class Vocabulary(Sequence[str]):
+    """The words in file order.
+
+    `blob` holds the packed words, `starts` where each begins, and `index` the sorted pairs of (hash of the folded
+    word, row), each in one integer.
+    """
+
+    def __init__(self, blob: NDArray[np.uint8], starts: Ints | None = None, index: Ints | None = None) -> None:
+        self.blob = blob
+        self.starts = starts if starts is not None else np.append(0, np.flatnonzero(blob == SEPARATOR[0]) + 1)
+        self._bytes = blob.data
+        if index is not None:
+            self.hashes = index
+
+    @classmethod
+    def of(cls, words: Iterable[str]) -> "Vocabulary":
+        return cls(np.frombuffer(pack(words), np.uint8))
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @overload
+    def __getitem__(self, row: int) -> str: ...
+    @overload
+    def __getitem__(self, row: slice) -> list[str]: ...
+    def __getitem__(self, row: int | slice) -> str | list[str]:
+        rows = range(len(self))[row]
+        if isinstance(rows, int):
+            return str(self._bytes[self.starts.item(rows) : self.starts.item(rows + 1) - 1], "utf-8", "replace")
+        if rows.step != 1 or not rows:
+            return [self[each] for each in rows]
+        return [
+            word.decode(errors="replace") for word in self.packed(slice(rows.start, rows.stop))[:-1].split(SEPARATOR)
+        ]
+
+    def __iter__(self) -> Iterator[str]:
+        for span in spans(len(self), BATCH):
+            yield from self[span]
+
+    def __contains__(self, word: Any) -> bool:
+        return isinstance(word, str) and self.row(word) is not None
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} words: {', '.join(self[:5])}, …>"
+
+    def packed(self, span: slice) -> bytes:
+        return bytes(self._bytes[self.starts.item(span.start) : self.starts.item(span.stop)])
+
+    @cached_property
+    def hashes(self) -> Ints:
+        index = np.arange(len(self), dtype=np.uint64)
+        for span in spans(len(self), BATCH):
+            # Folding a whole batch in one call is several times quicker than folding its words.
+            folded = fold(self.packed(span)[:-1].decode(errors="surrogateescape")).encode(errors="surrogateescape")
+            index[span] |= np.fromiter(map(zlib.crc32, folded.split(SEPARATOR)), np.uint64) << _ROW_BITS
+        index.sort()
+        return index
+
+    def spellings(self, word: str) -> dict[str, int]:
+        """Every stored word that folds as `word` does, with its row, earliest first."""
+        folded = fold(word)
+        key = zlib.crc32(folded.encode(errors="replace")) << 32
+        start, stop = self.hashes.searchsorted(np.array([key, key | 0xFFFFFFFF], np.uint64)).tolist()
+        rows = [entry & 0xFFFFFFFF for entry in self.hashes[start:stop].tolist()]
+        return {stored: row for row in rows if fold(stored := self[row]) == folded}
+
+    def row(self, word: str) -> int | None:
+        """The row of exactly this spelling."""
+        return self.spellings(word).get(word)
+
+    def case_variants(self, word: str) -> list[int]:
+        """The rows of `word` in any letter case, earliest first. Case is compared as gensim does, in capitals."""
+        capitals = word.upper()
+        return [row for stored, row in self.spellings(word).items() if stored.upper() == capitals]
+
+    def repeats(self, rows: Ints) -> list[int]:
+        """Those of `rows` whose word is also the word of an earlier one."""
+        hashes = np.empty(len(self), np.int64)
+        for span in spans(len(self), BATCH):
+            hashes[span] = np.fromiter(map(hash, self.packed(span)[:-1].split(SEPARATOR)), np.int64)
+        ordered = np.sort(hashes)
+        shared = ordered[1:][ordered[1:] == ordered[:-1]]
+        if not len(shared):
+            return []
+        first: dict[str, int] = {}
+        suspects = rows[np.isin(hashes, shared)[rows]].tolist()
+        return [row for row in suspects if first.setdefault(self[row], row) != row]
