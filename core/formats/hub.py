@@ -1,0 +1,91 @@
+"""Files from the Hugging Face hub, through its own client and cache."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from wordmap.core.errors import Cancelled, WordmapError
+from wordmap.core.progress import Progress
+
+from .options import Options
+from .tensors import INDEX, shard_for
+
+
+class Repository:
+    """OWNER/MODEL, or OWNER/MODEL@REVISION."""
+
+    def __init__(self, name: str, progress: Progress) -> None:
+        from huggingface_hub import HfApi, logging
+
+        logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        self.name, _, revision = name.partition("@")
+        self._progress = progress
+        progress.update(f"Asking the hub for {self.name}")
+        with self._failures():
+            try:
+                info = HfApi().model_info(self.name, revision=revision or None, timeout=20)
+                self.revision, self.files = info.sha or "main", [each.rfilename for each in info.siblings or []]
+            except Exception:
+                if not self._use_cached(revision or None):
+                    raise
+
+    def _use_cached(self, revision: str | None) -> bool:
+        """Offline, what was downloaded before will do."""
+        from huggingface_hub import try_to_load_from_cache
+
+        config = try_to_load_from_cache(self.name, "config.json", revision=revision)
+        if not isinstance(config, str):
+            return False
+        folder = Path(config).parent
+        self.revision, self.files = folder.name, [path.relative_to(folder).as_posix() for path in folder.rglob("*")]
+        return True
+
+    def get(self, *names: str) -> Path | None:
+        """Download the first of these files that the model has."""
+        from huggingface_hub import hf_hub_download
+
+        name = next((name for name in names if name in self.files), None)
+        if name is None:
+            return None
+        with self._failures():
+            bar = _bar(self._progress, f"Downloading {name}")
+            return Path(hf_hub_download(self.name, name, revision=self.revision, tqdm_class=bar))
+
+    @contextmanager
+    def _failures(self) -> Iterator[None]:
+        try:
+            yield
+        except Cancelled:
+            raise
+        except Exception as error:  # The client raises its own errors, and those of whichever HTTP library it uses.
+            self._progress.check()
+            cause = next((line for line in str(error).splitlines() if line.strip()), type(error).__name__).rstrip(".")
+            raise WordmapError(
+                f"Cannot get {self.name} from the Hugging Face hub ({cause}); check the name and the network."
+            ) from None
+
+
+def _bar(progress: Progress, label: str) -> Any:
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Bar(tqdm):
+        def __init__(self, *arguments: Any, **settings: Any) -> None:
+            super().__init__(*arguments, **settings | {"disable": True})  # type: ignore[no-untyped-call]
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            progress.update(label, self.n, self.total or 0)
+
+    return Bar
+
+
+def download_table(name: str, options: Options, progress: Progress) -> tuple[Path, str]:
+    """Fetch the tokenizer and the one weights file that holds the token table. Gives that file and its origin."""
+    repository = Repository(name, progress)
+    repository.get("config.json")
+    index = repository.get(INDEX)
+    weights = shard_for(index.read_bytes(), options, f"hf:{name}") if index else "model.safetensors"
+    if not repository.get("tokenizer.json", "vocab.txt", "vocab.json") or not (path := repository.get(weights)):
+        raise WordmapError(f"{name} lacks a tokenizer or safetensors weights; choose a model that has both.")
+    return path, f"the token table of {repository.name}, revision {repository.revision[:7]}"

@@ -1,0 +1,183 @@
+"""A file as readers see it: unpacked, metered, and able to name the files beside it, in a folder or an archive."""
+
+import bz2
+import gzip
+import io
+import lzma
+import mmap
+import os
+import re
+import shutil
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property, partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from wordmap.core import limits
+from wordmap.core.errors import WordmapError, explained
+from wordmap.core.files import cache_folder
+from wordmap.core.progress import Progress
+
+HEAD_BYTES = 1 << 18
+_UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    rb"\x1f\x8b\x08": gzip.open,
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
+    rb"\xfd7zXZ\x00": lzma.open,
+}
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile, tarfile.TarError)
+_FREE_EXPANSION = 64 << 20
+
+
+def incomplete(name: str, where: str) -> WordmapError:
+    return WordmapError(f"{name} is incomplete or damaged ({where}); download or copy it again.")
+
+
+class Visit:
+    """One reading of one source: its progress, the files that it has touched, and those that it holds open."""
+
+    def __init__(self, progress: Progress) -> None:
+        self.progress = progress
+        self.files: list[Path] = []
+        self.resources = ExitStack()
+
+
+class Item:
+    def __init__(
+        self,
+        visit: Visit,
+        name: str,
+        open_raw: Callable[[], IO[bytes]],
+        size: int,
+        siblings: Callable[[], "list[Item]"],
+        path: Path | None = None,
+        packed_size: int | None = None,
+    ) -> None:
+        self.visit, self.name, self.path, self.siblings = visit, name, path, siblings
+        self._open_raw, self._size = open_raw, size
+        self._packed_size = size if packed_size is None else packed_size
+
+    @classmethod
+    def at(cls, path: Path, visit: Visit) -> "Item":
+        with explained(f"read {path}", "check the path"):
+            size = path.stat().st_size
+        return cls(visit, path.name, lambda: path.open("rb"), size, lambda: folder_items(path.parent, visit), path)
+
+    @property
+    def plain_name(self) -> str:
+        """Without folders or a compression suffix."""
+        return re.sub(r"(?i)\.(gz|bz2|xz)$", "", PurePosixPath(self.name).name)
+
+    def sibling(self, name: str) -> "Item | None":
+        return next(
+            (each for each in self.siblings() if name in (each.plain_name, PurePosixPath(each.name).name)), None
+        )
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        if self.path and self.path not in self.visit.files:
+            self.visit.files.append(self.path)
+        with ExitStack() as stack:
+            with self._failures():
+                raw = stream = stack.enter_context(self._open_raw())
+                # Twice, for a .gz that a server compressed again.
+                for _ in range(2):
+                    magic = stream.peek(10)  # type: ignore[attr-defined]
+                    if unpack := next((each for start, each in _UNPACKERS.items() if re.match(start, magic)), None):
+                        stream = stack.enter_context(unpack(stream))
+            self._is_plain = self.path is not None and stream is raw
+            yield io.BufferedReader(_Metered(self, raw, stream))
+
+    @cached_property
+    def head(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(HEAD_BYTES)
+
+    def read(self) -> bytes:
+        """All of a small file."""
+        with self.open() as stream:
+            content = stream.read(limits.DOCUMENT_BYTES + 1)
+        if len(content) > limits.DOCUMENT_BYTES:
+            raise WordmapError(f"{self.name} is past the limit of {limits.DOCUMENT_BYTES >> 20} MiB for such a file.")
+        return content
+
+    def seekable(self) -> IO[bytes]:
+        """The file itself or, if it is packed, an unpacked copy that vanishes with the process."""
+        with self.open() as stream:
+            if self._is_plain:
+                return self.visit.resources.enter_context(self._open_raw())
+            cache_folder("stores").mkdir(parents=True, exist_ok=True)
+            copy = self.visit.resources.enter_context(tempfile.TemporaryFile(dir=cache_folder("stores")))  # noqa: SIM115
+            shutil.copyfileobj(stream, copy, 1 << 22)
+        copy.seek(0)
+        return copy
+
+    def mapped(self) -> mmap.mmap:
+        return mmap.mmap(self.seekable().fileno(), 0, access=mmap.ACCESS_READ)
+
+    def members(self, is_zip: bool) -> "list[Item]":
+        """The files of this archive. Nothing is extracted under its own name."""
+        file, entries = self.seekable(), list[tuple[str, Callable[[], Any], int, int]]()
+        with self._failures():
+            if is_zip:
+                archive = zipfile.ZipFile(file)
+                infos = [info for info in archive.infolist() if not info.filename.endswith("/")]
+                entries += [(i.filename, partial(archive.open, i), i.file_size, i.compress_size) for i in infos]
+            else:
+                tar = tarfile.TarFile(fileobj=file)
+                files = [info for info in tar if info.isfile() and not info.issparse()]
+                entries += [(info.name, partial(tar.extractfile, info), info.size, info.size) for info in files]
+        folders: dict[PurePosixPath, list[Item]] = {}
+        for name, opener, size, packed in entries:
+            if not _is_litter(name):
+                folder = folders.setdefault(PurePosixPath(name).parent, [])
+                folder.append(Item(self.visit, name.removeprefix("./"), opener, size, folder.copy, None, packed))
+        return [item for folder in folders.values() for item in folder]
+
+    @contextmanager
+    def _failures(self) -> Iterator[None]:
+        with explained(f"read {self.path or self.name}", "check the file and its permissions"):
+            try:
+                yield
+            except (*_DAMAGE, ValueError, OverflowError) as error:
+                raise incomplete(self.name, str(error).lower() or "it ends early") from None
+            except (NotImplementedError, RuntimeError) as error:
+                raise WordmapError(f"Cannot unpack {self.name} ({error}); unpack it yourself first.") from None
+
+
+class _Metered(io.RawIOBase):
+    def __init__(self, item: Item, raw: IO[bytes], stream: Any) -> None:
+        self._item, self._raw, self._stream, self._produced = item, raw, stream, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        item = self._item
+        with item._failures():
+            count: int = self._stream.readinto(memoryview(buffer)[: 1 << 24])
+            # A pipe has neither a size nor a position.
+            share = self._raw.tell() / item._size if item._size else 0
+        self._produced += count
+        if item._size and self._produced > _FREE_EXPANSION + limits.EXPANSION * share * item._packed_size:
+            raise WordmapError(
+                f"{item.name} unpacks to more than the limit of {limits.EXPANSION} times its size; "
+                "if that is meant, unpack it yourself first."
+            )
+        if self._produced > HEAD_BYTES:
+            item.visit.progress.update(f"Reading {item.name}", share, bool(item._size))
+        return count
+
+
+def _is_litter(name: str) -> bool:
+    return any(part == "__MACOSX" or (part.startswith(".") and part != "..") for part in PurePosixPath(name).parts)
+
+
+def folder_items(folder: Path, visit: Visit) -> list[Item]:
+    with explained(f"list {folder}", "check its permissions"):
+        paths = sorted(Path(entry) for entry in os.scandir(folder) if entry.is_file() and not _is_litter(entry.name))
+    return [Item.at(path, visit) for path in paths]

@@ -1,0 +1,82 @@
+"""Small tables and lists as people save them: labels, word lists, benchmark sets."""
+
+import csv
+import re
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from wordmap.core.errors import WordmapError
+from wordmap.core.files import read_document
+
+HEADINGS = {
+    "word",
+    "words",
+    "token",
+    "tokens",
+    "key",
+    "label",
+    "labels",
+    "name",
+    "term",
+    "vocab",
+    "id",
+    "index",
+    "item",
+}
+_NUMBER = re.compile(r"(?i)\s*[-+−]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)\s*", re.ASCII)
+
+
+class Record(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def is_number(text: str) -> bool:
+    return len(text) < 400 and _NUMBER.fullmatch(text) is not None
+
+
+def to_number(text: str) -> float:
+    return float(text.replace(",", ".").replace("−", "-"))
+
+
+def lines_of(text: str) -> list[str]:
+    """Unlike str.splitlines, this leaves U+2028 and U+0085 inside words."""
+    return text.replace("\r\n", "\n").split("\n" if "\n" in text else "\r")
+
+
+def split_line(line: str, delimiter: str | None) -> list[str]:
+    if delimiter is None:
+        return re.findall("[^ \t]+", line)
+    is_quoted = '"' in line and line.count('"') % 2 == 0 and len(delimiter) == 1 and len(line) < 100_000
+    cells = next(csv.reader([line.replace("\r", " ")], delimiter=delimiter)) if is_quoted else line.split(delimiter)
+    cells = [cell.strip(" \t\u00a0") for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def records(text: str, delimiter: str | None) -> list[Record]:
+    """The lines that are not empty."""
+    split = (Record(number, split_line(line, delimiter)) for number, line in enumerate(lines_of(text), 1))
+    return [record for record in split if any(cell.strip(",;") for cell in record.cells)]
+
+
+def usual_delimiter(text: str) -> str | None:
+    """The separator that most lines have, other than a blank."""
+    lines = [line for line in lines_of(text[:100_000]) if line.strip()]
+    counts = Counter({mark: sum(mark in line for line in lines) for mark in ("\t", "::", ";", "|", ",")})
+    return next((mark for mark, count in counts.items() if count > len(lines) * 0.6), None)
+
+
+def read_word_list(path: Path) -> list[str]:
+    """Words or phrases, one a line or in a spreadsheet's first column; or a single line of words."""
+    text = read_document(path)
+    found = records(text, usual_delimiter(text) or "\t")
+    if len(found) == 1:
+        words = found[0].cells if found[0].cells[1:] else found[0].cells[0].split()
+    else:
+        words = [next(filter(None, record.cells)) for record in found]
+    if not words:
+        raise WordmapError(f"{path.name} holds no words; write one a line.")
+    return list(dict.fromkeys(filter(None, words)))

@@ -1,0 +1,126 @@
+"""safetensors: a table beside a vocabulary, or the token table of a transformer."""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from wordmap.core.arrays import Floats
+from wordmap.core.errors import ChoiceNeeded, WordmapError
+from wordmap.core.space.provenance import Provenance
+from wordmap.core.space.reading import Reading
+from wordmap.core.wording import counted
+
+from .item import Item, incomplete
+from .labels import read_vocabulary, vocabulary_for
+from .matrices import with_words
+from .options import Options
+
+INDEX = "model.safetensors.index.json"
+_INPUT = re.compile(r"(^|\.)(wte|word_embeddings|embed_tokens|shared|tok_embeddings|embed_in|token_embedding)\.weight$")
+_OUTPUT = re.compile(
+    r"(^|\.)(lm_head|embed_out|(lm_head|predictions)\.decoder|vocab_projector)\.weight$|^output\.weight$"
+)
+_TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8", "I32": "<i4", "I8": "i1", "U8": "u1"}
+
+
+class _Tensor(Struct):
+    dtype: str = ""
+    shape: tuple[int, ...] = ()
+    data_offsets: tuple[int, int] = (0, 0)
+
+
+class _Table:
+    """Rows that become float32 when sliced. The safetensors package cannot give bfloat16 to numpy, or map it."""
+
+    def __init__(self, values: Any, count: int, mapping: Any = None, weights: Any = None) -> None:
+        self._values, self._mapping, self._weights = values, mapping, weights
+        self.shape = (count, values.shape[1])
+
+    def __getitem__(self, span: slice) -> Floats:
+        rows = _floats(self._values[span if self._mapping is None else self._mapping[span]])
+        return rows if self._weights is None else rows * _floats(self._weights[span])[:, None]
+
+
+def _floats(values: Any) -> Floats:
+    # A bfloat16 is the upper half of a float32.
+    return np.asarray((values.astype(np.uint32) << 16).view(np.float32) if values.dtype == np.uint16 else values)
+
+
+def token_table(names: Collection[str], options: Options) -> str | None:
+    """The tensor that the options ask for, if its name tells. A model with no output table shares its input table."""
+    if options.member in names:
+        return options.member
+    patterns = [_OUTPUT, _INPUT] if options.wants_output else [_INPUT]
+    return next((name for pattern in patterns for name in sorted(names, key=len) if pattern.search(name)), None)
+
+
+def shard_for(index: bytes, options: Options, name: str) -> str:
+    try:
+        shards = msgspec.convert(msgspec.json.decode(index)["weight_map"], dict[str, str])
+        return shards[token_table(shards, options) or ""]
+    except (msgspec.DecodeError, KeyError, TypeError):
+        raise WordmapError(f"{name} lists no token table; name the tensor, as in {name}#member=TENSOR.") from None
+
+
+def read_tensors(item: Item, options: Options) -> Reading:
+    tensors = _tensors(item)
+    vocabulary = vocabulary_for(item, options)
+    tables = [name for name, values in tensors.items() if values.ndim == 2]
+    known = token_table(tables, options)
+    words = read_vocabulary(vocabulary, options, len(tensors[known or tables[0]]) if tables else None)
+    fitting = [known] if known else [name for name in tables if len(tensors[name]) == len(words)] or tables
+    if len(fitting) != 1:
+        raise ChoiceNeeded(item.name, fitting) if fitting else WordmapError(f"{item.name} holds no table of numbers.")
+    values, notes = tensors[fitting[0]], []
+    # model2vec may share rows between tokens, and weigh them.
+    mapping, weights = (tensors.get(name) if fitting == ["embeddings"] else None for name in ("mapping", "weights"))
+    count = len(values if mapping is None else mapping)
+    if not _fits(mapping, weights, count, len(values)):
+        raise incomplete(item.name, "its mapping and weights do not fit its rows")
+    is_model = bool(known and (item.sibling("config.json") or vocabulary.plain_name == "tokenizer.json"))
+    if is_model and 0 < count - len(words) < max(count // 20, 129):
+        notes.append(f"Left out {counted(count - len(words), 'row')} of padding, for which there is no token.")
+        count = len(words)
+    provenance = Provenance(format="safetensors", table=_description(fitting[0], tables, item), order=_order(words))
+    reading = with_words(item, _Table(values, count, mapping, weights), vocabulary, words, provenance)
+    reading.notes += notes
+    return reading
+
+
+def _fits(mapping: Any, weights: Any, count: int, rows: int) -> bool:
+    maps = mapping is None or (mapping.ndim == 1 and mapping.dtype.kind == "i" and (abs(mapping) < rows).all())
+    return maps and (weights is None or weights.shape == (count,))
+
+
+def _order(words: list[str]) -> Any:
+    is_tokens = sum(word.startswith("##") for word in words) > len(words) / 20
+    return "arbitrary" if is_tokens else "assumed"
+
+
+def _description(name: str, tables: list[str], item: Item) -> str:
+    if _OUTPUT.search(name):
+        return f"output ({name})"
+    if not _INPUT.search(name):
+        return name
+    if item.sibling(INDEX) or any(_OUTPUT.search(other) for other in tables):
+        return f"input ({name}); table=output gives the output table"
+    return f"input ({name}); no separate output table is stored"
+
+
+def _tensors(item: Item) -> dict[str, Any]:
+    data = item.mapped()
+    start = 8 + int.from_bytes(data[:8], "little")
+    try:
+        described = msgspec.json.decode(data[8 : min(start, 100 << 20)], type=dict[str, msgspec.Raw])
+        entries = {name: msgspec.json.decode(raw, type=_Tensor) for name, raw in described.items() if name[:2] != "__"}
+        return {
+            name: np.ndarray(entry.shape, _TYPES[entry.dtype], data, start + entry.data_offsets[0])
+            for name, entry in entries.items()
+            if entry.dtype in _TYPES
+        }
+    except (msgspec.DecodeError, TypeError, ValueError, OverflowError):
+        raise incomplete(item.name, "it ends before its tensors do") from None

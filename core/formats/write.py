@@ -1,0 +1,154 @@
+"""Saves a space in the format of a suffix: word2vec text or binary, npz, or the Embedding Projector's two files."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any
+
+import msgspec
+import numpy as np
+from numpy.lib import format as npy
+
+from wordmap.core.arrays import Floats
+from wordmap.core.errors import WordmapError
+from wordmap.core.files import refuse_existing, replacing
+from wordmap.core.jobs import in_parallel
+from wordmap.core.progress import SILENT, Progress
+from wordmap.core.space.provenance import Provenance
+from wordmap.core.space.reading import Chunk
+from wordmap.core.space.space import Space
+from wordmap.core.space.store import spot_check
+from wordmap.core.wording import counted, quoted
+
+from . import recipe
+
+_PACKERS: dict[str, Callable[[Path], Any]] = {
+    ".gz": lambda path: gzip.open(path, "wb", compresslevel=4),  # noqa: SIM115
+    ".bz2": lambda path: bz2.open(path, "wb"),  # noqa: SIM115
+    ".xz": lambda path: lzma.open(path, "wb", preset=1),  # noqa: SIM115
+}
+_NAME = re.compile(r"(?i)(.+?)(\.(?:txt|vec|bin|npz|tsv))(\.(?:gz|bz2|xz))?")
+
+
+def _parts(out: Path) -> tuple[str, str, str]:
+    found = _NAME.fullmatch(out.name)
+    if not found or (found[3] and found[2].lower() in (".npz", ".tsv")):
+        raise WordmapError(
+            f"The suffix of {out.name} names no format; use .txt, .vec or .bin (with .gz, .bz2 or .xz if you like), "
+            ".npz, or .tsv for the Embedding Projector."
+        )
+    return found[1], found[2].lower(), (found[3] or "").lower()
+
+
+def _metadata_path(out: Path) -> Path:
+    stem = _parts(out)[0]
+    return out.with_name("metadata.tsv" if stem == "vectors" else f"{stem}_metadata.tsv")
+
+
+def output_table_path(out: Path) -> Path:
+    return out.with_name("{}.output{}{}".format(*_parts(out)))
+
+
+def check_target(out: Path, overwrite: bool) -> None:
+    """Before long work: refuse now what `save` would refuse then."""
+    if _parts(out)[1] == ".tsv":
+        refuse_existing(_metadata_path(out), overwrite)
+    refuse_existing(out, overwrite)
+    if not out.parent.is_dir():
+        raise WordmapError(f"There is no folder {out.parent}; make it, or choose another.")
+
+
+def save(
+    space: Space, out: Path, overwrite: bool = False, progress: Progress = SILENT, output_file: Path | None = None
+) -> list[str]:
+    """Write all or nothing. Gives a sentence for each thing that the format could not hold."""
+    check_target(out, overwrite)
+    _, suffix, packing = _parts(out)
+    notes = ["The subwords of a fastText model are not saved."] if space.subwords else []
+    chunks = space.read(progress, f"Writing {out.name}").chunks
+    saved = recipe.Recipe(
+        version=1,
+        provenance=space.provenance,
+        dimension_names=space.dimension_names,
+        output_file=output_file.name if output_file else None,
+    )
+    with replacing(out, overwrite) as draft, ExitStack() as companions:
+        with _PACKERS[packing](draft) if packing else draft.open("wb") as file:
+            if suffix == ".npz":
+                _write_npz(file, space, chunks, saved)
+            elif suffix == ".tsv":
+                metadata = companions.enter_context(replacing(_metadata_path(out), overwrite))
+                with metadata.open("wb") as labels:
+                    _write_projector(file, labels, _respelled(space, chunks, "[\t\r\n]|^ *$", notes))
+            else:
+                file.write(b"%d %d\n" % space.rows.shape)
+                encode = _binary_rows if suffix == ".bin" else _text_rows
+                file.writelines(in_parallel(encode, _respelled(space, chunks, "[ \t\r\n\v\f]|^$", notes)))
+        is_known = space.provenance != Provenance(format=space.provenance.format) or space.dimension_names
+        if is_known and suffix != ".npz":
+            sidecar = companions.enter_context(replacing(recipe.beside(out), overwrite=True))
+            sidecar.write_bytes(msgspec.json.encode(msgspec.structs.replace(saved, check=spot_check(draft))))
+    return notes
+
+
+def _respelled(space: Space, chunks: Iterable[Chunk], forbidden: str, notes: list[str]) -> Iterator[Chunk]:
+    """Put _ for what the format takes as a separator, without making two words alike."""
+    pattern, taken = re.compile(forbidden), dict[str, str]()
+
+    def respell(word: str) -> str:
+        new = pattern.sub("_", word)
+        while new in taken or new in space.words:
+            new += "_"
+        taken[new] = word
+        return new
+
+    for chunk in chunks:
+        yield Chunk([respell(word) if pattern.search(word) else word for word in chunk.words], chunk.rows)
+    if taken:
+        new, old = next(iter(taken.items()))
+        changed = f"{counted(len(taken), 'word')}, first {quoted(old)} as {quoted(new)}"
+        notes.append(f"This format has no room for blanks, so _ stands for them in {changed}; .npz keeps them.")
+
+
+def _number_lines(rows: Floats, delimiter: str) -> bytes:
+    """Each float32 in the fewest digits that read back exactly."""
+    import pyarrow
+    from pyarrow import csv
+
+    table = pyarrow.table(list(np.ascontiguousarray(rows.T)), names=[""] * rows.shape[1])
+    csv.write_csv(table, sink := io.BytesIO(), csv.WriteOptions(include_header=False, delimiter=delimiter))
+    return sink.getvalue()
+
+
+def _text_rows(chunk: Chunk) -> bytes:
+    lines = _number_lines(chunk.rows, " ").split(b"\n")
+    return b"".join(b"%s %s\n" % (word.encode(), line) for word, line in zip(chunk.words, lines, strict=False))
+
+
+def _binary_rows(chunk: Chunk) -> bytes:
+    rows = chunk.rows.astype("<f4", copy=False)
+    return b"".join(b"%s %s\n" % (word.encode(), row.tobytes()) for word, row in zip(chunk.words, rows, strict=True))
+
+
+def _write_projector(file: IO[bytes], labels: IO[bytes], chunks: Iterable[Chunk]) -> None:
+    for chunk in chunks:
+        file.write(_number_lines(chunk.rows, "\t"))
+        labels.write("".join(word + "\n" for word in chunk.words).encode())
+
+
+def _write_npz(file: IO[bytes], space: Space, chunks: Iterable[Chunk], saved: recipe.Recipe) -> None:
+    width = max(max(map(len, space.words)), 1)
+    with zipfile.ZipFile(file, "w") as archive:
+        with archive.open("vectors.npy", "w", force_zip64=True) as member:
+            npy.write_array_header_1_0(member, {"descr": "<f4", "fortran_order": False, "shape": space.rows.shape})
+            member.writelines(chunk.rows.astype("<f4").tobytes() for chunk in chunks)
+        with archive.open("words.npy", "w", force_zip64=True) as member:
+            npy.write_array_header_1_0(member, {"descr": f"<U{width}", "fortran_order": False, "shape": (len(space),)})
+            member.writelines(word.ljust(width, "\0").encode("utf-32-le") for word in space.words)
+        archive.writestr(recipe.MEMBER, msgspec.json.encode(saved))
