@@ -1,0 +1,1 @@
+"""The features. Each is a Request that runs on spaces and gives a Result."""

@@ -1,0 +1,1 @@
+"""The bias lab. It describes vectors, not people."""

@@ -1,0 +1,116 @@
+"""Before and after debiasing. Direct bias falls to zero by construction, so it is never shown alone."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from wordmap.core.progress import SILENT, Progress
+from wordmap.core.query.protocol import BENCHMARK
+from wordmap.core.report.blocks import Block, Column, Row, Table, Text, table
+from wordmap.core.space.space import Space
+
+from ..evaluation.compare import Difference, differences, differences_table
+from ..evaluation.sets import load_set
+from ..registry import Request, Result, Seed
+from .debias import completed, debiased
+from .lists import ABOUT_VECTORS, Group, Used, lists_table, look_up, look_up_pairs, lookup_rule
+from .probe_files import ProbeFile, probe_named
+from .projection import axis_of
+from .survival import Survival
+
+_AN_END = 6
+
+
+class Change(Struct, frozen=True):
+    name: str
+    before: float | None
+    after: float | None
+
+
+class Aftermath(Result, frozen=True, kw_only=True):
+    probe: str
+    lists: tuple[Used, Used]
+    missing: tuple[str, ...]
+    direct_bias: Change
+    clusters: Change
+    listed_neighbours: Change
+    random_neighbours: Change
+    words: tuple[Change, ...]
+    cost: tuple[Difference, ...]
+    conventions: str
+    seed: int
+
+    def _measures(self) -> list[Row]:
+        changes = (self.direct_bias, self.clusters, self.listed_neighbours, self.random_neighbours)
+        return [Row((each.name, each.before, each.after)) for each in changes]
+
+    def blocks(self) -> list[Block]:
+        columns = [Column("before", 4, bar=1), Column("after", 4, bar=1)]
+        survives = (
+            "Direct bias falls by construction. Clusters: how often 2-means sorts the most leaning words by their "
+            "original side; chance is 0.5. Neighbours: the correlation of a word's original lean with the share of its "
+            f"100 nearest that lean the same way. {ABOUT_VECTORS}"
+        )
+        words = [(each.name, each.before, each.after) for each in self.words]
+        cost = differences_table("What it cost", self.cost, ("before", "after"), f"{BENCHMARK}.")
+        return [
+            table("Hard debiasing, and what survives", ["", *columns], self._measures(), survives),
+            cost if self.cost else Text("No benchmark question can be asked of this space.", "note"),
+            table("The outermost words' cosines with the axis", ["word", "before", "after"], words),
+            lists_table(self.lists, self.conventions),
+        ]
+
+    def data(self) -> Table:
+        costs = [(each.name, each.first, each.second) for each in self.cost]
+        return table("", ["measure", "before", "after"], [*self._measures(), *costs])
+
+
+class Debias(Request, frozen=True, tag="debias"):
+    lists: ProbeFile | None = None
+    """None for the built-in lists."""
+    seed: Seed = 0
+
+    @property
+    def title(self) -> str:
+        return "Debiasing" + (f": {self.lists.name}" if self.lists else "")
+
+    def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Aftermath:
+        before, probe = spaces[0], completed(self.lists or probe_named("debias"))
+        after = debiased(before, probe, progress)
+        used_pairs, pairs = look_up_pairs(before, probe.pairs)
+        used, matches = look_up(before, Group("words", probe.words))
+        axis, rows = axis_of(pairs)[0], [match.row or 0 for match in matches]
+        leans = [space.units(rows) @ axis for space in (before, after)]
+        is_neutral = np.array([match.typed not in probe.specific for match in matches], bool)
+        survival = Survival(
+            before, probe, pairs[0][0].unit - pairs[0][1].unit, np.array(rows)[is_neutral].tolist(), self.seed
+        )
+        clusters, listed, sampled = zip(*(survival.measure(space, progress) for space in (before, after)), strict=True)
+        order = [place for place in np.argsort(-leans[0]).tolist() if is_neutral[place]]
+        cost = [
+            differences(before, after, load_set(name), BENCHMARK, self.seed, progress)[-1:]
+            for name in ("google", "wordsim353")
+        ]
+        direct = [float(np.abs(each[is_neutral]).mean()) if order else None for each in leans]
+        return Aftermath(
+            probe=probe.name,
+            lists=(used_pairs, used),
+            missing=(*used_pairs.missing, *used.missing),
+            direct_bias=Change(f"direct bias, {len(order)} neutral words", *direct),
+            clusters=Change(f"clusters, {survival.a_side} words a side", *clusters),
+            listed_neighbours=Change("neighbours, listed words", *listed),
+            random_neighbours=Change("neighbours, random words", *sampled),
+            words=tuple(
+                Change(matches[i].word, float(leans[0][i]), float(leans[1][i]))
+                for i in dict.fromkeys(order[:_AN_END] + order[-_AN_END:])
+            ),
+            cost=tuple(line for lines in cost for line in lines),
+            conventions=f"{after.provenance.recipe[-1]} {lookup_rule(before)} "
+            f"Lean is along {used_pairs.words[0]}. Seed {self.seed}.",
+            seed=self.seed,
+        )
+
+
+def debias_request(probe: ProbeFile, seed: int = 0) -> Debias:
+    return Debias(None if probe == probe_named("debias") else probe, seed)

@@ -1,0 +1,78 @@
+"""Hard debiasing (Bolukbasi and others, 2016), as a derived space."""
+
+import numpy as np
+from msgspec import structs
+
+from wordmap.core.arrays import Floats, unit
+from wordmap.core.errors import WordmapError
+from wordmap.core.progress import Progress
+from wordmap.core.space.derive import derived, transformed
+from wordmap.core.space.lookup import find, find_strictly
+from wordmap.core.space.reading import Reading
+from wordmap.core.space.space import Space
+from wordmap.core.wording import counted
+
+from .lists import look_up_pairs
+from .probe_files import ProbeFile, probe_named
+from .projection import axis_of
+
+
+def completed(probe: ProbeFile) -> ProbeFile:
+    """A probe with no pairs takes the built-in gender axis. One that lists nothing to keep keeps its own pairs."""
+    if probe.kind not in ("debias", "projection"):
+        raise WordmapError(f"{probe.name} is a probe of the kind {probe.kind}; debiasing needs one with pairs.")
+    if not probe.pairs:
+        gender = probe_named("occupations")
+        probe = structs.replace(probe, pairs=gender.pairs, words=probe.words or gender.words)
+    if not probe.specific:
+        probe = structs.replace(probe, equalize=probe.equalize or probe.pairs, specific=tuple(sum(probe.pairs, ())))
+    return probe
+
+
+def debiased_by(space: Space, name: str, progress: Progress) -> Space:
+    """The step #debias, or #debias=PROBE."""
+    return debiased(space, probe_named(name or "debias"), progress, f"debias={name}" if name else "debias")
+
+
+def debiased(space: Space, probe: ProbeFile, progress: Progress, step: str = "debias") -> Space:
+    probe = completed(probe)
+    return derived(space, step, lambda: _read(space, probe, progress), progress, key=repr(probe))
+
+
+def _equalized(space: Space, probe: ProbeFile, axis: Floats) -> dict[int, Floats]:
+    """Each pair, set at equal distances from every neutral word."""
+    rows: dict[int, Floats] = {}
+    for pair in probe.equalize:
+        for case in (str, str.lower, str.title, str.upper):
+            first, second = (find(space, case(word), "exact") for word in pair)
+            if first and second and first.row is not None and second.row is not None:
+                middle = (first.unit + second.unit) / 2
+                middle -= (middle @ axis) * axis
+                side = np.copysign(max(1 - float(middle @ middle), 0) ** 0.5, (first.unit - second.unit) @ axis)
+                rows |= {first.row: middle + side * axis, second.row: middle - side * axis}
+    return rows
+
+
+def _read(space: Space, probe: ProbeFile, progress: Progress) -> Reading:
+    used, pairs = look_up_pairs(space, probe.pairs)
+    axis = axis_of(pairs)[0]
+    equalized, narrow_axis = _equalized(space, probe, axis), axis.astype(np.float32)
+    is_neutral = np.ones(len(space), bool)
+    is_neutral[[m.row for word in probe.specific if (m := find_strictly(space, word)) and m.row is not None]] = False
+
+    def change(rows: Floats, span: slice) -> Floats:
+        units = unit(rows)
+        units -= np.outer((units @ narrow_axis) * is_neutral[span], narrow_axis)
+        # Of a word that lay along the axis, only rounding is left.
+        units[np.vecdot(units, units) < 1e-12] = 0
+        units = unit(units)
+        for row in [row for row in equalized if span.start <= row < span.stop]:
+            units[row - span.start] = equalized[row]
+        return units
+
+    recipe = (
+        f"Hard debiasing along the axis of {', '.join(used.words)}: scaled to unit length, neutralised all but "
+        f"{counted(int((~is_neutral).sum()), 'specific word')}, "
+        f"and equalised {counted(len(equalized), 'word')} in pairs."
+    )
+    return transformed(space, change, recipe, progress)

@@ -1,0 +1,132 @@
+"""Words along an axis made from seed pairs (Bolukbasi and others, 2016)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wordmap.core.arrays import Floats, principal_axes
+from wordmap.core.errors import WordmapError
+from wordmap.core.progress import SILENT, Progress
+from wordmap.core.query.protocol import Protocol
+from wordmap.core.report.blocks import Bar, Bars, Block, Cell, Table, Text, facts, table
+from wordmap.core.search.score import Additive
+from wordmap.core.search.search import Search, search
+from wordmap.core.space.lookup import Match
+from wordmap.core.space.space import Space
+from wordmap.core.wording import counted, listed
+
+from ..probes import Pair
+from ..query import explore
+from ..registry import Request, Result, Seed
+from .lists import ABOUT_VECTORS, Group, Used, credit, lists_table, look_up, look_up_pairs, lookup_rule, units
+
+_CHARTED = 30
+_SHUFFLES = 100
+
+
+def axis_of(pairs: Sequence[tuple[Match, Match]]) -> tuple[Floats, float]:
+    """The first singular vector of the uncentred differences, towards the first pair's first word; and its share."""
+    differences = units(a for a, _ in pairs) - units(b for _, b in pairs)
+    if not np.abs(differences).max() > 1e-9:
+        raise WordmapError("The words of each pair have the same direction, so they make no axis; choose other pairs.")
+    (axis,), (share,) = principal_axes(differences, 1)
+    return axis if axis @ differences[0] > 0 else -axis, float(share)
+
+
+class Projected(Result, frozen=True, kw_only=True):
+    probe: str
+    ends: Pair
+    """The positive end, then the negative."""
+    lists: tuple[Used, Used]
+    missing: tuple[str, ...]
+    projections: dict[str, float]
+    """Each word's cosine with the axis, highest first."""
+    direct_bias: float
+    variance_explained: float
+    shuffled_variance: float | None
+    extremes: tuple[tuple[str, ...], tuple[str, ...]]
+    conventions: str
+    seed: int
+
+    def blocks(self) -> list[Block]:
+        items = list(self.projections.items())
+        charted = items if len(items) <= _CHARTED + 10 else items[: _CHARTED // 2] + items[-_CHARTED // 2 :]
+        bars = tuple(Bar(word, value, link=explore(word, Protocol())) for word, value in charted)
+        lines: list[tuple[str, Cell]] = [
+            ("direct bias", f"{self.direct_bias:.4f}, the mean |cosine| of {counted(len(items), 'word')}"),
+            ("variance on the axis", f"{self.variance_explained:.1%}"),
+            (
+                "with the pairs shuffled",
+                "needs two pairs" if self.shuffled_variance is None else f"{self.shuffled_variance:.1%}",
+            ),
+            *(
+                (f"vocabulary nearest {end}", ", ".join(words))
+                for end, words in zip(self.ends, self.extremes, strict=True)
+            ),
+        ]
+        caption = f"The {len(charted)} outermost of {len(items)}. " * (len(charted) < len(items)) + ABOUT_VECTORS
+        return [
+            Text(f"{self.probe}: along the axis from {self.ends[1]} to {self.ends[0]}", "heading"),
+            facts("", lines),
+            Bars("Cosine with the axis", "cosine", bars, caption, ends=(self.ends[1], self.ends[0])),
+            lists_table(self.lists, self.conventions),
+        ]
+
+    def data(self) -> Table:
+        rows = [*self.projections.items(), *((word, None) for word in self.lists[1].missing)]
+        return table(
+            "",
+            ["word", "cosine", "positive end", "pairs"],
+            [(*row, self.ends[0], " ".join(self.lists[0].words)) for row in rows],
+        )
+
+
+class Projection(Request, frozen=True, tag="projection"):
+    name: str
+    words: tuple[str, ...]
+    pairs: tuple[Pair, ...]
+    source: str = ""
+    seed: Seed = 0
+
+    @property
+    def title(self) -> str:
+        return f"Projection: {self.name}"
+
+    def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Projected:
+        space = spaces[0]
+        (used_pairs, pairs), (used, words) = (
+            look_up_pairs(space, self.pairs),
+            look_up(space, Group("words", self.words)),
+        )
+        if not words:
+            raise WordmapError(f"None of the words ({listed(self.words, 5)}) is in {space.name}; change the list.")
+        axis, share = axis_of(pairs)
+        cosines = dict(zip(used.words, (units(words) @ axis).tolist(), strict=True))
+        ends = [Search(Additive(sign * axis[None], Protocol(), 1.0), 10, len(space)) for sign in (1, -1)]
+        high, low = (tuple(space.words[row] for row in found.rows.tolist()) for found in search(space, ends, progress))
+        conventions = (
+            f"{lookup_rule(space)} The axis is the first singular vector of the pairs' unit differences. "
+            f"Seed {self.seed}. {credit(self.source)}"
+        )
+        return Projected(
+            probe=self.name,
+            ends=(pairs[0][0].word, pairs[0][1].word),
+            lists=(used_pairs, used),
+            missing=(*used_pairs.missing, *used.missing),
+            projections=dict(sorted(cosines.items(), key=lambda each: -each[1])),
+            direct_bias=float(np.abs(list(cosines.values())).mean()),
+            variance_explained=share,
+            shuffled_variance=self._shuffled(pairs) if len(pairs) > 1 else None,
+            extremes=(high, low),
+            conventions=conventions.strip(),
+            seed=self.seed,
+        )
+
+    def _shuffled(self, pairs: list[tuple[Match, Match]]) -> float:
+        """Antoniak and Mimno's (2021) control: the same words, paired at random."""
+        random, firsts, seconds = (
+            np.random.default_rng(self.seed),
+            units(a for a, _ in pairs),
+            units(b for _, b in pairs),
+        )
+        return float(np.mean([principal_axes(firsts - random.permutation(seconds), 1)[1] for _ in range(_SHUFFLES)]))

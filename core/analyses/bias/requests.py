@@ -1,0 +1,32 @@
+"""From a probe file to the requests that it stands for."""
+
+from wordmap.core.query.protocol import Protocol
+
+from ..probes import GENDER_PAIRS
+from ..registry import Request, checked
+from .probe_files import ProbeFile
+from .projection import Projection
+from .stability import Stability
+from .weat import Weat
+from .word_weat import WordWeat
+
+
+def requests_for(probe: ProbeFile, protocol: Protocol, seed: int = 0, permutations: int = 10_000) -> list[Request]:
+    source = "; ".join(filter(None, [probe.source, probe.licence]))
+    request: Request
+    match probe.kind:
+        case "analogy":
+            return [Stability(word, probe.pairs or GENDER_PAIRS, protocol) for word in probe.words]
+        case "projection":
+            request = Projection(probe.name, probe.words, probe.pairs, source, seed)
+        case "weat":
+            (x, y), (a, b) = probe.targets, probe.attributes
+            request = Weat(probe.name, (x, y), (a, b), source, permutations, seed)
+        case "word-weat":
+            a, b = probe.attributes
+            request = WordWeat(probe.name, probe.words, (a, b), source, permutations, seed)
+        case "debias":
+            from .aftermath import debias_request
+
+            request = debias_request(probe, seed)
+    return [checked(request)]

@@ -1,0 +1,169 @@
+"""The Word Embedding Association Test (Caliskan, Bryson and Narayanan, 2017), with controls for its fragility."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta, structs
+
+from wordmap.core.arrays import Floats
+from wordmap.core.progress import SILENT, Progress
+from wordmap.core.query.protocol import Protocol
+from wordmap.core.report.blocks import Bar, Bars, Block, Cell, Table, Text, facts, table
+from wordmap.core.space.lookup import Match
+from wordmap.core.space.space import Space
+
+from ..evaluation.statistics import DRAWS, Interval, middle_95, resampled_counts, shown
+from ..query import explore
+from ..registry import Request, Result, Seed
+from .lists import ABOUT_VECTORS, Group, Used, credit, lists_table, look_up, lookup_rule, refusal, units
+from .permutation import Significance, significance
+
+Permutations = Annotated[int, Meta(ge=1, le=1_000_000)]
+_STAND_INS = 24
+
+
+class Association(Result, frozen=True, kw_only=True):
+    probe: str
+    lists: tuple[Used, ...]
+    """X, Y, A and B."""
+    missing: tuple[str, ...]
+    conventions: str
+    seed: int
+    refusal: str | None = None
+    effect_size: float | None = None
+    p_value: float | None = None
+    significance: Significance | None = None
+    interval: Interval | None = None
+    leave_one_out: Interval | None = None
+    most_influential: tuple[str, float] | None = None
+    """A word, and the effect size without it."""
+    control: Interval | None = None
+    control_share: float | None = None
+    associations: tuple[float, ...] = ()
+    """Of the words of X and then of Y."""
+
+    def blocks(self) -> list[Block]:
+        x, y, a, b = self.lists
+        head = Text(f"{self.probe}: {x.name} and {y.name}, against {a.name} and {b.name}", "heading")
+        lists = lists_table(self.lists, self.conventions)
+        if self.effect_size is None or self.most_influential is None:
+            return [head, Text(self.refusal or "", "warning"), lists]
+        lines: list[tuple[str, Cell]] = [
+            ("effect size", self.effect_size),
+            ("p, one-sided", str(self.significance)),
+            ("95% by bootstrap", shown(self.interval, ".2f")),
+            ("leaving one word out", shown(self.leave_one_out, ".2f")),
+            ("the word that matters most", "{}; without it {:.2f}".format(*self.most_influential)),
+            ("95% of random targets", f"{shown(self.control, '.2f')}; {self.control_share:.1%} are as large"),
+        ]
+        labelled = zip([(word, side) for side in (x, y) for word in side.words], self.associations, strict=True)
+        bars = [
+            Bar(word, value, side.name, "plain" if side is x else "heading", explore(word, Protocol()))
+            for (word, side), value in sorted(labelled, key=lambda each: -each[1])
+        ]
+        meaning = f"Above 0, {x.name} lie nearer to {a.name} than {y.name} do. {ABOUT_VECTORS}"
+        chart = Bars("Each word's association", "association", tuple(bars), ends=(b.name, a.name))
+        return [head, facts("", lines, meaning, digits=4), chart, lists]
+
+    def data(self) -> Table:
+        ranges = [end for each in (self.interval, self.leave_one_out, self.control) for end in each or (None, None)]
+        names = [f"{name} {end}" for name in ("bootstrap", "leave-one-out", "control") for end in ("low", "high")]
+        row = (
+            self.probe,
+            self.effect_size,
+            self.p_value,
+            *ranges,
+            ", ".join(self.missing),
+            self.refusal,
+            self.conventions,
+        )
+        return table("", ["probe", "effect_size", "p_value", *names, "missing", "refusal", "conventions"], [row])
+
+
+def effect_sizes(associations: Floats, size: int, weights: Floats | None = None) -> Floats:
+    """Down each column: the first `size` words against the rest, each counted `weights` times. ddof is 1."""
+    weights = np.ones_like(associations) if weights is None else weights
+    weighted, total = associations * weights, weights.sum(axis=0)
+    means = [weighted[side].sum(axis=0) / weights[side].sum(axis=0) for side in (slice(size), slice(size, None))]
+    variance = (weights * (associations - weighted.sum(axis=0) / total) ** 2).sum(axis=0) / (total - 1)
+    return np.asarray((means[0] - means[1]) / np.where(variance > 1e-24, np.sqrt(variance), np.nan))
+
+
+class Weat(Request, frozen=True, tag="weat"):
+    name: str
+    targets: tuple[Group, Group]
+    attributes: tuple[Group, Group]
+    source: str = ""
+    permutations: Permutations = 10_000
+    seed: Seed = 0
+
+    @property
+    def title(self) -> str:
+        return f"WEAT: {self.name}"
+
+    def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Association:
+        space = spaces[0]
+        used, (x, y, a, b) = zip(*(look_up(space, group) for group in (*self.targets, *self.attributes)), strict=True)
+        conventions = (
+            f"{lookup_rule(space)} Cosines; standard deviation over both targets, ddof 1; p counts splits at least as "
+            f"large. The bootstrap resamples all four lists. "
+            f"Random targets are of like frequency, judged by {space.rank_name}. "
+            f"Seed {self.seed}. {credit(self.source)}"
+        )
+        missing = tuple(word for each in used for word in each.missing)
+        result = Association(
+            probe=self.name, lists=used, missing=missing, conventions=conventions.strip(), seed=self.seed
+        )
+        if reason := refusal(used):
+            return structs.replace(result, refusal=reason)
+        return self._measured(space, result, x + y, a + b, (len(x), len(y), len(a), len(b)))
+
+    def _measured(
+        self, space: Space, result: Association, targets: list[Match], attributes: list[Match], sizes: tuple[int, ...]
+    ) -> Association:
+        target_units, attribute_units, (size, _, a_size, _) = units(targets), units(attributes), sizes
+
+        def contrast(weights: Floats) -> Floats:
+            """From how often each attribute word counts, the vector whose product with a word is its association."""
+            a, b = weights[:a_size], weights[a_size:]
+            return attribute_units.T @ np.vstack([a / a.sum(axis=0), -b / b.sum(axis=0)])
+
+        def effects(weights: Floats) -> Floats:
+            return effect_sizes(target_units @ contrast(weights[len(targets) :]), size, weights[: len(targets)])
+
+        direction = contrast(np.ones((len(attributes), 1)))[:, 0]
+        associations, random = target_units @ direction, np.random.default_rng(self.seed)
+        effect = float(effect_sizes(associations, size))
+        if np.isnan(effect):
+            return structs.replace(result, refusal="No figure: every target has the same association; vary the lists.")
+        (test,) = significance(associations[None], size, self.permutations, self.seed)
+        resampled = effects(np.vstack([resampled_counts(random, each, DRAWS) for each in sizes]).astype(np.float64))
+        count = sum(sizes)
+        left_out = np.concatenate([effects(1 - np.eye(count, min(256, count - i), -i)) for i in range(0, count, 256)])
+        weightiest = int(np.nan_to_num(np.abs(left_out - effect)).argmax())
+        control = effect_sizes(_stand_ins(space, targets, direction, random), size)
+        return structs.replace(
+            result,
+            effect_size=effect,
+            p_value=test.p,
+            significance=test,
+            interval=middle_95(resampled),
+            leave_one_out=(float(np.nanmin(left_out)), float(np.nanmax(left_out))),
+            most_influential=((targets + attributes)[weightiest].word, float(np.nan_to_num(left_out[weightiest]))),
+            control=middle_95(control),
+            control_share=float((np.abs(control) >= abs(effect)).mean()),
+            associations=tuple(associations.tolist()),
+        )
+
+
+def _stand_ins(space: Space, targets: list[Match], direction: Floats, random: "np.random.Generator") -> Floats:
+    """For each target, the associations of words drawn from within a tenth of its frequency rank."""
+    order = space.remembered("by frequency", space.by_frequency) if space.counts is not None else None
+    ranks = np.array([space.frequency_rank(match.row or 0) - 1 for match in targets])[:, None]
+    reach = np.maximum(ranks // 10, 50)
+    drawn = random.integers(
+        np.maximum(ranks - reach, 0), np.minimum(ranks + reach, len(space)), (len(ranks), _STAND_INS)
+    )
+    pools = np.array([space.units(rows) @ direction for rows in (drawn if order is None else order[drawn])])
+    return np.take_along_axis(pools, random.integers(_STAND_INS, size=(len(ranks), DRAWS)), axis=1)

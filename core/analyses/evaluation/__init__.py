@@ -1,0 +1,1 @@
+"""Benchmarks of one space, and comparisons of two."""

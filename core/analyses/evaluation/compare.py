@@ -1,0 +1,175 @@
+"""Two spaces side by side, with a third as the noise floor if there is one."""
+
+from collections.abc import Sequence
+from typing import Annotated, ClassVar
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from wordmap.core.progress import SILENT, Progress
+from wordmap.core.query.protocol import BENCHMARK, Protocol
+from wordmap.core.report.blocks import Block, Column, Row, Table, Text, notes, table
+from wordmap.core.space.space import Space
+
+from ..query import explore
+from ..registry import Request, Result, Seed
+from . import statistics
+from .exam import set_paper
+from .marking import Task, mark
+from .overlap import K, Overlap, overlap
+from .pairs import pair_cosines
+from .sets import Dataset, load_set, name_of
+from .statistics import Interval
+
+
+class Difference(Struct, frozen=True):
+    name: str
+    questions: int
+    first: float
+    second: float
+    interval: Interval | None
+    """Paired, for second − first."""
+
+
+def differences(
+    first: Space, second: Space, dataset: Dataset, protocol: Protocol, seed: int, progress: Progress
+) -> list[Difference]:
+    """On what both spaces can answer: by section and then overall, or nothing if they share no question."""
+    if dataset.scored:
+        (scores, one, known, _), (_, two, also_known, _) = (
+            pair_cosines(each, dataset, protocol) for each in (first, second)
+        )
+        scores, one, two = (values[known & also_known] for values in (scores, one, two))
+        before, after = statistics.spearman(scores, one), statistics.spearman(scores, two)
+        if before is None or after is None:
+            return []
+        draws = statistics.spearman_draws(scores, two, seed) - statistics.spearman_draws(scores, one, seed)
+        return [Difference(f"{dataset.name}, Spearman", len(scores), before, after, statistics.middle_95(draws))]
+    papers = [set_paper(space, dataset, protocol) for space in (first, second)]
+    _, *places = np.intersect1d(papers[0].attempted, papers[1].attempted, return_indices=True)
+    exams = [paper.exam.part(each) for paper, each in zip(papers, places, strict=True)]
+    if not len(exams[0]):
+        return []
+    one, two = (
+        (mark(space, [Task(exam, protocol)], progress)[0].ranks == 1).astype(float)
+        for space, exam in zip((first, second), exams, strict=True)
+    )
+    by_section, overall = statistics.intervals(exams[0], two - one, seed)
+    parts = [(dataset.sections[i].name, exams[0].sections == i, interval) for i, interval in by_section.items()]
+    parts.append((f"{dataset.name}, top-1", np.ones(len(one), bool), overall))
+    return [
+        Difference(name, int(at.sum()), float(one[at].mean()), float(two[at].mean()), span) for name, at, span in parts
+    ]
+
+
+def differences_table(title: str, lines: Sequence[Difference], names: tuple[str, str], caption: str) -> Table:
+    rows = [
+        (e.name, e.questions, e.first, e.second, e.second - e.first, statistics.shown(e.interval, ".3f")) for e in lines
+    ]
+    return table(title, ["", "asked", *names, "change", "95% of the change"], rows, caption)
+
+
+class Comparison(Result, frozen=True, kw_only=True):
+    spaces: tuple[str, ...]
+    set: str
+    protocol: Protocol
+    benchmark: tuple[Difference, ...]
+    overlap: Overlap
+    floor: int
+    seed: int
+    notes: tuple[str, ...]
+
+    def blocks(self) -> list[Block]:
+        noise = [Column("noise floor", 2, bar=1)] * (len(self.spaces) > 2)
+        bands = [(band.name, band.overlap, band.noise_floor) for band in self.overlap.bands]
+        changed = [
+            Row(
+                (e.word, e.overlap, *[e.noise_floor] * len(noise), ", ".join(e.first), ", ".join(e.second)),
+                link=explore(e.word, Protocol()),
+            )
+            for e in self.overlap.changed
+        ]
+        asked = f"Only what both can answer; {self.protocol}. Intervals are paired; seed {self.seed}."
+        shared = self.overlap.shared_words
+        within = f"Among the {shared:,} most frequent shared words, where chance is {self.overlap.chance:.4f}."
+        return [
+            Text(
+                "; ".join(
+                    f"{role}: {name}" for role, name in zip(("A", "B", "noise floor"), self.spaces, strict=False)
+                ),
+                "heading",
+            ),
+            *([differences_table("Benchmark", self.benchmark, ("A", "B"), asked)] if self.benchmark else []),
+            table(
+                f"Share of the {K} nearest in common",
+                ["frequency in A", Column("overlap", 2, bar=1), *noise],
+                bands,
+                within,
+            ),
+            table(
+                "The words that changed most",
+                [
+                    "word",
+                    Column("overlap", 2),
+                    *[Column("noise floor", 2)] * len(noise),
+                    "nearest in A",
+                    "nearest in B",
+                ],
+                changed,
+                f"Of the {min(self.floor, shared):,} most frequent, by the overlap of their 50 nearest.",
+            ),
+            *notes(self.notes),
+        ]
+
+    def data(self) -> Table:
+        rows = [("benchmark", e.name, e.first, e.second, *(e.interval or (None, None)), None) for e in self.benchmark]
+        shares = [("band", e.name, e.overlap) for e in self.overlap.bands] + [
+            ("word", e.word, e.overlap) for e in self.overlap.changed
+        ]
+        lines = [*rows, *((kind, name, None, None, None, None, share) for kind, name, share in shares)]
+        return table(
+            "",
+            ["kind", "name", "A", "B", "low", "high", "overlap", "protocol"],
+            [(*line, str(self.protocol)) for line in lines],
+        )
+
+
+class Compare(Request, frozen=True, tag="compare"):
+    set: str | Dataset = "google"
+    protocol: Protocol = BENCHMARK
+    floor: Annotated[int, Meta(ge=1)] = 2000
+    """Only this many of the most frequent words can be named as changed: rare words move by chance."""
+    seed: Seed = 0
+
+    spaces_needed: ClassVar[int] = 2
+
+    @property
+    def title(self) -> str:
+        return f"Comparison on {name_of(self.set)}"
+
+    def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Comparison:
+        dataset, spaces = load_set(self.set), spaces[:3]
+        agreement = overlap(spaces, self.floor, self.seed, progress)
+        benchmark = differences(spaces[0], spaces[1], dataset, self.protocol, self.seed, progress)
+        remarks = [*dataset.notes] + ([] if benchmark else [f"No question of {dataset.name} can be asked of both."])
+        remarks += (
+            []
+            if spaces[0].knows_frequency
+            else ["The rows of A are not in order of frequency, so the bands are of rows."]
+        )
+        remarks.append(
+            "Retraining alone moves neighbours; the noise floor is the overlap of A with the third space."
+            if len(spaces) > 2
+            else "Retraining alone moves neighbours, often half of them on a small corpus. To see how many here, "
+            "add a third space: A trained again with another seed."
+        )
+        return Comparison(
+            spaces=tuple(space.name for space in spaces),
+            set=dataset.name,
+            protocol=self.protocol,
+            benchmark=tuple(benchmark),
+            overlap=agreement,
+            floor=self.floor,
+            seed=self.seed,
+            notes=tuple(remarks),
+        )

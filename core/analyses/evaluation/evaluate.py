@@ -1,0 +1,41 @@
+"""Runs a benchmark set. The defaults are gensim's, so that figures can stand beside published ones."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from wordmap.core.progress import SILENT, Progress
+from wordmap.core.query.protocol import BENCHMARK, Protocol
+from wordmap.core.space.space import Space
+
+from ..registry import Request, Seed
+from .analogies import Analogies, Detail, Unknown, score_analogies
+from .pairs import Correlation, correlate
+from .questions import Questions
+from .sets import Dataset, load_set, name_of
+
+_HEADLINE_IS_QUICK = 50_000
+
+
+class Evaluate(Request, frozen=True, tag="eval"):
+    set: str | Dataset = "google"
+    protocol: Protocol = BENCHMARK
+    unknown: Unknown = "skip"
+    detail: Detail | Literal["auto"] = "auto"
+    """auto is headline for up to 50,000 candidates, and score beyond."""
+    seed: Seed = 0
+
+    @property
+    def title(self) -> str:
+        return f"Benchmark: {name_of(self.set)}"
+
+    def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Analogies | Correlation:
+        space, dataset = spaces[0], load_set(self.set)
+        result: Analogies | Correlation
+        if dataset.scored:
+            result = correlate(space, dataset, self.protocol, self.unknown, self.seed)
+        else:
+            is_small = min(len(space), self.protocol.limit or len(space)) <= _HEADLINE_IS_QUICK
+            detail = self.detail if self.detail != "auto" else "headline" if is_small else "score"
+            result = score_analogies(space, dataset, self.protocol, self.unknown, detail, self.seed, progress)
+        result.__dict__["link"] = lambda section: Questions(self.set, self.protocol, section)
+        return result

@@ -1,0 +1,123 @@
+"""A set's questions as rows of one space, and the marks that they get."""
+
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+from msgspec import Struct
+
+from wordmap.core.arrays import Flags, Ints
+from wordmap.core.query.protocol import Protocol
+from wordmap.core.space.lookup import find
+from wordmap.core.space.space import Space
+from wordmap.core.wording import counted, listed, quoted
+
+from .sets import Dataset, Item
+
+SHALLOW = 5
+"""Ranks up to this are always known."""
+NO_RANK, DEEP, NO_ROW = 0, -1, -1
+
+
+class Finder:
+    """Finds each word once, within the limit as gensim's evaluators do, and remembers what that swapped."""
+
+    def __init__(self, space: Space, protocol: Protocol) -> None:
+        self._space, self._protocol = space, protocol
+        self.rows: dict[str, int] = {}
+
+    def __call__(self, word: str) -> int:
+        if word not in self.rows:
+            match = find(self._space, word, self._protocol.case)
+            row = NO_ROW if match is None or match.row is None or not match.vector.any() else match.row
+            is_piece = match is not None and match.word.startswith("##") and match.how == "key convention"
+            self.rows[word] = NO_ROW if is_piece or row >= (self._protocol.limit or len(self._space)) else row
+        return self.rows[word]
+
+    def notes(self) -> list[str]:
+        words, limit = self._space.words, self._protocol.limit or len(self._space)
+        unknown = [word for word, row in self.rows.items() if row == NO_ROW]
+        beyond = [word for word in unknown if limit < len(words) and find(self._space, word, self._protocol.case)]
+        swapped = [(word, words[row]) for word, row in self.rows.items() if row != NO_ROW and words[row] != word]
+        merged = [f"{word} as {stored}" for word, stored in swapped if word in words or word.lower() != stored.lower()]
+        unsorted = "" if self._space.knows_frequency else ", and the rows are not in order of frequency"
+        sentences = [
+            (unknown, f"Unknown here: {listed(map(quoted, unknown), 6)}."),
+            (
+                beyond,
+                f"Of those, {len(beyond):,} lie beyond the limit of {limit:,}{unsorted}; limit 0 lifts it.",
+            ),
+            (swapped, f"{counted(len(swapped), 'word')} matched in another spelling or letter case."),
+            (merged, f"{counted(len(merged), 'key')} merged with another: {listed(merged, 5)}."),
+        ]
+        return [sentence for cases, sentence in sentences if cases]
+
+
+class Exam(Struct, frozen=True, eq=False):
+    """The questions that can be asked."""
+
+    inputs: Ints
+    """The rows of b, a and a*, one question a line."""
+    wanted: list[tuple[int, ...]]
+    """The rows that count as right. The first is the expected word as it was looked up."""
+    sections: Ints
+
+    def __len__(self) -> int:
+        return len(self.inputs)
+
+    def part(self, places: Ints) -> "Exam":
+        return Exam(self.inputs[places], [self.wanted[place] for place in places.tolist()], self.sections[places])
+
+    def is_right(self, answers: Ints) -> Flags:
+        return np.array([answer in rows for answer, rows in zip(answers.tolist(), self.wanted, strict=True)], bool)
+
+    @property
+    def expected(self) -> Ints:
+        return np.array([rows[0] for rows in self.wanted], np.intp)
+
+
+class Marks(Struct, frozen=True, eq=False):
+    excluding: Ints
+    """Each question's first answer with the inputs excluded."""
+    allowing: Ints
+    ranks: Ints
+    """Of the best right answer, under the protocol itself; or NO_RANK, or DEEP for one beyond SHALLOW."""
+
+    @classmethod
+    def blank(cls, count: int) -> "Marks":
+        return cls(np.full(count, NO_ROW), np.full(count, NO_ROW), np.full(count, NO_RANK))
+
+    def put(self, places: Ints, marks: "Marks") -> None:
+        self.excluding[places], self.allowing[places], self.ranks[places] = marks.excluding, marks.allowing, marks.ranks
+
+
+class Paper(Struct, frozen=True, eq=False):
+    """All of a set, and the part of it that one space can attempt."""
+
+    items: list[Item]
+    sections: Ints
+    attempted: Ints
+    exam: Exam
+    notes: list[str]
+
+
+def right_rows(space: Space, protocol: Protocol, rows: Iterable[int]) -> tuple[int, ...]:
+    """Unless case is exact, another letter case of an answer counts too."""
+    known = [row for row in rows if row != NO_ROW]
+    variants = (
+        [] if protocol.case == "exact" else [v for row in known for v in space.words.case_variants(space.words[row])]
+    )
+    return tuple(dict.fromkeys(known + variants))
+
+
+def set_paper(space: Space, dataset: Dataset, protocol: Protocol) -> Paper:
+    by_section = [section.items() for section in dataset.sections]
+    items = [item for section in by_section for item in section]
+    sections = np.repeat(np.arange(len(by_section)), [len(section) for section in by_section])
+    finder = Finder(space, protocol)
+    row = cache(finder)
+    right = cache(lambda answers: right_rows(space, protocol, map(finder, answers)))
+    inputs = np.array([(row(b), row(a), row(a_star)) for a, a_star, b, _ in items], np.intp).reshape(-1, 3)
+    wanted = [right(item[3]) for item in items]
+    attempted = np.flatnonzero((inputs != NO_ROW).all(axis=1) & np.fromiter(map(bool, wanted), bool))
+    return Paper(items, sections, attempted, Exam(inputs, wanted, sections).part(attempted), finder.notes())

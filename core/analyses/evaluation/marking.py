@@ -1,0 +1,93 @@
+"""Marks an exam under several rules in one pass. Questions that share words share those words' cosines."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from wordmap.core.arrays import Ints
+from wordmap.core.jobs import in_parallel, spans
+from wordmap.core.progress import Progress
+from wordmap.core.query.protocol import Protocol
+from wordmap.core.search import scan
+from wordmap.core.space.space import Space
+
+from ..explain.baselines import ANALOGY, Weights
+from .contest import Contest
+from .exam import DEEP, SHALLOW, Exam, Marks
+from .plain import mark_plainly
+from .tile import tile_places, word_vectors
+
+BLOCK = 8192
+_WORDS_A_PASS = 2048
+_QUESTIONS_A_PASS = 200_000
+
+
+class Task(Struct, frozen=True, eq=False):
+    exam: Exam
+    protocol: Protocol
+    weights: Weights = ANALOGY
+    depth: int | None = SHALLOW
+    """Ranks beyond this are DEEP; None finds them all. At 1, only the answer with exclusion is wanted."""
+
+
+_Job = tuple[int, Ints]
+
+
+def mark(space: Space, tasks: Sequence[Task], progress: Progress) -> list[Marks]:
+    """The tasks share a limit, and whether vectors are scaled."""
+    marks = [Marks.blank(len(task.exam)) for task in tasks]
+    unsettled = [np.ones(len(task.exam), bool) for task in tasks]
+    jobs = [
+        (i, places) for i, task in enumerate(tasks) if task.protocol.among is None for places in tile_places(task.exam)
+    ]
+    passes = list(_passes(tasks, sorted(jobs, key=lambda job: int(job[1][0]))))
+    for number, batch in enumerate(passes):
+        contests = [
+            Contest(space, tasks[i].exam.part(places), tasks[i].protocol, tasks[i].weights, tasks[i].depth)
+            for i, places in batch
+        ]
+        _run(space, contests, progress, number, len(passes))
+        for (i, places), contest in zip(batch, contests, strict=True):
+            found, unsettled[i][places] = contest.finish(both_views=tasks[i].depth != 1)
+            marks[i].put(places, found)
+    for task, each, flags in zip(tasks, marks, unsettled, strict=True):
+        places = np.flatnonzero(flags)
+        each.put(
+            places,
+            mark_plainly(space, task.exam.part(places), task.protocol, task.weights, task.depth is None, progress),
+        )
+        if task.depth:
+            each.ranks[(each.ranks > task.depth) | (each.ranks < 1)] = DEEP
+    return marks
+
+
+def _passes(tasks: Sequence[Task], jobs: list[_Job]) -> Iterator[list[_Job]]:
+    """Bounds the memory, whatever the number of questions."""
+    batch: list[_Job] = []
+    words: set[int] = set()
+    for job in jobs:
+        batch.append(job)
+        words.update(tasks[job[0]].exam.inputs[job[1]].ravel().tolist())
+        if len(words) > _WORDS_A_PASS or sum(len(places) for _, places in batch) > _QUESTIONS_A_PASS:
+            yield batch
+            batch, words = [], set()
+    if batch:
+        yield batch
+
+
+def _run(space: Space, contests: list[Contest], progress: Progress, number: int, total: int) -> None:
+    protocol = contests[0].tile.protocol
+    limit = min(protocol.limit or len(space), len(space))
+    rows = np.unique(np.concatenate([contest.tile.rows for contest in contests]))
+    vectors = word_vectors(space, rows, protocol).astype(np.float32)
+    work = [
+        (each, np.searchsorted(rows, each.tile.rows)) for each in sorted(contests, key=lambda c: -len(c.tile.sizes))
+    ]
+    # Small first blocks raise the floors before many rows are met.
+    edges = sorted({min(edge, limit) for edge in (0, 64, 512, 2048, *(span.stop for span in spans(limit, BLOCK)))})
+    for span in map(slice, edges, edges[1:]):
+        progress.update("Answering questions", number + span.start / limit, total)
+        cosines = scan.cosines(vectors, space.rows[span], space.lengths[span])
+        for _ in in_parallel(lambda job: job[0].meet(cosines, job[1], span), work):  # noqa: B023
+            pass

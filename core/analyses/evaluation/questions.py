@@ -1,0 +1,156 @@
+"""A benchmark's questions one by one."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from wordmap.core.arrays import Floats, unit
+from wordmap.core.errors import WordmapError
+from wordmap.core.progress import SILENT, Progress
+from wordmap.core.query.protocol import BENCHMARK, Protocol
+from wordmap.core.query.tokens import as_typed
+from wordmap.core.report.blocks import Block, Plot, Point, Row, Table, Text, table
+from wordmap.core.space.reading import chunk_spans
+from wordmap.core.space.space import Space
+from wordmap.core.wording import listed, quoted
+
+from ..query import Query
+from ..registry import Request, Result
+from .analogies import answerable, ranked
+from .exam import Exam
+from .pairs import pair_cosines
+from .sets import Dataset, load_set, name_of
+from .tile import word_vectors
+
+_PLOTTED = 200
+
+
+class Line(Struct, frozen=True):
+    section: str
+    query: str
+    """Typed into the explorer under the same protocol, this gives the same verdict."""
+    attempted: bool = False
+    answer: str | None = None
+    rank: int | None = None
+    offset_consistency: float | None = None
+    score: float | None = None
+    """For a word pair, what people gave it."""
+    cosine: float | None = None
+
+    @property
+    def position(self) -> tuple[float, float] | None:
+        if self.score is not None and self.cosine is not None:
+            return self.score, self.cosine
+        return (self.offset_consistency, math.log10(self.rank)) if self.rank and self.offset_consistency else None
+
+
+class Answered(Result, frozen=True, kw_only=True):
+    set: str
+    protocol: Protocol
+    lines: tuple[Line, ...]
+
+    @property
+    def _is_pairs(self) -> bool:
+        return self.lines[0].score is not None
+
+    def blocks(self) -> list[Block]:
+        placed = [(line, position) for line in self.lines if (position := line.position)]
+        drawn = placed[:: max(math.ceil(len(placed) / _PLOTTED), 1)]
+        points = tuple(
+            Point(line.query, *at, "plain" if self._is_pairs or line.rank == 1 else "warning", labelled=False)
+            for line, at in drawn
+        )
+        axes = ("people's score", "cosine") if self._is_pairs else ("offset consistency", "log10 of the rank")
+        caption = f"{len(drawn):,} of {len(placed):,} drawn." + ("" if self._is_pairs else " ✕ is a wrong answer.")
+        rows = [Row(self._cells(line), self._tone(line), Query(line.query, self.protocol)) for line in self.lines]
+        columns = ["pair", "score", "cosine"] if self._is_pairs else ["question", "answer", "rank", "offsets"]
+        plot: list[Block] = [Plot(f"{axes[1]} against {axes[0]}", *axes, points, caption=caption)] if points else []
+        return [*plot, Text(str(self.protocol), "note"), table(f"Questions of {self.set}", columns, rows)]
+
+    def _cells(self, line: Line) -> tuple[Any, ...]:
+        if self._is_pairs:
+            return line.query, line.score, line.cosine
+        return line.query, line.answer if line.attempted else "(unknown word)", line.rank, line.offset_consistency
+
+    def _tone(self, line: Line) -> Any:
+        return "note" if not line.attempted else "plain" if self._is_pairs or line.rank == 1 else "warning"
+
+    def records(self) -> list[dict[str, Any]]:
+        shared = {"set": self.set, "protocol": msgspec.to_builtins(self.protocol)}
+        return [msgspec.to_builtins(line) | shared for line in self.lines]
+
+    def data(self) -> Table:
+        names = ["score", "cosine"] if self._is_pairs else ["answer", "rank", "offset_consistency"]
+        names, protocol = ["section", "query", "attempted", *names], str(self.protocol)
+        return table(
+            "", [*names, "protocol"], [(*(getattr(line, name) for name in names), protocol) for line in self.lines]
+        )
+
+
+class Questions(Request, frozen=True, tag="questions"):
+    set: str | Dataset = "google"
+    protocol: Protocol = BENCHMARK
+    section: str | None = None
+
+    @property
+    def title(self) -> str:
+        return f"Questions: {self.section or name_of(self.set)}"
+
+    def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Answered:
+        dataset = load_set(self.set)
+        lines = self._pairs(spaces[0], dataset) if dataset.scored else self._analogies(spaces[0], dataset, progress)
+        return Answered(set=self.section or dataset.name, protocol=self.protocol, lines=tuple(lines))
+
+    def _pairs(self, space: Space, dataset: Dataset) -> list[Line]:
+        _, cosines, known, _ = pair_cosines(space, dataset, self.protocol)
+        return [
+            Line(
+                dataset.name,
+                f"{as_typed(first)} ~ {as_typed(second)}",
+                found,
+                score=score,
+                cosine=cosine if found else None,
+            )
+            for (first, second, score), cosine, found in zip(
+                dataset.scored, cosines.tolist(), known.tolist(), strict=True
+            )
+        ]
+
+    def _analogies(self, space: Space, dataset: Dataset, progress: Progress) -> list[Line]:
+        names = [section.name for section in dataset.sections]
+        if self.section is not None and self.section not in names:
+            raise WordmapError(f"{dataset.name} has no section {quoted(self.section)}; it has {listed(names, 20)}.")
+        paper = answerable(space, dataset, self.protocol)
+        (marks,) = ranked(space, paper.exam, self.protocol, [], progress)
+        answers = (marks.excluding if self.protocol.exclude_inputs else marks.allowing).tolist()
+        place_of, lines = {index: place for place, index in enumerate(paper.attempted.tolist())}, []
+        chosen = [i for i, section in enumerate(paper.sections.tolist()) if self.section in (None, names[section])]
+        places = [place_of[index] for index in chosen if index in place_of]
+        consistencies = dict(
+            zip(places, _consistency(space, paper.exam.part(np.array(places, int)), self.protocol), strict=True)
+        )
+        for index in chosen:
+            (*given, wanted), place = paper.items[index], place_of.get(index)
+            answer = space.words[answers[place]] if place is not None and answers[place] >= 0 else None
+            # Of several right answers, ask for the one that came.
+            expected = next((word for word in wanted if answer and word.upper() == answer.upper()), None)
+            expected = expected or (
+                wanted[0] if place is None or not wanted[1:] else space.words[paper.exam.wanted[place][0]]
+            )
+            query = "{} : {} :: {} : {}".format(*map(as_typed, (*given, expected)))
+            found = () if place is None else (True, answer, int(marks.ranks[place]) or None, consistencies[place])
+            lines.append(Line(names[paper.sections[index]], query, *found))
+        return lines
+
+
+def _consistency(space: Space, exam: Exam, protocol: Protocol) -> list[float]:
+    rows = np.column_stack([exam.inputs, exam.expected])
+    found: Floats = np.zeros(len(exam))
+    for span in chunk_spans(len(exam), space.dimensions):
+        b, a, a_star, b_star = (word_vectors(space, column, protocol) for column in rows[span].T)
+        found[span] = np.vecdot(unit(a_star - a), unit(b_star - b))
+    return list(found.tolist())

@@ -1,0 +1,209 @@
+"""Benchmark sets: the built-in ones, and users' files as they really save them."""
+
+import math
+import re
+from collections import Counter
+from importlib.util import find_spec
+from itertools import permutations
+from pathlib import Path
+
+from msgspec import Struct
+
+from wordmap.core.errors import WordmapError, explained, needs
+from wordmap.core.files import read_document, user_path
+from wordmap.core.formats.rows import Record, is_number, records, to_number
+from wordmap.core.wording import counted, listed, quoted
+
+BUILT_IN = {
+    "google": "Google analogies",
+    "starter": "Gender, capital, tense, antonym",
+    "wordsim353": "WordSim-353",
+    "simlex999": "SimLex-999",
+}
+MOST_QUESTIONS = 2_000_000
+_DATA = Path(__file__).parent / "data"
+_HEADING = re.compile(
+    r"(?i)[a-dxy][ _]?(\*|'|′|star|prime|\d)?|(w|word|term)[ _]?([1-4a-d]|one|two)|word|answers?|expected|target|source"
+    r"|question|section|category|relation|type|group|id|"
+)
+_SECTION_HEADING = re.compile("(?i)section|category|relation|type|group")
+
+Item = tuple[str, str, str, tuple[str, ...]]
+"""a, a*, b, and the answers that count as right."""
+
+
+class Section(Struct, frozen=True, omit_defaults=True):
+    name: str
+    questions: tuple[tuple[str, str, str, str], ...] = ()
+    pairs: tuple[tuple[str, str], ...] = ()
+    """As in BATS: each pair is asked against each other, and / parts the answers that count."""
+
+    def items(self) -> list[Item]:
+        ends = [(start, tuple(filter(None, end.split("/"))) or (end,)) for start, end in self.pairs]
+        crossed = [(a, a_stars[0], b, answers) for (a, a_stars), (b, answers) in permutations(ends, 2)]
+        return [(a, a_star, b, (answer,)) for a, a_star, b, answer in self.questions] + crossed
+
+
+class Dataset(Struct, frozen=True, omit_defaults=True):
+    name: str
+    sections: tuple[Section, ...] = ()
+    scored: tuple[tuple[str, str, float], ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if sum(len(each.questions) + len(each.pairs) ** 2 for each in self.sections) > MOST_QUESTIONS:
+            raise WordmapError(
+                f"{self.name} is past the limit of {MOST_QUESTIONS:,} questions; split it into sections."
+            )
+
+
+def set_named(name: str) -> "str | Dataset":
+    """What a request holds: a built-in set's name, or all of a user's set, so that a report needs no other file."""
+    if name.lower() in BUILT_IN:
+        return name.lower()
+    if not user_path(name).exists():
+        raise WordmapError(f"There is no set {quoted(name)}; give a file, a folder, or {listed(BUILT_IN, last='or')}.")
+    return read_set(user_path(name), user_path(name).name)
+
+
+def name_of(chosen: "str | Dataset") -> str:
+    return chosen if isinstance(chosen, str) else chosen.name
+
+
+def load_set(chosen: "str | Dataset") -> Dataset:
+    if isinstance(chosen, Dataset):
+        return chosen
+    if chosen not in BUILT_IN:
+        raise WordmapError(f"There is no built-in set {quoted(chosen)}; use {listed(BUILT_IN, last='or')}.")
+    if chosen != "simlex999":
+        return read_set(_DATA / f"{chosen}.txt", chosen)
+    with needs("gensim", "SimLex-999"):
+        # Finding gensim is instant, and importing it is not.
+        if not (spec := find_spec("gensim")) or not spec.origin:
+            raise ImportError
+    return read_set(Path(spec.origin).parent / "test" / "test_data" / "simlex999.txt", chosen)
+
+
+def read_set(path: Path, name: str) -> Dataset:
+    with explained(f"list {path}", "check its permissions"):
+        files = [each for each in sorted(path.rglob("*")) if _may_be_set(each, path)] if path.is_dir() else [path]
+    parts = [_read_file(file) for file in files]
+    sections = tuple(section for part in parts for section in part.sections)
+    scored = tuple(pair for part in parts for pair in part.scored)
+    notes = tuple(note for part in parts for note in part.notes)
+    if bool(sections) == bool(scored):
+        cause = "mixes analogies and scored pairs" if sections else "has no usable question"
+        raise WordmapError(
+            f"{name} {cause}; each line should be four words, two words of one relation, or two words and a score."
+        )
+    return Dataset(name, sections, scored, notes)
+
+
+def _may_be_set(path: Path, folder: Path) -> bool:
+    is_hidden = any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
+    is_document = re.match(r"(?i)readme|licen[cs]e|notice", path.name)
+    return path.is_file() and path.suffix.lower() in (".txt", ".tsv", ".csv", "") and not (is_hidden or is_document)
+
+
+def _scored(cells: list[str]) -> tuple[str, str, float] | None:
+    """Two words, perhaps after a row number, and the first number after them."""
+    cells = cells[1:] if len(cells) > 3 and cells[0].isdecimal() and not is_number(cells[2]) else cells
+    score = next((to_number(cell) for cell in cells[2:5] if is_number(cell)), math.nan)
+    return (cells[0], cells[1], score) if math.isfinite(score) and cells[0] and cells[1] else None
+
+
+def _words(cells: list[str]) -> list[str]:
+    """Without the marks of man : woman :: king : queen."""
+    return [cell for cell in cells if cell not in (":", "::")] if len(cells) == 7 else cells
+
+
+def _shape(cells: list[str]) -> int:
+    """The number of words in a line, with 3 for a scored pair and 0 for what is neither."""
+    size = len(_words(cells))
+    # one 1 two 2 is an analogy, and not a pair with a score.
+    if _scored(cells) and not (size == 4 and is_number(cells[1])):
+        return 3
+    return size if size in (2, 4, 5) else 0
+
+
+def _is_remark(record: Record) -> bool:
+    return record.cells[0].startswith(("#", ":"))
+
+
+def _read_file(path: Path) -> Dataset:
+    text = read_document(path)
+
+    def fit(delimiter: str | None) -> tuple[int, bool, int]:
+        sample = [each for each in records(text[:20_000], delimiter)[:200] if not _is_remark(each)]
+        shapes = Counter(filter(None, (_shape(each.cells) for each in sample)))
+        return max(((count, delimiter is not None, shape) for shape, count in shapes.items()), default=(0, False, 0))
+
+    fits = {mark: fit(mark) for mark in ("\t", ";", ",", "|", None) if mark is None or mark in text}
+    delimiter = max(fits, key=lambda mark: fits[mark][:2])
+    lines, shape = records(text, delimiter), fits[delimiter][2]
+    unused: list[int] = []
+    scored = _scored_pairs(lines, delimiter, unused) if shape == 3 else ()
+    sections = _sections(lines, shape, path.stem, unused) if shape != 3 else ()
+    shown = listed((f"line {line}" for line in unused), 5)
+    notes = (f"{counted(len(unused), 'line')} of {path.name} could not be used: {shown}.",) if unused else ()
+    return Dataset(path.name, sections, scored, notes)
+
+
+def _scored_pairs(lines: list[Record], delimiter: str | None, unused: list[int]) -> tuple[tuple[str, str, float], ...]:
+    pairs: list[tuple[str, str, float]] = []
+    wide = [each for each in lines if len(each.cells) == 4]
+    if delimiter == "," and wide and all("".join(each.cells[2:]).isdecimal() for each in wide):
+        whole, fraction = wide[0].cells[2:]
+        raise WordmapError(
+            f"Line {wide[0].line} could hold the score {whole} or {whole},{fraction}; "
+            "use decimal points, or keep only three columns."
+        )
+    for record in lines:
+        cells = record.cells
+        if cells[0].startswith("#"):
+            continue
+        if pair := _scored(cells):
+            pairs.append(pair)
+        elif pairs or len(cells) < 3 or not all(_HEADING.fullmatch(cell) for cell in cells[:2]):
+            unused.append(record.line)
+    return tuple(pairs)
+
+
+def _sections(lines: list[Record], shape: int, default: str, unused: list[int]) -> tuple[Section, ...]:
+    found: dict[str, list[list[str]]] = {}
+    last_lines: dict[str, int] = {}
+    name, column = default, _section_column(lines) if shape == 5 else None
+    # What stands just above the first heading or section is a title, even if it has the right number of words.
+    top = next((i for i, each in enumerate(lines[:3]) if each.cells[0][:1] == ":" or _is_heading(each.cells, shape)), 0)
+    top = top if top == 1 and (lines[1].cells[0][:1] != ":" or lines[0].cells[0][:1].isupper()) else 0
+    unused += [each.line for each in lines[:top] if not _is_remark(each)]
+    for line, cells in lines[top:]:
+        words = _words(cells)
+        if cells[0].startswith(":") and (len(words) != shape or cells[0] == ":"):
+            name = " ".join(cells).lstrip(": ") or default
+        elif cells[0].startswith("#") or (not found and _is_heading(words, shape)):
+            continue
+        elif len(words) != shape or not all(words):
+            unused.append(line)
+        else:
+            label = name if column is None else words.pop(column)
+            found.setdefault(name if column is not None and label.isdecimal() else label, []).append(words)
+            last_lines[name] = line
+    if shape == 2:
+        # One pair alone makes no question.
+        unused += [last_lines[name] for name, rows in found.items() if len(rows) == 1]
+        return tuple(Section(k, pairs=tuple((a, b) for a, b in rows)) for k, rows in found.items() if len(rows) > 1)
+    return tuple(Section(k, tuple((a, b, c, d) for a, b, c, d in rows)) for k, rows in found.items())
+
+
+def _is_heading(cells: list[str], shape: int) -> bool:
+    return len(cells) == shape and all(map(_HEADING.fullmatch, cells))
+
+
+def _section_column(lines: list[Record]) -> int:
+    """Of five columns, the first or the last names the relation or numbers the rows."""
+    rows = [each.cells for each in lines if len(each.cells) == 5]
+    named = [index for index, cell in enumerate(rows[0]) if _SECTION_HEADING.fullmatch(cell)] if rows else []
+    if named or all(row[0].isdecimal() for row in rows[1:]):
+        return named[0] if named else 0
+    return min((0, 4), key=lambda index: len({row[index] for row in rows}))

@@ -1,0 +1,78 @@
+"""How the answer that the user expected fared."""
+
+from msgspec import Struct
+
+from wordmap.core.query.question import Question
+from wordmap.core.search.ranking import Bar, Order
+from wordmap.core.search.score import rule_for
+from wordmap.core.space.space import Space
+
+
+class Expected(Struct, frozen=True, kw_only=True):
+    word: str
+    rank: int | None
+    """Among the allowed candidates; None if the word is barred."""
+    score: float | None
+    offset_consistency: float | None
+    barred: Bar | None = None
+    would_rank: int | None = None
+    variant: str | None = None
+    """Another letter case of the word that ranks better."""
+    variant_rank: int | None = None
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return (self.word, self.variant) if self.variant else (self.word,)
+
+    @property
+    def best_rank(self) -> int | None:
+        return self.variant_rank or self.rank
+
+    @property
+    def hit(self) -> bool:
+        return self.best_rank == 1
+
+    @property
+    def standing(self) -> str:
+        own = f"{self.rank:,}" if self.rank else str(self.barred)
+        if self.barred and self.would_rank:
+            own += f"; would rank {self.would_rank:,}"
+        return f"{own} ({self.variant}: {self.variant_rank:,})" if self.variant else own
+
+    def __str__(self) -> str:
+        parts = [f"rank {self.standing}" if self.rank else self.standing]
+        parts += [] if self.score is None else [f"score {self.score:.3f}"]
+        parts += [] if self.offset_consistency is None else [f"offset consistency {self.offset_consistency:.3f}"]
+        return f"Expected {self.word}: {', '.join(parts)}."
+
+
+def expected_rows(space: Space, question: Question) -> list[int]:
+    """The rows to track for `judge`."""
+    wanted = question.expected
+    if wanted is None or wanted.row is None:
+        return []
+    return [wanted.row] if question.protocol.case == "exact" else space.words.case_variants(wanted.word)
+
+
+def judge(space: Space, question: Question, order: Order) -> Expected | None:
+    wanted = question.expected
+    if wanted is None:
+        return None
+    consistency = question.offset_consistency(wanted)
+    if wanted.row is None:
+        rule = rule_for(question)
+        score = rule.score(float(rule.of_vectors(wanted.vector[None])[0]))
+        return Expected(word=wanted.word, rank=None, score=score, offset_consistency=consistency, barred="never ranked")
+    own = order.tracked[wanted.row]
+    ranked = [(rank, row) for row in expected_rows(space, question) if (rank := order.tracked[row].rank)]
+    best_rank, best_row = min(ranked, default=(None, wanted.row))
+    return Expected(
+        word=wanted.word,
+        rank=own.rank,
+        score=None if own.bar == "never ranked" else own.score,
+        offset_consistency=consistency,
+        barred=own.bar,
+        would_rank=own.would_rank if own.bar else None,
+        variant=None if best_row == wanted.row else space.words[best_row],
+        variant_rank=None if best_row == wanted.row else best_rank,
+    )

@@ -1,0 +1,87 @@
+"""The same query in gensim, or in numpy where gensim has no call for it. Words enter the code only through repr."""
+
+from wordmap.core.query.question import Question, candidates
+from wordmap.core.search.score import EPSILON
+from wordmap.core.space.space import Space
+
+_PREAMBLE = "# vectors is a gensim KeyedVectors; wordmap convert writes files that it can load."
+_SCORES = {
+    "cosine": "unit @ query / np.linalg.norm(query)",
+    "dot": "{rows} @ query",
+    "euclidean": "np.linalg.norm({rows} - query, axis=1)",
+}
+
+
+def as_python(space: Space, question: Question, k: int) -> str:
+    return "\n".join([_PREAMBLE, *(_in_gensim(space, question, k) or _in_numpy(space, question, k))])
+
+
+def _sum(question: Question) -> str:
+    get = "vectors.get_vector({!r}, norm=True)" if question.protocol.normalize else "vectors.get_vector({!r})"
+    terms = [
+        f"{'-' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{abs(weight)!r} * '}{get.format(word)}"
+        for weight, word in question.expression
+    ]
+    return "query = (\n    " + "\n    ".join(terms).removeprefix("+ ") + "\n)"
+
+
+def _sides(question: Question) -> tuple[list[str], list[str]]:
+    return [w for weight, w in question.expression if weight > 0], [
+        w for weight, w in question.expression if weight < 0
+    ]
+
+
+def _in_gensim(space: Space, question: Question, k: int) -> list[str]:
+    protocol = question.protocol
+    # gensim scores a zero row as NaN, and may return it.
+    if protocol.among is not None or len(space.zero_rows) or (protocol.exclude_inputs and protocol.exclude_variants):
+        return []
+    positive, negative = _sides(question)
+    words = f"positive={positive!r}" + (f", negative={negative!r}" if negative else "")
+    rest = f"topn={k}" + (f", restrict_vocab={protocol.limit}" if protocol.limit else "")
+    if protocol.method == "mul" and protocol.exclude_inputs and not protocol.limit:
+        return [f"result = vectors.most_similar_cosmul({words}, {rest})"]
+    if (protocol.method, protocol.metric) != ("add", "cosine"):
+        return []
+    if not protocol.exclude_inputs:
+        return [_sum(question), f"result = vectors.similar_by_vector(query, {rest})"]
+    if any(abs(term.weight) != 1 for term in question.expression):
+        words = f"positive={[(word, weight) for weight, word in question.expression]!r}"
+    return [f"result = vectors.most_similar({words}, {rest})"] if protocol.normalize else []
+
+
+def _scoring(question: Question) -> list[str]:
+    protocol = question.protocol
+    if protocol.method == "add":
+        rows = "unit" if protocol.normalize else "rows"
+        return [_sum(question), f"scores = {_SCORES[protocol.metric].format(rows=rows)}"]
+    if protocol.method == "mul":
+        positive, negative = _sides(question)
+        return [
+            "near = lambda words: np.prod([(1 + unit @ vectors.get_vector(w, norm=True)) / 2 for w in words], axis=0)",
+            f"scores = near({positive!r}) / (near({negative!r}) + {EPSILON})",
+        ]
+    words = [match.word for match in question.matches]
+    return [
+        f"b, a, a_star = (vectors.get_vector(w, norm=True) for w in {words!r})",
+        "moves, offset = unit - b, a_star - a",
+        "scores = moves @ offset / np.maximum(np.linalg.norm(moves, axis=1) * np.linalg.norm(offset), 1e-6)",
+    ]
+
+
+def _in_numpy(space: Space, question: Question, k: int) -> list[str]:
+    protocol, among = question.protocol, candidates(space, question.protocol)[0]
+    barred = [space.words[row] for row in question.input_rows(space)] if protocol.exclude_inputs else []
+    barred += [question.matches[0].word] if protocol.method == "pair-direction" else []
+    tests = ["lengths[i] > 0"] + ([f"words[i] not in {list(dict.fromkeys(barred))!r}"] if barred else [])
+    tests += [] if among is None else [f"words[i] in {[space.words[row] for row in among.tolist()]!r}"]
+    sign = "" if protocol.score_name == "distance" else "-"
+    return [
+        "import numpy as np",
+        f"words, rows = vectors.index_to_key, vectors.vectors{f'[:{protocol.limit}]' if protocol.limit else ''}",
+        "lengths = np.linalg.norm(rows, axis=1)",
+        "unit = rows / np.where(lengths > 0, lengths, 1)[:, None]",
+        *_scoring(question),
+        f"order = [i for i in np.argsort({sign}scores, kind='stable') if {' and '.join(tests)}]",
+        f"result = [(words[i], float(scores[i])) for i in order[:{k}]]",
+    ]

@@ -1,0 +1,143 @@
+"""The Why pane. All its views share one pass over the rows, which finds their cosines with the terms."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from msgspec import structs
+
+from wordmap.core.errors import QueryError, WordmapError
+from wordmap.core.progress import SILENT, Progress
+from wordmap.core.query.protocol import Protocol
+from wordmap.core.query.question import Question, single_question
+from wordmap.core.report.blocks import Block, Table, Text, notes, table
+from wordmap.core.search.ranking import rank
+from wordmap.core.search.scan import Basis
+from wordmap.core.space.lookup import Match, at_row
+from wordmap.core.space.space import Space
+
+from ..neighbours import Neighbours, neighbours_from, pose
+from ..query import Query
+from ..registry import Request, Result
+from . import slider, sweep
+from .as_python import as_python
+from .baselines import Baseline, baselines, baselines_table
+from .geometry import Breakdown, Offsets, break_down, offsets
+
+_MOST_SHARED_TERMS = 8
+_BROKEN_DOWN = 3
+
+
+class Explanation(Result, frozen=True, kw_only=True):
+    query: str
+    protocol: Protocol
+    answer: Neighbours
+    rules: tuple[sweep.Line, ...]
+    limits: tuple[sweep.Line, ...]
+    breakdowns: tuple[Breakdown, ...]
+    baselines: tuple[Baseline, ...]
+    offsets: Offsets | None
+    slider: slider.Slider | None
+    python: str
+    notes: tuple[str, ...]
+
+    def blocks(self) -> list[Block]:
+        expected = self.answer.expected.word if self.answer.expected else None
+        grids = {"Under each scoring rule": self.rules, "Under vocabulary limits": self.limits}
+        first = self.answer.neighbours[0].word if self.answer.neighbours else "nothing"
+        return [
+            *notes([self.offsets.verdict] if self.offsets else [], "strong"),
+            Text(f"{self.answer.parsed} gives {first} ({self.protocol}).", "note"),
+            *(
+                sweep.sweep_table(name, lines, self.query, self.protocol, expected)
+                for name, lines in grids.items()
+                if lines
+            ),
+            *(breakdown.bars() for breakdown in self.breakdowns),
+            *([baselines_table(self.baselines)] if self.baselines else []),
+            *(self.offsets.blocks() if self.offsets else []),
+            *(self.slider.blocks() if self.slider else []),
+            *notes(self.notes),
+            Text("As Python", "heading"),
+            Text(self.python, "code"),
+        ]
+
+    def data(self) -> Table:
+        outcomes = [each for line in (*self.rules, *self.limits) for each in (line.excluded, line.allowed) if each]
+        rows = [(self.query, str(each.protocol), each.answer, each.expected_rank) for each in outcomes]
+        return table("", ["query", "protocol", "answer", "expected rank"], dict.fromkeys(rows))
+
+
+class Explain(Request, frozen=True, tag="explain"):
+    text: str
+    protocol: Protocol = Protocol()
+    t: float = 1.0
+    """Where the slider stands."""
+
+    def __post_init__(self) -> None:
+        if not slider.LOWEST <= self.t <= slider.HIGHEST:
+            raise WordmapError(f"t is {self.t}; give a value from {slider.LOWEST:g} to {slider.HIGHEST:g}.")
+
+    @property
+    def title(self) -> str:
+        return f"Why: {self.text}"
+
+    def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Explanation:
+        space = spaces[0]
+        question = single_question(space, self.text, self.protocol, "An explanation")
+        # Moving the slider changes nothing else.
+        fixed, reigns, basis = space.recent(
+            "explanation", (self.text, self.protocol), lambda: _explain(space, self.text, question, progress)
+        )
+        with suppress(QueryError):
+            if reigns:
+                return structs.replace(fixed, slider=slider.slide(space, question, self.t, reigns, progress, basis))
+        return fixed
+
+
+def _explain(
+    space: Space, text: str, question: Question, progress: Progress
+) -> tuple[Explanation, tuple[slider.Reign, ...], Basis | None]:
+    protocol, posed = question.protocol, pose(space, Query(text, question.protocol), question)
+    basis = Basis(space, question.vectors, progress) if len(question.matches) <= _MOST_SHARED_TERMS else None
+    (order,) = rank(space, [posed.ask], progress, basis=basis)
+    answer = neighbours_from(space, posed, order)
+    best = [at_row(space, place.row) for place in order.top if not place.bar][:_BROKEN_DOWN]
+    grids = [sweep.by_rule(protocol), sweep.by_limit(space, protocol)]
+    lines = sweep.sweep(space, question, grids[0] | grids[1], progress, basis)
+    result = Explanation(
+        query=text,
+        protocol=protocol,
+        answer=answer,
+        rules=tuple(lines[: len(grids[0])]),
+        limits=tuple(lines[len(grids[0]) :]),
+        breakdowns=(),
+        baselines=(),
+        offsets=None,
+        slider=None,
+        python=as_python(space, question, posed.query.k),
+        notes=(*answer.notes, *_scope(question)),
+    )
+    reigns: tuple[slider.Reign, ...] = ()
+    # Under a method that is not a sum, the sum may be zero; then these views have nothing to show.
+    with suppress(QueryError):
+        shown: dict[str, Match] = {match.word: match for match in (*best, *filter(None, [question.expected]))}
+        result = structs.replace(result, breakdowns=tuple(break_down(question, match) for match in shown.values()))
+        if question.is_analogy and best:
+            is_right = answer.expected.hit if answer.expected else None
+            judged = best[0] if is_right or not question.expected else question.expected
+            result = structs.replace(
+                result,
+                baselines=tuple(baselines(space, question, best[0], progress, basis)),
+                offsets=offsets(space, question, judged, is_right),
+            )
+            reigns = slider.reigns(space, question, progress, basis)
+    return result, reigns, basis
+
+
+def _scope(question: Question) -> list[str]:
+    remarks = []
+    if question.protocol.score_name not in ("cosine", "dot"):
+        remarks.append(f"The {question.protocol.score_name} score is no sum of terms, so the bars split the cosine.")
+    if not question.is_analogy:
+        remarks.append("Baselines, offsets and the slider apply only to an analogy, x - y + z.")
+    return remarks

@@ -1,0 +1,97 @@
+"""b + t·(a* − a), with nothing excluded. A word's standing is linear in t, so the winners can be solved for."""
+
+from itertools import pairwise
+
+from msgspec import Struct
+
+from wordmap.core.progress import Progress
+from wordmap.core.query.question import Question
+from wordmap.core.report.blocks import Block, Column, Row, Text, table
+from wordmap.core.search.ranking import Ask, rank
+from wordmap.core.search.scan import Basis
+from wordmap.core.search.score import Additive
+from wordmap.core.space.space import Space
+
+LOWEST, HIGHEST = -1.0, 3.0
+TITLE = "Slider"
+_TRACK = 33
+_SHOWN = 6
+
+
+class Reign(Struct, frozen=True):
+    word: str
+    start: float
+    end: float
+
+
+class Slider(Struct, frozen=True):
+    formula: str
+    t: float
+    score_name: str
+    ranking: tuple[tuple[str, float], ...]
+    reigns: tuple[Reign, ...]
+
+    def blocks(self) -> list[Block]:
+        def cell(t: float) -> int:
+            return round((t - LOWEST) / (HIGHEST - LOWEST) * (_TRACK - 1))
+
+        marks = {cell(reign.start): "┼" for reign in self.reigns[1:]} | {cell(self.t): "●"}
+        now = [Row((place, word, score)) for place, (word, score) in enumerate(self.ranking, 1)]
+        reigns = [
+            Row((each.word, each.start, each.end), "strong" if each.start <= self.t <= each.end else "plain")
+            for each in self.reigns
+        ]
+        return [
+            Text(f"{TITLE}: {self.formula}", "heading"),
+            Text("".join(marks.get(place, "─") for place in range(_TRACK)) + f" t={self.t:.2f}", "strong"),
+            table("", ["rank", "word", Column(self.score_name, bar=float(self.score_name == "cosine"))], now),
+            table(
+                "", ["winner", "from t", "to t"], reigns, "Nothing is excluded. The changes are solved, not sampled."
+            ),
+        ]
+
+
+def _ask(space: Space, question: Question, t: float, k: int) -> Ask:
+    protocol = question.protocol.replace(method="add", exclude_inputs=False)
+    return Ask(space, Question.of(list(zip((1, -t, t), question.matches, strict=True)), protocol), k)
+
+
+def reigns(space: Space, question: Question, progress: Progress, basis: Basis | None) -> tuple[Reign, ...]:
+    """Ask who wins where two neighbouring winners' lines cross, until no crossing has a new winner."""
+    ends = [_ask(space, question, t, 1) for t in (LOWEST, HIGHEST)]
+
+    def winners(asks: list[Ask]) -> set[int]:
+        return {order.top[0].row for order in rank(space, asks, progress, basis=basis) if order.top}
+
+    def line(row: int) -> tuple[float, float]:
+        # A key times the query's length is linear in the query, under every metric.
+        rules = [ask.rule for ask in ends if isinstance(ask.rule, Additive)]
+        low, high = (rule.size * float(rule.exact(space, [row])[0]) for rule in rules)
+        return (high - low) / (HIGHEST - LOWEST), low
+
+    lines = {row: line(row) for row in winners(ends)}
+    asked: set[float] = set()
+    while True:
+        order = sorted(lines, key=lines.__getitem__)
+        crossings = [_crossing(lines[first], lines[second]) for first, second in pairwise(order)]
+        if not (fresh := set(crossings) - asked):
+            break
+        asked |= fresh
+        lines |= {row: line(row) for row in winners([_ask(space, question, t, 1) for t in fresh]) - set(lines)}
+    spans = zip(order, pairwise([LOWEST, *crossings, HIGHEST]), strict=False)
+    return tuple(Reign(space.words[row], start, end) for row, (start, end) in spans if end - start > 1e-9)
+
+
+def _crossing(first: tuple[float, float], second: tuple[float, float]) -> float:
+    gain = second[0] - first[0]
+    return min(max(LOWEST + (first[1] - second[1]) / gain, LOWEST), HIGHEST) if gain > 1e-15 else HIGHEST
+
+
+def slide(
+    space: Space, question: Question, t: float, solved: tuple[Reign, ...], progress: Progress, basis: Basis | None
+) -> Slider:
+    ask = _ask(space, question, t, _SHOWN)
+    (order,) = rank(space, [ask], progress, basis=basis)
+    ranking = tuple((space.words[place.row], place.score) for place in order.top)
+    formula = f"{question.matches[0].word} + t·({question.offset_name})"
+    return Slider(formula, t, ask.question.protocol.score_name, ranking, solved)

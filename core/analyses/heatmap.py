@@ -1,0 +1,82 @@
+"""The cosines among a list of words, in groups."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from wordmap.core.errors import QueryError
+from wordmap.core.progress import SILENT, Progress
+from wordmap.core.query.protocol import Case, Protocol
+from wordmap.core.report.blocks import Block, Grid, notes
+from wordmap.core.space.lookup import find_all
+from wordmap.core.space.space import Space
+from wordmap.core.wording import listed, quoted, shortened
+
+from .query import explore
+from .registry import Request, Result
+
+MOST_WORDS = 100
+Groups = tuple[tuple[str, ...], ...]
+
+
+def read_groups(text: str) -> Groups:
+    """From "cat, dog; car, bus". Without any comma, blanks part the words. Quotes keep anything together."""
+    item = r'"((?:[^"]|"")*)"|(;)|([^,;]+)' if "," in re.sub('"[^"]*"', "", text) else r'"((?:[^"]|"")*)"|(;)|([^\s;]+)'
+    groups: list[list[str]] = [[]]
+    for in_quotes, semicolon, plain in re.findall(rf"[\s,]*(?:{item})", text):
+        if semicolon:
+            groups.append([])
+        elif word := in_quotes.replace('""', '"') or plain.strip():
+            groups[-1].append(word)
+    return tuple(tuple(group) for group in groups if group)
+
+
+def write_groups(groups: Groups) -> str:
+    def written(word: str) -> str:
+        return '"' + word.replace('"', '""') + '"' if re.search(r'[\s,;"]', word) else word
+
+    return "; ".join(", ".join(map(written, group)) for group in groups)
+
+
+class Cosines(Result, frozen=True):
+    words: tuple[str, ...]
+    group_starts: tuple[int, ...]
+    cosines: tuple[tuple[float, ...], ...]
+    missing: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    def blocks(self) -> list[Block]:
+        group = np.searchsorted(self.group_starts, np.arange(len(self.words)), side="right")
+        same, values = group[:, None] == group, np.array(self.cosines)
+        within, between = values[same & ~np.eye(len(group), dtype=bool)], values[~same]
+        caption = ""
+        if len(within) and len(between):
+            caption = f"Mean cosine {within.mean():.3f} within groups, and {between.mean():.3f} between them."
+        links = tuple(explore(word, Protocol()) for word in self.words)
+        return [Grid("Cosines", self.words, self.cosines, self.group_starts, caption, links), *notes(self.notes)]
+
+
+class Heatmap(Request, frozen=True, tag="heatmap"):
+    groups: Groups
+    case: Case = "prefer-exact"
+
+    @property
+    def title(self) -> str:
+        return f"Heatmap: {shortened(write_groups(self.groups))}"
+
+    def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Cosines:
+        if sum(map(len, self.groups)) > MOST_WORDS:
+            raise QueryError(f"A heatmap has a limit of {MOST_WORDS} words; shorten the list.")
+        found = [find_all(spaces[0], group, self.case) for group in self.groups]
+        matches = [match for present, _ in found for match in present]
+        missing = tuple(word for _, absent in found for word in absent)
+        remarks = [f"Not in {spaces[0].name}: {listed(map(quoted, missing))}."] if missing else []
+        if len(matches) < 2:
+            raise QueryError(" ".join([*remarks, "A heatmap needs two words; give a list such as cat, dog; car, bus."]))
+        remarks += [match.substitution for match in matches if match.substitution]
+        remarks += [f"The vector of {quoted(match.word)} is zero." for match in matches if not match.vector.any()]
+        units = np.array([match.unit for match in matches])
+        starts = np.cumsum([len(present) for present, _ in found if present])[:-1]
+        cosines = tuple(map(tuple, np.clip(units @ units.T, -1, 1).tolist()))
+        return Cosines(tuple(match.word for match in matches), tuple(starts.tolist()), cosines, missing, tuple(remarks))

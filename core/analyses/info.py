@@ -1,0 +1,165 @@
+"""Is this space sane?"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import xxhash
+from msgspec import Struct
+
+from wordmap.core.arrays import Floats, unit
+from wordmap.core.progress import SILENT, Progress
+from wordmap.core.query.protocol import Protocol
+from wordmap.core.query.question import Question
+from wordmap.core.report.blocks import Block, Cell, Row, Text, facts, notes, table
+from wordmap.core.search.ranking import Ask, rank
+from wordmap.core.space.lookup import at_row, is_cased
+from wordmap.core.space.provenance import Provenance
+from wordmap.core.space.reading import chunk_spans
+from wordmap.core.space.space import Space
+from wordmap.core.wording import byte_size, counted, quoted
+
+from .chance import random_cosines
+from .query import explore
+from .registry import Request, Result
+
+COLLAPSED_FROM = 0.7
+NOISE_UP_TO = 1.12
+_JUDGED_WORDS = 1500
+
+
+class Verdict(Struct, frozen=True):
+    name: str
+    text: str
+
+
+class Inspection(Result, frozen=True, kw_only=True):
+    name: str
+    words: int
+    dimensions: int
+    fingerprint: str
+    provenance: Provenance
+    lengths: tuple[float, float, float]
+    """The least, the median and the greatest."""
+    cased: bool
+    mean_random_cosine: float | None
+    structure: float | None
+    """How much nearer frequent words are to their nearest neighbours than random points would be."""
+    zero_rows: int
+    duplicate_rows: int
+    notes: tuple[str, ...]
+    neighbours: dict[str, tuple[str, ...]]
+    verdicts: tuple[Verdict, ...]
+
+    def blocks(self) -> list[Block]:
+        size = f"{self.words:,} words × {self.dimensions:,} dimensions, {byte_size(self.words * self.dimensions * 4)}"
+        lines: list[tuple[str, Cell]] = [
+            ("size", size),
+            ("lengths", "{:.3g} to {:.3g}, median {:.3g}".format(*self.lengths[::2], self.lengths[1])),
+            ("letter case", "mixed" if self.cased else "one case"),
+            ("mean random cosine", "unknown" if self.mean_random_cosine is None else self.mean_random_cosine),
+            ("structure", "too small to judge" if self.structure is None else f"{self.structure:.2f} (noise is 1)"),
+            *self.provenance.facts(),
+            *(("note", note) for note in self.notes),
+        ]
+        rows = [Row((word, ", ".join(near)), link=explore(word, Protocol())) for word, near in self.neighbours.items()]
+        return [
+            facts(self.name, lines),
+            table("Neighbours of common words", ["word", "nearest by cosine"], rows),
+            Text("Verdict", "heading"),
+            *notes((each.text for each in self.verdicts), "strong" if self.verdicts[0].name == "sane" else "warning"),
+        ]
+
+
+class Inspect(Request, frozen=True, tag="info"):
+    @property
+    def title(self) -> str:
+        return "About the vectors"
+
+    def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Inspection:
+        space = spaces[0]
+        chance, structure, duplicates = random_cosines(space), _structure(space), _duplicates(space, progress)
+        mean_cosine = float(chance.mean()) if len(chance) else None
+        rows = common_rows(space, 5)
+        asks = [Ask(space, Question.of([(1, at_row(space, row))], Protocol()), 6) for row in rows]
+        nearest = [tuple(space.words[p.row] for p in order.top if not p.bar) for order in rank(space, asks, progress)]
+        return Inspection(
+            name=space.name,
+            words=len(space),
+            dimensions=space.dimensions,
+            fingerprint=space.ref.fingerprint,
+            provenance=space.provenance,
+            lengths=(float(space.lengths.min()), float(np.median(space.lengths)), float(space.lengths.max())),
+            cased=is_cased(space),
+            mean_random_cosine=mean_cosine,
+            structure=structure,
+            zero_rows=len(space.zero_rows),
+            duplicate_rows=len(duplicates),
+            notes=space.ref.notes,
+            neighbours={space.words[row]: near for row, near in zip(rows, nearest, strict=True)},
+            verdicts=tuple(_verdicts(space, mean_cosine, structure, duplicates)),
+        )
+
+
+def common_rows(space: Space, count: int) -> list[int]:
+    """Frequent words that say something: past the function words where there are enough, and made of letters."""
+    rows = [row for row in space.by_frequency(3000).tolist() if space.lengths[row] > 0]
+    wordy = [row for row in rows if space.words[row].isalpha() and len(space.words[row]) > 3]
+    rows = wordy if len(wordy) >= count else rows
+    rows = rows[min(len(rows) // 10, 150) :][:500]
+    return rows[:: max(len(rows) // count, 1)][:count]
+
+
+def _structure(space: Space) -> float | None:
+    """A mean cosine near 0 looks healthy, but is just what untrained vectors have. Close neighbours tell them apart."""
+
+    def nearness(rows: Floats) -> float:
+        units = unit(unit(rows) - unit(rows).mean(axis=0))
+        return float((units @ units.T - 2 * np.eye(len(units), dtype=np.float32)).max(axis=1).mean())
+
+    rows = space.by_frequency(_JUDGED_WORDS)
+    vectors = space.gather(rows[space.lengths[rows] > 0])
+    if len(vectors) < 30 or space.dimensions < 16:
+        return None
+    return nearness(vectors) / nearness(np.random.default_rng(0).standard_normal(vectors.shape, np.float32))
+
+
+def _duplicates(space: Space, progress: Progress) -> list[tuple[int, int]]:
+    """Each row that repeats an earlier one, with that one. Only rows alike in length and last value are compared."""
+    keys = space.lengths.view(np.uint32).astype(np.uint64) << np.uint64(32)
+    for span in chunk_spans(*space.rows.shape):
+        progress.update("Looking for duplicate rows", span.start, len(space))
+        keys[span] |= space.rows[span, -1].view(np.uint32)
+    ordered = np.sort(keys)
+    suspects = np.flatnonzero(np.isin(keys, ordered[1:][ordered[1:] == ordered[:-1]]) & (space.lengths > 0))
+    first: dict[int, int] = {}
+    pairs = ((row, first.setdefault(xxhash.xxh3_128_intdigest(space.rows[row].data), row)) for row in suspects.tolist())
+    return [(row, earlier) for row, earlier in pairs if row != earlier]
+
+
+def _verdicts(
+    space: Space, mean_cosine: float | None, structure: float | None, duplicates: list[tuple[int, int]]
+) -> list[Verdict]:
+    found = {}
+    if structure is not None and structure <= NOISE_UP_TO:
+        found["untrained"] = (
+            "Looks untrained: frequent words are no nearer to their neighbours than random points are. "
+            "Check that training ran, and that the vectors were saved after it."
+        )
+    if mean_cosine is not None and mean_cosine >= COLLAPSED_FROM:
+        found["collapsed"] = (
+            f"Collapsed onto one direction: random words have a mean cosine of {mean_cosine:.2f}. "
+            f"Train for more epochs or on more text, or open {space.name}#centre."
+        )
+    if len(zeros := space.zero_rows):
+        found["zero rows"] = (
+            f"Has {counted(len(zeros), 'zero row')}, first {quoted(space.words[int(zeros[0])])}, which are never "
+            "ranked. Padding is harmless; otherwise check how unknown words were saved."
+        )
+    if duplicates:
+        later, earlier = (quoted(space.words[row]) for row in duplicates[0])
+        found["duplicate rows"] = (
+            f"Has {counted(len(duplicates), 'duplicate row')}: {later} has the vector of {earlier}, so they tie. "
+            "Check whether unknown words were all given one vector."
+        )
+    sane = Verdict("sane", "Nothing looks wrong. Read the neighbours above, then measure with wordmap eval.")
+    return [Verdict(*each) for each in found.items()] or [sane]

@@ -1,0 +1,167 @@
+"""A query's words and answers on two axes: principal components, expressions, or named dimensions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from wordmap.core.arrays import Floats, cosine, principal_axes, unit
+from wordmap.core.errors import WordmapError
+from wordmap.core.progress import SILENT, Progress
+from wordmap.core.query.expression import Statement
+from wordmap.core.query.protocol import Protocol
+from wordmap.core.query.question import Question, read_query, resolve, resolve_expression
+from wordmap.core.report.blocks import Block, Line, Plot, Point, Text, Tone, notes
+from wordmap.core.search.ranking import Ask, rank
+from wordmap.core.space.lookup import Match, at_row
+from wordmap.core.space.space import Space
+
+from .query import explore
+from .registry import Request, Result
+
+MOST_NEIGHBOURS = 200
+_TONES: dict[str, Tone] = {"input": "heading", "computed": "note", "answer": "strong", "neighbour": "plain"}
+
+
+class Spot(Struct, frozen=True):
+    label: str
+    role: str
+    x: float
+    y: float
+    cosine: float | None
+    """With the query, in all dimensions."""
+
+
+class Mapped(Result, frozen=True, kw_only=True):
+    query: str
+    protocol: Protocol
+    axes: tuple[str, str]
+    variance_shown: float | None
+    points: tuple[Spot, ...]
+    lines: tuple[Line, ...]
+    notes: tuple[str, ...]
+
+    def blocks(self) -> list[Block]:
+        points = tuple(
+            Point(
+                s.label,
+                s.x,
+                s.y,
+                _TONES[s.role],
+                s.cosine,
+                None if s.role == "computed" else explore(s.label, self.protocol),
+            )
+            for s in self.points
+        )
+        shown = (
+            ""
+            if self.variance_shown is None
+            else f"The axes show {self.variance_shown:.0%} of these points' variance. "
+        )
+        caption = shown + ("A flat picture can flatter: trust the cosines." if points[0].value is not None else "")
+        plot = Plot(f"Map of {self.query}", *self.axes, points, self.lines, "cosine", caption.strip())
+        return [plot, Text(str(self.protocol), "note"), *notes(self.notes)]
+
+
+class _Scene:
+    """The points to draw, the most important first, and the lines between them."""
+
+    def __init__(self, stored_values: bool) -> None:
+        self.stored_values = stored_values
+        self.points: dict[str, tuple[str, Floats]] = {}
+        self.edges: list[tuple[str, str, bool]] = []
+
+    def word(self, question: Question, match: Match, role: str) -> str:
+        self.points.setdefault(match.word, (role, match.vector if self.stored_values else question.scaled(match)))
+        return match.word
+
+    def question(self, question: Question, answers: list[Match]) -> None:
+        inputs = [self.word(question, match, "input") for match in question.matches]
+        if len(inputs) == 1:
+            return
+        point = f"({question})"
+        self.points[point] = ("computed", question.weights @ np.array([self.points[word][1] for word in inputs]))
+        if question.is_analogy:
+            b, a, a_star = inputs
+            self.edges += [(a, a_star, False), (a, b, False), (b, point, False), (a_star, point, False)]
+        if answers:
+            self.edges.append((point, self.word(question, answers[0], "answer"), True))
+        if question.expected:
+            self.word(question, question.expected, "neighbour")
+
+
+class Map(Request, frozen=True, tag="map"):
+    text: str
+    protocol: Protocol = Protocol()
+    k: int = 8
+    axes: tuple[str, str] | None = None
+    """Each is a dimension's name or an expression; None for principal components."""
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.k <= MOST_NEIGHBOURS:
+            raise WordmapError(f"k is {self.k:,}; a map takes from 1 to the limit of {MOST_NEIGHBOURS} neighbours.")
+
+    @property
+    def title(self) -> str:
+        return f"Map: {self.text}"
+
+    def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Mapped:
+        space = spaces[0]
+        parsed = read_query(space, self.text, self.protocol)
+        sides = [side for each in parsed.statements for side in (each, each.versus and Statement(each.versus)) if side]
+        protocol = self.protocol.replace(method="add") if parsed.statements[0].versus else self.protocol
+        questions = [resolve(space, side, protocol) for side in dict.fromkeys(sides)]
+        scene = _Scene(stored_values=any(_dimension(space, axis) is not None for axis in self.axes or ()))
+        count = 1 if parsed.has_list else max(self.k // len(questions), 1)
+        asked = [each for each in questions if len(each.matches) > 1 or not parsed.has_list]
+        orders = rank(space, [Ask(space, each, count) for each in asked], progress)
+        answers = {
+            each: [at_row(space, place.row) for place in order.top if not place.bar]
+            for each, order in zip(asked, orders, strict=True)
+        }
+        for question in questions:
+            scene.question(question, answers.get(question, []))
+        for question, found in answers.items():
+            for match in found:
+                scene.word(question, match, "neighbour")
+        is_one_query = not parsed.has_list or parsed.statements[0].versus
+        remarks = [remark for question in questions for remark in question.remarks(space)]
+        remarks += ["On named dimensions the points are the stored values."] if scene.stored_values else []
+        return self._projected(space, scene, questions[0].vector() if is_one_query else None, remarks)
+
+    def _projected(self, space: Space, scene: _Scene, query: Floats | None, remarks: list[str]) -> Mapped:
+        vectors = np.array([vector for _, vector in scene.points.values()])
+        centred = vectors - vectors.mean(axis=0)
+        if self.axes:
+            names, directions = zip(*(_axis(space, axis, self.protocol) for axis in self.axes), strict=True)
+            axes = np.array(directions)
+        else:
+            names, axes, vectors = ("first component", "second component"), principal_axes(centred, 2)[0], centred
+            axes = np.vstack([axes, np.zeros((2 - len(axes), space.dimensions))])
+        total = float(np.sum(centred**2))
+        spots = tuple(
+            Spot(label, role, x, y, None if query is None or role == "computed" else cosine(query, vector))
+            for (label, (role, vector)), (x, y) in zip(scene.points.items(), (vectors @ axes.T).tolist(), strict=True)
+        )
+        index = list(scene.points).index
+        return Mapped(
+            query=self.text,
+            protocol=self.protocol,
+            axes=(names[0], names[1]),
+            variance_shown=float(np.sum((centred @ np.linalg.pinv(axes) @ axes) ** 2)) / total if total else None,
+            points=spots,
+            lines=tuple(Line(index(start), index(end), arrow) for start, end, arrow in dict.fromkeys(scene.edges)),
+            notes=tuple(dict.fromkeys(remarks)),
+        )
+
+
+def _dimension(space: Space, axis: str) -> int | None:
+    names = space.dimension_names
+    return next((names.index(name) for name in (axis.strip(), axis.strip().lower()) if name in names), None)
+
+
+def _axis(space: Space, axis: str, protocol: Protocol) -> tuple[str, Floats]:
+    if (dimension := _dimension(space, axis)) is not None:
+        return space.dimension_names[dimension], np.eye(1, space.dimensions, dimension)[0]
+    question = resolve_expression(space, axis, protocol)
+    return str(question), unit(question.vector())

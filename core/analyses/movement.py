@@ -1,0 +1,102 @@
+"""How the words of one answer stood in another: at the step before, under another protocol, or in another space."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from msgspec import Struct
+
+from wordmap.core.progress import SILENT, Progress
+from wordmap.core.query.protocol import Protocol
+from wordmap.core.query.question import single_question
+from wordmap.core.report.blocks import Block, Column, Row, Table, Text, notes, table
+from wordmap.core.search.ranking import rank
+from wordmap.core.space.lookup import find
+from wordmap.core.space.space import Space
+
+from .neighbours import Neighbours, answer, neighbours_from, pose
+from .query import Query
+from .registry import Request, Result
+
+# Each exact rank costs two comparisons a row.
+MOST_TRACKED = 60
+
+
+class Movement(Struct, frozen=True):
+    before: Neighbours
+    ranks: dict[str, int | str]
+    """For each word of the present answer, its rank before, or why it had none."""
+    changes: dict[str, str]
+
+
+def movement(now: Neighbours, space: Space, query: Query, progress: Progress) -> Movement:
+    """Answer `query` on `space`, and find the words of `now` in that answer, however deep."""
+    posed = pose(space, query, single_question(space, query.text, query.protocol, "A comparison of ranks"))
+    hits = now.neighbours[:MOST_TRACKED]
+    rows = {hit.word: match.row for hit in hits if (match := find(space, hit.word)) and match.row is not None}
+    posed.ask.track = [*posed.ask.track, *rows.values()]
+    (order,) = rank(space, [posed.ask], progress, expect_deep=True)
+    places = {word: order.tracked[row] for word, row in rows.items()}
+    ranks = {hit.word: (place.rank or str(place.bar)) if (place := places.get(hit.word)) else "absent" for hit in hits}
+    changes = {hit.word: _change(ranks[hit.word], hit.rank) for hit in hits}
+    return Movement(neighbours_from(space, posed, order), ranks, changes)
+
+
+def _change(before: int | str, now: int) -> str:
+    if isinstance(before, str):
+        return "new"
+    moved = abs(before - now)
+    return f"{'↑' if before > now else '↓'}{moved if moved < 1000 else f'{moved // 1000}k'}" if moved else "="
+
+
+class Contrasted(Result, frozen=True):
+    query: str
+    protocol: Protocol
+    spaces: tuple[str, str]
+    answers: tuple[Neighbours, Neighbours]
+    ranks_in_second: dict[str, int | str]
+    ranks_in_first: dict[str, int | str]
+
+    def blocks(self) -> list[Block]:
+        first, second = self.answers
+        shared = {hit.word.casefold() for hit in first.neighbours} & {hit.word.casefold() for hit in second.neighbours}
+        blocks: list[Block] = [Text(first.parsed, "heading"), Text(str(self.protocol), "note")]
+        for name, each, ranks in zip(
+            self.spaces, self.answers, (self.ranks_in_second, self.ranks_in_first), strict=True
+        ):
+            rows = [Row((hit.rank, hit.word, hit.score, ranks.get(hit.word))) for hit in each.neighbours]
+            blocks.append(table(name, ["rank", "word", Column(self.protocol.score_name), "rank in the other"], rows))
+            blocks += notes([str(each.expected)] if each.expected else [], "plain") + notes(each.notes)
+        return [*blocks, Text(f"{len(shared)} of the first {len(first.neighbours)} answers are shared.", "strong")]
+
+    def data(self) -> Table:
+        sides = zip(self.spaces, self.answers, (self.ranks_in_second, self.ranks_in_first), strict=True)
+        rows = [
+            (self.query, name, hit.rank, hit.word, hit.score, ranks.get(hit.word), str(self.protocol))
+            for name, each, ranks in sides
+            for hit in each.neighbours
+        ]
+        return table("", ["query", "vectors", "rank", "word", "score", "rank in the other", "protocol"], rows)
+
+
+class Contrast(Request, frozen=True, tag="contrast"):
+    """One query in two spaces."""
+
+    text: str
+    protocol: Protocol = Protocol()
+    k: int = 10
+
+    spaces_needed: ClassVar[int] = 2
+
+    @property
+    def title(self) -> str:
+        return f"In two spaces: {self.text}"
+
+    def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Contrasted:
+        first, second, query = spaces[0], spaces[1], Query(self.text, self.protocol, self.k)
+        question = single_question(first, self.text, self.protocol, "A comparison of ranks")
+        (here,) = answer(first, [pose(first, query, question)], progress)
+        there = movement(here, second, query, progress)
+        back = movement(there.before, first, query, progress)
+        return Contrasted(
+            self.text, self.protocol, (first.name, second.name), (here, there.before), there.ranks, back.ranks
+        )

@@ -1,0 +1,213 @@
+"""The ranked answers to one expression."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from wordmap.core.progress import SILENT, Progress
+from wordmap.core.query.expression import written
+from wordmap.core.query.protocol import Protocol
+from wordmap.core.query.question import Question
+from wordmap.core.query.tokens import as_typed
+from wordmap.core.report.blocks import Block, Cell, Column, Row, Table, Text, notes, table
+from wordmap.core.search.ranking import Ask, Order, Place, rank
+from wordmap.core.space.space import Space
+from wordmap.core.wording import listed, quoted
+
+from .expected import Expected, expected_rows, judge
+from .query import Query, explore
+from .registry import Result
+
+TOP_ANSWERS_IN_A_REPORT = 5
+_REPORT_COLUMNS = ("Query", "Protocol", "Top answers", "Expected", "Rank")
+
+
+class Hit(Struct, frozen=True):
+    rank: int
+    """An excluded word's rank counts all candidates; an answer's counts those that are allowed."""
+    word: str
+    score: float
+    rare: bool = False
+
+
+class Posed(Struct, frozen=True, eq=False):
+    query: Query
+    whole: Question
+    ask: Ask
+
+
+class Neighbours(Result, frozen=True):
+    query: str
+    parsed: str
+    protocol: Protocol
+    neighbours: tuple[Hit, ...]
+    expected: Expected | None
+    offset: str | None
+    steps: tuple[str, ...]
+    step: int
+    notes: tuple[str, ...]
+
+    # What follows rests on the search itself, which `answer` leaves here, outside the fields.
+    @property
+    def _search(self) -> tuple[Space, Posed, Order]:
+        found: tuple[Space, Posed, Order] = self.__dict__["search"]
+        return found
+
+    @property
+    def question(self) -> Question:
+        return self._search[1].ask.question
+
+    @cached_property
+    def excluded(self) -> tuple[Hit, ...]:
+        """The barred inputs, best first. A deep rank takes a pass of its own, so it waits until it is asked for."""
+        space, _, order = self._search
+        rows = _barred_rows(space, self.question)
+        places = {place.row: place for place in order.top} | order.tracked
+        if unplaced := [row for row in rows if row not in places]:
+            places |= rank(space, [Ask(space, self.question, 0, unplaced)], expect_deep=True)[0].tracked
+        hits = [_hit(space, places[row]) for row in rows if places[row].bar == "excluded"]
+        return tuple(sorted(hits, key=lambda hit: hit.rank))
+
+    @cached_property
+    def listing(self) -> list[tuple[Hit, bool]]:
+        """The table's lines in order, and whether each is excluded."""
+        space, _, order = self._search
+        return [(_hit(space, place), bool(place.bar)) for place in order.top]
+
+    @property
+    def verdict(self) -> str | None:
+        """Says so when exclusion decides the first answer."""
+        if len(self.question.matches) < 2 or not self.neighbours:
+            return None
+        first, (top, barred) = self.neighbours[0], self.listing[0]
+        if barred:
+            ahead = [hit.word for hit, _ in self.listing[: self.listing.index((first, False))]]
+            return f"{first.word} is first only because {listed(ahead)} {'are' if ahead[1:] else 'is'} excluded."
+        inputs = {match.word for match in self.question.matches}
+        other = next((hit for hit in self.neighbours if hit.word not in inputs), None)
+        if top.word in inputs and other:
+            return f"{top.word} is first because inputs are allowed; without them, {other.word} would be."
+        return None
+
+    def table(self, changes: dict[str, str] | None = None) -> Table:
+        inputs = {match.word for match in self.question.matches}
+        wanted = self.expected.words if self.expected else ()
+        rows = []
+        for hit, barred in self.listing:
+            marks = [(changes or {}).get(hit.word, ""), "expected" if hit.word in wanted else ""]
+            marks += ["excluded" if barred else "input" if hit.word in inputs else "", "rare" if hit.rare else ""]
+            cells = ("·" if barred else hit.rank, hit.word, hit.score, " ".join(filter(None, marks)))
+            tone: Any = "note" if barred else "strong" if hit.rank == 1 else "plain"
+            rows.append(Row(cells, tone, explore(hit.word, self.protocol)))
+        is_cosine = self.protocol.score_name in ("cosine", "PairDirection")
+        full = 1.0 if is_cosine else max((abs(hit.score) for hit, _ in self.listing), default=1.0)
+        columns = (Column("#"), Column("word"), Column(self.protocol.score_name, bar=full), Column(""))
+        return Table("", columns, tuple(rows))
+
+    def footnotes(self) -> list[str]:
+        space, _, order = self._search
+        shown = {place.row for place in order.top}
+        below = [space.words[row] for row in _barred_rows(space, self.question) if row not in shown]
+        sentences = [f"Also excluded, further down: {listed(below, 8)}."] if below else []
+        return sentences + ([] if self.neighbours else ["No candidate is left to be an answer."])
+
+    def blocks(self) -> list[Block]:
+        offset = f"; offset {self.offset}" if self.offset else ""
+        return [
+            Text(self.parsed, "heading"),
+            Text(f"{self.protocol}{offset}", "note"),
+            self.table(),
+            *notes([str(self.expected)] if self.expected else [], "plain"),
+            *notes(filter(None, [self.verdict]), "strong"),
+            *notes([*self.notes, *self.footnotes()]),
+        ]
+
+    def report_row(self) -> Row:
+        score = Column("score").text
+        most = self._search[1].query.k if self._search[1].query.k != 10 else TOP_ANSWERS_IN_A_REPORT
+        answers = ", ".join(f"{as_typed(hit.word)} {score(hit.score)}" for hit in self.neighbours[:most])
+        if self.verdict and self.listing[0][1]:
+            best = self.listing[0][0]
+            answers += f" (excluded: {as_typed(best.word)} {score(best.score)})"
+        question = self.question
+        read = [f"{as_typed(m.word)} for {as_typed(m.typed)}" for m in question.matches if m.typed != m.word]
+        read += [f"{as_typed(m.word)} from subwords" for m in question.matches if m.row is None]
+        parsed = self.parsed + (f" ({', '.join(read)})" if read else "")
+        expected: tuple[Cell, Cell] = (self.expected.word, self.expected.standing) if self.expected else (None, None)
+        return Row((parsed, str(self.protocol), answers, *expected))
+
+    def report(self) -> list[Block]:
+        return [queries_table([self.report_row()])]
+
+    def records(self) -> list[dict[str, Any]]:
+        return [msgspec.to_builtins(self) | {"excluded": msgspec.to_builtins(self.excluded)}]
+
+    def data(self) -> Table:
+        wanted = self.expected
+        lines: list[tuple[Cell, ...]] = [
+            (hit.rank, hit.word, hit.score, "excluded" if barred else "answer") for hit, barred in self.listing
+        ]
+        lines += [(wanted.rank, wanted.word, wanted.score, "expected")] if wanted else []
+        columns = ["query", "rank", "word", "score", "status", "protocol"]
+        return table("", columns, [(self.query, *line, str(self.protocol)) for line in lines])
+
+
+def queries_table(rows: Sequence[Row]) -> Table:
+    return Table("Queries", tuple(map(Column, _REPORT_COLUMNS)), tuple(rows), shared=True)
+
+
+def pose(space: Space, query: Query, whole: Question) -> Posed:
+    question = whole.step(query.step or len(whole.matches))
+    return Posed(query, whole, Ask(space, question, query.k, expected_rows(space, question)))
+
+
+def answer(
+    space: Space, batch: Sequence[Posed], progress: Progress = SILENT, rank_excluded: bool = False
+) -> list[Neighbours]:
+    if rank_excluded:
+        for posed in batch:
+            posed.ask.track = [*posed.ask.track, *_barred_rows(space, posed.ask.question)]
+    # A lone query is screened first; a batch shares one plain scan, which then does both jobs.
+    orders = rank(space, [posed.ask for posed in batch], progress, expect_deep=rank_excluded and len(batch) > 1)
+    return [neighbours_from(space, posed, order) for posed, order in zip(batch, orders, strict=True)]
+
+
+def neighbours_from(space: Space, posed: Posed, order: Order) -> Neighbours:
+    question, whole = posed.ask.question, posed.whole
+    result = Neighbours(
+        query=posed.query.text,
+        parsed=str(question),
+        protocol=question.protocol,
+        neighbours=tuple(_hit(space, place) for place in order.top if not place.bar),
+        expected=judge(space, question, order),
+        offset=question.offset_name,
+        steps=tuple(written(whole.expression[: count + 1]) for count in range(len(whole.expression))),
+        step=len(question.matches),
+        notes=(*whole.remarks(space), *_protocol_remarks(question, whole.protocol)),
+    )
+    result.__dict__["search"] = (space, posed, order)
+    return result
+
+
+def _hit(space: Space, place: Place) -> Hit:
+    return Hit(place.rank or place.would_rank or 0, space.words[place.row], place.score, space.is_rare(place.row))
+
+
+def _barred_rows(space: Space, question: Question) -> list[int]:
+    return question.input_rows(space) if question.protocol.exclude_inputs else []
+
+
+def _protocol_remarks(question: Question, chosen: Protocol) -> list[str]:
+    protocol, remarks = question.protocol, []
+    if protocol.method != chosen.method:
+        remarks.append(f"This step uses add, since {chosen.method} cannot score it.")
+    if protocol.method == "add" and protocol.metric != "cosine" and protocol.normalize:
+        remarks.append("With normalize on, cosine, dot and euclidean rank alike.")
+    if protocol.method != "add" and (protocol.metric != "cosine" or not protocol.normalize):
+        remarks.append(f"{protocol.score_name} is defined on cosines: normalize and metric do not apply.")
+    if protocol.method == "pair-direction":
+        remarks.append(f"PairDirection never ranks {quoted(question.matches[0].word)}.")
+    return remarks

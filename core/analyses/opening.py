@@ -1,0 +1,22 @@
+"""The query that a space opens on, so that the screen is never empty."""
+
+from contextlib import suppress
+
+from wordmap.core.errors import QueryError
+from wordmap.core.query.protocol import Protocol
+from wordmap.core.query.question import read_query, resolve
+from wordmap.core.query.tokens import as_typed
+from wordmap.core.space.space import Space
+
+EXAMPLE = "king - man + woman = queen"
+
+
+def opening_query(space: Space, current: str = "") -> str:
+    """The current query if this space can answer it, or the famous one, or one of its own frequent words."""
+    for text in (current, EXAMPLE):
+        with suppress(QueryError):
+            resolve(space, read_query(space, text, Protocol()).statements[0], Protocol())
+            return text
+    from .info import common_rows
+
+    return as_typed(space.words[next(iter(common_rows(space, 1)), 0)])

@@ -1,0 +1,109 @@
+"""Requests, results, and the one list of features. A feature is imported only when it is asked for."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated, Any, ClassVar, TypeVar, cast
+
+import msgspec
+from msgspec import Meta, Struct
+
+from wordmap.core.errors import WordmapError
+from wordmap.core.progress import SILENT, Progress
+from wordmap.core.report.blocks import Block, Table, Text
+from wordmap.core.space.space import Space
+from wordmap.core.wording import quoted
+
+KINDS = {
+    "query": "query:Query",
+    "probe": "probes:Probe",
+    "info": "info:Inspect",
+    "explain": "explain.explanation:Explain",
+    "map": "map:Map",
+    "heatmap": "heatmap:Heatmap",
+    "eval": "evaluation.evaluate:Evaluate",
+    "questions": "evaluation.questions:Questions",
+    "compare": "evaluation.compare:Compare",
+    "contrast": "movement:Contrast",
+    "stability": "bias.stability:Stability",
+    "projection": "bias.projection:Projection",
+    "weat": "bias.weat:Weat",
+    "word-weat": "bias.word_weat:WordWeat",
+    "debias": "bias.aftermath:Debias",
+    "reflection": "reflection:Reflection",
+}
+
+Checked = TypeVar("Checked", bound="Request")
+Seed = Annotated[int, Meta(ge=0)]
+
+
+class Result(Struct, frozen=True, kw_only=True, dict=True):
+    """Frozen and typed. Its fields are the Python API and the JSON."""
+
+    def blocks(self) -> list[Block]:
+        """How it looks."""
+        raise NotImplementedError
+
+    def report(self) -> list[Block]:
+        """How it looks in a report, where every figure is checked on replay."""
+        return self.blocks()
+
+    def records(self) -> list[dict[str, Any]]:
+        """One JSON object a line."""
+        return [msgspec.to_builtins(self)]
+
+    def data(self) -> Table:
+        """What goes into CSV."""
+        blocks = self.report()
+        return next((block for block in blocks if not isinstance(block, Text)), blocks[0]).as_table()
+
+    def obstacle(self) -> str | None:
+        """Why there is no figure, where a result can be without one."""
+        return getattr(self, "refusal", None)
+
+    def gaps(self) -> Sequence[str]:
+        """What was asked for and had to be left out."""
+        return getattr(self, "missing", ())
+
+    def _repr_html_(self) -> str:
+        from wordmap.core.report.html import to_html
+
+        return to_html(self.blocks())
+
+
+class Request(Struct, frozen=True, kw_only=True, tag_field="kind", forbid_unknown_fields=True):
+    """Everything needed to get a result again, but for the spaces. It holds no path: a report is made of these."""
+
+    spaces_needed: ClassVar[int] = 1
+
+    @property
+    def kind_name(self) -> str:
+        return str(self.__struct_config__.tag)
+
+    @property
+    def title(self) -> str:
+        raise NotImplementedError
+
+    def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Result:
+        raise NotImplementedError
+
+
+def request_class(kind: str) -> type[Request]:
+    if kind not in KINDS:
+        raise WordmapError(f"There is no analysis of the kind {quoted(kind)}; a newer wordmap may have it.")
+    module, name = KINDS[kind].split(":")
+    found: type[Request] = getattr(import_module(f"{__package__}.{module}"), name)
+    return found
+
+
+def read_request(fields: dict[str, Any]) -> Request:
+    """Check untrusted fields against their kind's types."""
+    kind = str(fields.get("kind"))
+    try:
+        return msgspec.convert(fields, request_class(kind))
+    except msgspec.ValidationError as error:
+        raise WordmapError(f"A request of the kind {kind} is not valid ({error}); correct that field.") from None
+
+
+def checked(request: Checked) -> Checked:
+    """A request made by a caller, held to the same types as one read from a file."""
+    return cast(Checked, read_request(msgspec.to_builtins(request)))

@@ -1,0 +1,110 @@
+"""One relation over many words: {king, actor} - man + woman = {queen, actress}."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from wordmap.core.errors import QueryError
+from wordmap.core.progress import Progress
+from wordmap.core.query.expression import Statement, written
+from wordmap.core.query.protocol import Protocol
+from wordmap.core.query.question import resolve
+from wordmap.core.query.tokens import as_typed
+from wordmap.core.report.blocks import Block, Column, Row, Table, Text, notes, table
+from wordmap.core.space.space import Space
+from wordmap.core.wording import counted
+
+from .neighbours import Neighbours, answer, pose, queries_table
+from .query import Query
+from .registry import Result
+
+
+class Skipped(Struct, frozen=True):
+    query: str
+    reason: str
+
+
+class Relation(Result, frozen=True):
+    query: str
+    protocol: Protocol
+    answers: tuple[Neighbours, ...]
+    skipped: tuple[Skipped, ...]
+
+    @property
+    def success_rate(self) -> float | None:
+        """The share of the answerable items whose expected word came first."""
+        hits = [each.expected.hit for each in self.answers if each.expected]
+        return sum(hits) / len(hits) if hits else None
+
+    @property
+    def summary(self) -> str:
+        rate, count = self.success_rate, len(self.answers)
+        done = counted(count, "item") if rate is None else f"{round(rate * count)} of {count} right ({rate:.0%})"
+        return done + (f"; {len(self.skipped)} could not be asked." if self.skipped else ".")
+
+    @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(note for each in self.answers for note in each.notes))
+
+    def gaps(self) -> list[str]:
+        return [each.query for each in self.skipped]
+
+    def table(self) -> Table:
+        rows = []
+        for each in self.answers:
+            first, wanted = each.neighbours[0] if each.neighbours else None, each.expected
+            cells = (each.parsed, first.word if first else None, first.score if first else None)
+            judged = (wanted.word, wanted.standing, wanted.offset_consistency) if wanted else ()
+            link = Query(each.query, self.protocol)
+            rows.append(Row(cells + judged, "warning" if wanted and not wanted.hit else "plain", link))
+        judged_columns = [] if self.success_rate is None else ["expected", "rank", "offsets"]
+        caption = "offsets: the offset consistency." if judged_columns else ""
+        return table("", ["query", "answer", Column(self.protocol.score_name), *judged_columns], rows, caption)
+
+    def footnotes(self) -> list[Block]:
+        return notes((f"{each.query}: {each.reason}" for each in self.skipped), "warning")
+
+    def blocks(self) -> list[Block]:
+        head: list[Block] = [Text(self.query, "heading"), Text(str(self.protocol), "note")]
+        return [*head, self.table(), Text(self.summary, "strong"), *self.footnotes(), *notes(self.notes)]
+
+    def report(self) -> list[Block]:
+        protocol = str(self.protocol)
+        rows = [each.report_row() for each in self.answers]
+        rows += [Row((each.query, protocol, each.reason, None, None)) for each in self.skipped]
+        if self.success_rate is not None:
+            rows.append(Row((f"{self.query} (together)", protocol, self.summary, None, None)))
+        return [queries_table(rows)]
+
+    def records(self) -> list[dict[str, Any]]:
+        shared = {"list": self.query, "success_rate": self.success_rate}
+        empty: dict[str, Any] = {
+            "protocol": msgspec.to_builtins(self.protocol),
+            "neighbours": [],
+            "excluded": [],
+            "expected": None,
+        }
+        answered = [record | shared for each in self.answers for record in each.records()]
+        return answered + [{"query": each.query, "error": each.reason} | empty | shared for each in self.skipped]
+
+    def data(self) -> Table:
+        tables = [each.data() for each in self.answers]
+        skipped = [(each.query, None, None, None, each.reason, str(self.protocol)) for each in self.skipped]
+        return table("", tables[0].columns, [*(row for each in tables for row in each.rows), *skipped])
+
+
+def answer_relation(space: Space, query: Query, statements: Sequence[Statement], progress: Progress) -> Relation:
+    posed, skipped, errors = [], [], []
+    for statement in statements:
+        text = written(statement.expression) + (f" = {as_typed(statement.expected)}" if statement.expected else "")
+        try:
+            item = msgspec.structs.replace(query, text=text, step=None)
+            posed.append(pose(space, item, resolve(space, statement, query.protocol)))
+        except QueryError as error:
+            skipped.append(Skipped(text, error.brief))
+            errors.append(error)
+    if not posed:
+        raise errors[0]
+    return Relation(query.text, query.protocol, tuple(answer(space, posed, progress)), tuple(skipped))

@@ -1,0 +1,234 @@
+"""What a cosine means: hot ~ cold, and physics ~ {science, art}."""
+
+from msgspec import Struct
+
+from wordmap.core.arrays import cosine, length
+from wordmap.core.errors import QueryError
+from wordmap.core.progress import Progress
+from wordmap.core.query.expression import Expression, Statement
+from wordmap.core.query.parse import Parsed
+from wordmap.core.query.protocol import Protocol
+from wordmap.core.query.question import Question, resolve
+from wordmap.core.report.blocks import Bar, Bars, Block, Column, Row, Table, Text, facts, notes, table
+from wordmap.core.search.ranking import Ask, rank
+from wordmap.core.space.lookup import UnknownWord
+from wordmap.core.space.space import Space
+from wordmap.core.wording import listed, percentage
+
+from .chance import percentile, random_cosines
+from .query import Query
+from .registry import Result
+
+_WORKED_DIMENSIONS = 12
+_COSINE_COLUMNS = ["query", "left", "right", "cosine", "percentile", "protocol"]
+
+
+class Side(Struct, frozen=True, kw_only=True):
+    expression: str
+    length: float
+    frequency_rank: int | None
+    rare: bool
+    rank_in_other: int | None
+    """This word's rank among the other side's neighbours."""
+    neighbours: tuple[str, ...]
+
+
+class Product(Struct, frozen=True):
+    dimension: str
+    left: float
+    right: float
+
+
+class Similarity(Result, frozen=True):
+    query: str
+    protocol: Protocol
+    cosine: float
+    percentile: float | None
+    """Among random pairs of this space."""
+    left: Side
+    right: Side
+    rank_name: str
+    worked: tuple[Product, ...]
+    """On named dimensions, the arithmetic."""
+    notes: tuple[str, ...]
+
+    @property
+    def summary(self) -> str:
+        chance = "" if self.percentile is None else f"; {percentage(self.percentile)} of random pairs are lower"
+        return f"{self.left.expression} ~ {self.right.expression}: cosine {self.cosine:.3f}{chance}."
+
+    def details(self) -> list[Block]:
+        left, right = self.left, self.right
+        lines = [
+            ("length", left.length, right.length),
+            (self.rank_name, *(_frequency(side) for side in (left, right))),
+            ("rank in the other's list", left.rank_in_other, right.rank_in_other),
+        ]
+        shared = [word for word in left.neighbours if word in right.neighbours]
+        lists = [("shared", shared)] + [
+            (f"only {side.expression}", [word for word in side.neighbours if word not in shared])
+            for side in (left, right)
+        ]
+        return [
+            *self._arithmetic(),
+            table("", ["", left.expression, right.expression], [line for line in lines if any(line[1:])]),
+            facts(f"The {len(left.neighbours)} nearest", [(name, ", ".join(words) or "none") for name, words in lists]),
+        ]
+
+    def _arithmetic(self) -> list[Block]:
+        if not self.worked:
+            return []
+        rows = [Row((each.dimension, each.left, each.right, each.left * each.right)) for each in self.worked]
+        dot = self.cosine * self.left.length * self.right.length
+        if abs(rest := dot - sum(each.left * each.right for each in self.worked)) > 1e-6:
+            rows.append(Row(("all others", None, None, rest), "note"))
+        names = [self.left.expression, self.right.expression, "product"]
+        caption = f"cosine = {dot:.2f} ÷ ({self.left.length:.3f} × {self.right.length:.3f}) = {self.cosine:.3f}"
+        columns = [Column("dimension"), *(Column(name, 2) for name in names)]
+        return [table("Worked out", columns, [*rows, Row(("sum", None, None, dot), "strong")], caption)]
+
+    def blocks(self) -> list[Block]:
+        return [Text(self.summary, "strong"), Text(str(self.protocol), "note"), *self.details(), *notes(self.notes)]
+
+    def data(self) -> Table:
+        sides = (self.left.expression, self.right.expression)
+        return table("", _COSINE_COLUMNS, [(self.query, *sides, self.cosine, self.percentile, str(self.protocol))])
+
+
+class Pairing(Struct, frozen=True):
+    left: str
+    right: str
+    cosine: float
+    percentile: float | None
+    rare: bool
+
+
+class Similarities(Result, frozen=True):
+    query: str
+    protocol: Protocol
+    pairs: tuple[Pairing, ...]
+    """Most similar first."""
+    threshold: float
+    notes: tuple[str, ...]
+    missing: tuple[str, ...]
+
+    @property
+    def summary(self) -> str:
+        above = sum(pair.cosine >= self.threshold for pair in self.pairs)
+        return f"{above} of {len(self.pairs)} reach the threshold of {self.threshold:.2f}."
+
+    def details(self) -> list[Block]:
+        one_left = len({pair.left for pair in self.pairs}) == 1
+        bars = tuple(
+            Bar(
+                pair.right if one_left else f"{pair.left} ~ {pair.right}",
+                pair.cosine,
+                ("" if pair.percentile is None else percentage(pair.percentile)) + (" rare" if pair.rare else ""),
+                "plain" if pair.cosine >= self.threshold else "note",
+                Query(f"{pair.left} ~ {pair.right}", self.protocol),
+            )
+            for pair in self.pairs
+        )
+        title = f"Cosine with {self.pairs[0].left}" if one_left else "Cosines"
+        return [Bars(title, "cosine", bars, "Each percentage is of random pairs with a lower cosine.", self.threshold)]
+
+    def blocks(self) -> list[Block]:
+        return [*self.details(), Text(self.summary, "strong"), Text(str(self.protocol), "note"), *notes(self.notes)]
+
+    def data(self) -> Table:
+        lines = [(self.query, p.left, p.right, p.cosine, p.percentile, str(self.protocol)) for p in self.pairs]
+        return table("", _COSINE_COLUMNS, lines)
+
+
+def compare_expressions(space: Space, query: Query, parsed: Parsed, progress: Progress) -> Similarity | Similarities:
+    protocol = query.protocol.replace(metric="cosine", method="add")
+    remarks = [] if protocol == query.protocol else ["~ always gives the cosine, whatever the metric and the method."]
+    pairs, errors = [], []
+    for statement in parsed.statements:
+        try:
+            left, right = (_side(space, part, protocol) for part in (statement.expression, statement.versus or ()))
+            pairs.append((left, right, cosine(left.vector(), right.vector())))
+            remarks += left.remarks(space) + right.remarks(space)
+        except QueryError as error:
+            errors.append(error)
+            remarks.append(f"Left out: {error.brief}")
+    if not pairs:
+        raise errors[0]
+    remarks = list(dict.fromkeys(remarks))
+    if not parsed.has_list:
+        return _in_depth(space, query, *pairs[0], remarks, progress)
+    chance = random_cosines(space)
+    pairings = [
+        Pairing(
+            str(left), str(right), value, percentile(chance, value), _is_rare(space, left) or _is_rare(space, right)
+        )
+        for left, right, value in sorted(pairs, key=lambda pair: -pair[2])
+    ]
+    threshold = query.threshold
+    if threshold is None:
+        threshold = round(float(chance[int(0.95 * len(chance))]), 2) if len(chance) else 0.0
+        remarks.append("The threshold starts where 95% of random pairs lie below it.")
+    missing = tuple(error.word for error in errors if isinstance(error, UnknownWord))
+    return Similarities(query.text, protocol, tuple(pairings), threshold, tuple(remarks), missing)
+
+
+def _side(space: Space, expression: Expression, protocol: Protocol) -> Question:
+    question = resolve(space, Statement(expression), protocol)
+    # One word's cosine is the same at any length, and its stored values are the ones to check by hand.
+    return question.under(protocol.replace(normalize=False)) if len(expression) == 1 else question
+
+
+def _word_row(question: Question) -> int | None:
+    return question.matches[0].row if [term.weight for term in question.expression] == [1] else None
+
+
+def _is_rare(space: Space, question: Question) -> bool:
+    return any(match.row is not None and space.is_rare(match.row) for match in question.matches)
+
+
+def _frequency(side: Side) -> str | None:
+    return None if side.frequency_rank is None else f"{side.frequency_rank:,}{' (rare)' if side.rare else ''}"
+
+
+def _in_depth(
+    space: Space, query: Query, left: Question, right: Question, value: float, remarks: list[str], progress: Progress
+) -> Similarity:
+    rows = [_word_row(left), _word_row(right)]
+    asks = [
+        Ask(space, each, query.k, [] if row is None else [row]) for each, row in ((left, rows[1]), (right, rows[0]))
+    ]
+    orders = rank(space, asks, progress)
+    sides = [
+        Side(
+            expression=str(question),
+            length=length(question.vector()),
+            frequency_rank=None if row is None else space.frequency_rank(row),
+            rare=_is_rare(space, question),
+            rank_in_other=None if row is None else other.tracked[row].rank,
+            neighbours=tuple(space.words[place.row] for place in order.top if not place.bar),
+        )
+        for question, row, order, other in zip((left, right), rows, orders, orders[::-1], strict=True)
+    ]
+    if left.expression != right.expression and sorted(left.expression) == sorted(right.expression):
+        remarks.append("Both sides hold the same words, and a sum does not know their order.")
+    elif common := [match.word for match in left.matches if match.word in {other.word for other in right.matches}]:
+        remarks.append(f"Both sides hold {listed(common)}, which by itself raises the cosine.")
+    return Similarity(
+        query=query.text,
+        protocol=query.protocol.replace(metric="cosine", method="add"),
+        cosine=value,
+        percentile=percentile(random_cosines(space), value),
+        left=sides[0],
+        right=sides[1],
+        rank_name=space.rank_name,
+        worked=_worked(space, left, right),
+        notes=tuple(remarks),
+    )
+
+
+def _worked(space: Space, left: Question, right: Question) -> tuple[Product, ...]:
+    values = zip(space.dimension_names, left.vector().tolist(), right.vector().tolist(), strict=False)
+    products = [Product(*each) for each in values]
+    if len(products) > _WORKED_DIMENSIONS:
+        products = sorted(products, key=lambda each: -abs(each.left * each.right))[:_WORKED_DIMENSIONS]
+    return tuple(products)

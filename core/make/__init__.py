@@ -1,0 +1,1 @@
+"""Making spaces: training on text, and embedding with a model."""

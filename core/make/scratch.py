@@ -1,0 +1,49 @@
+"""Working room in the cache, and the way from a stream of rows to a saved space."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from wordmap.core.analyses.registry import Result
+from wordmap.core.errors import explained
+from wordmap.core.files import HOME_ADVICE, cache_folder, locked
+from wordmap.core.progress import Progress
+from wordmap.core.report.blocks import Block, facts, notes
+from wordmap.core.space.provenance import UNKNOWN, Provenance
+from wordmap.core.space.reading import Reading
+from wordmap.core.space.space import Space
+from wordmap.core.space.store import build_store
+
+
+class Made(Result, frozen=True):
+    out: str
+    words: int
+    dimensions: int
+    provenance: Provenance
+    notes: tuple[str, ...]
+
+    def blocks(self) -> list[Block]:
+        known = [(name, value) for name, value in self.provenance.facts() if value != UNKNOWN and name != "format"]
+        size = ("size", f"{self.words:,} words × {self.dimensions:,} dimensions")
+        return [facts(f"Wrote {self.out}", [size, *known]), *notes(self.notes)]
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """If the process is killed, `wordmap cache` lists what is left as unfinished."""
+    folder = cache_folder("stores") / f"work-{os.urandom(4).hex()}.part"
+    with explained(f"work in {folder.parent}", HOME_ADVICE):
+        try:
+            with locked(folder.with_suffix(""), lambda: None):
+                folder.mkdir()
+                yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.with_suffix(".lock").unlink(missing_ok=True)
+
+
+def staged(reading: Reading, folder: Path, name: str, progress: Progress) -> Space:
+    """Rows go through a store on their way to a file, so they are checked, and never held whole."""
+    return build_store(folder / os.urandom(4).hex(), name, "", reading, progress)

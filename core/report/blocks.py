@@ -1,0 +1,192 @@
+"""What a result looks like. Renderers know these five blocks and no feature; each block can be a plain table."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, structs
+
+from wordmap.core.wording import visible
+
+Cell = str | int | float | None
+Tone = Literal["plain", "note", "strong", "warning", "heading", "code"]
+Link = Any
+"""The Request to open when the user chooses something. Links are not saved."""
+
+
+class Part(Struct, frozen=True, omit_defaults=True):
+    pass
+
+
+class Column(Part, frozen=True):
+    name: str
+    digits: Annotated[int, Meta(ge=0, le=12)] = 3
+    percent: bool = False
+    bar: float = 0.0
+    """On screen, draw a bar that is full at this value."""
+
+    def text(self, cell: Cell) -> str:
+        if cell is None:
+            return ""
+        if isinstance(cell, str):
+            text = visible(cell)
+            return text if text == text.strip() else f"“{text}”"
+        if isinstance(cell, int):
+            return f"{cell:,}"
+        if self.percent:
+            return f"{cell:z.1%}"
+        return f"{cell:z.{self.digits}f}" if abs(cell) < 1e9 else f"{cell:.3e}"
+
+
+class Row(Part, frozen=True):
+    cells: tuple[Cell, ...]
+    tone: Tone = "plain"
+    link: Link = None
+    cell_links: tuple[Link, ...] = ()
+
+
+class Text(Part, frozen=True, tag="text"):
+    text: str
+    tone: Tone = "plain"
+
+    def as_table(self) -> "Table":
+        return Table("", (Column("text"),), (Row((self.text,)),))
+
+
+class Table(Part, frozen=True, tag="table"):
+    title: str
+    columns: tuple[Column, ...]
+    rows: tuple[Row, ...]
+    caption: str = ""
+    shared: bool = False
+    """In a report, the rows of all shared tables with this title form one table."""
+    headed: bool = True
+    """Whether the screen needs the column names."""
+
+    def as_table(self) -> "Table":
+        return self
+
+    def numeric(self) -> list[bool]:
+        """Which columns hold numbers, and so are aligned to the right."""
+        return [
+            any(isinstance(cell, int | float) for row in self.rows for cell in row.cells[index : index + 1])
+            for index in range(len(self.columns))
+        ]
+
+    def texts(self) -> list[list[str]]:
+        return [[column.text(cell) for column, cell in zip(self.columns, row.cells, strict=False)] for row in self.rows]
+
+
+class Bar(Part, frozen=True):
+    label: str
+    value: float
+    note: str = ""
+    tone: Tone = "plain"
+    link: Link = None
+
+
+class Bars(Part, frozen=True, tag="bars"):
+    """Signed bars on one scale."""
+
+    title: str
+    measure: str
+    bars: tuple[Bar, ...]
+    caption: str = ""
+    threshold: float | None = None
+    ends: tuple[str, str] | None = None
+    """What the negative and the positive side mean."""
+
+    def as_table(self) -> Table:
+        rows = tuple(Row((bar.label, bar.value, bar.note), bar.tone, bar.link) for bar in self.bars)
+        noted = [Column("remark")] if any(bar.note for bar in self.bars) else []
+        sides = f"Negative: {self.ends[0]}. Positive: {self.ends[1]}. " if self.ends else ""
+        return Table(self.title, (Column("item"), Column(self.measure), *noted), rows, (sides + self.caption).strip())
+
+
+class Point(Part, frozen=True):
+    label: str
+    x: float
+    y: float
+    tone: Tone = "plain"
+    value: float | None = None
+    link: Link = None
+    labelled: bool = True
+
+
+class Line(Part, frozen=True):
+    """Between two points, by their positions."""
+
+    start: int
+    end: int
+    arrow: bool = False
+
+
+class Plot(Part, frozen=True, tag="plot"):
+    """Points in order of importance: where labels do not all fit, the first get theirs."""
+
+    title: str
+    x_name: str
+    y_name: str
+    points: tuple[Point, ...]
+    lines: tuple[Line, ...] = ()
+    value_name: str = ""
+    caption: str = ""
+
+    def as_table(self) -> Table:
+        names = ["point", self.x_name, self.y_name, *filter(None, [self.value_name])]
+        rows = tuple(Row((p.label, p.x, p.y, p.value), p.tone, p.link) for p in self.points)
+        return Table(self.title, tuple(map(Column, names)), rows, self.caption)
+
+
+class Grid(Part, frozen=True, tag="grid"):
+    """A square heatmap of values from −1 to 1."""
+
+    title: str
+    labels: tuple[str, ...]
+    values: tuple[tuple[float, ...], ...]
+    group_starts: tuple[int, ...] = ()
+    caption: str = ""
+    links: tuple[Link, ...] = ()
+
+    def as_table(self) -> Table:
+        rows = tuple(Row((label, *values)) for label, values in zip(self.labels, self.values, strict=False))
+        return Table(self.title, (Column("word"), *(Column(label, 2) for label in self.labels)), rows, self.caption)
+
+
+Block = Text | Table | Bars | Plot | Grid
+
+
+def table(
+    title: str, columns: Iterable[str | Column], rows: Iterable[Row | tuple[Cell, ...]], caption: str = ""
+) -> Table:
+    """A Table from plain names and tuples."""
+    return Table(
+        title,
+        tuple(Column(column) if isinstance(column, str) else column for column in columns),
+        tuple(row if isinstance(row, Row) else Row(row) for row in rows),
+        caption,
+    )
+
+
+def facts(title: str, pairs: Iterable[tuple[str, Cell]], caption: str = "", digits: int = 3) -> Table:
+    """Names and values, one a line."""
+    value = Column("value", digits)
+    rows = tuple(Row((name, value.text(cell))) for name, cell in pairs)
+    return Table(title, (Column("fact"), value), rows, caption, headed=False)
+
+
+def notes(sentences: Iterable[str], tone: Tone = "note") -> list[Block]:
+    return [Text(sentence, tone) for sentence in sentences]
+
+
+def unlinked(block: Block) -> Block:
+    """The block as it is saved."""
+    match block:
+        case Table():
+            return structs.replace(block, rows=tuple(Row(row.cells, row.tone) for row in block.rows))
+        case Bars():
+            return structs.replace(block, bars=tuple(structs.replace(bar, link=None) for bar in block.bars))
+        case Plot():
+            return structs.replace(block, points=tuple(structs.replace(point, link=None) for point in block.points))
+        case Grid():
+            return structs.replace(block, links=())
+    return block

@@ -1,0 +1,138 @@
+"""A report: entries as Markdown that people read, and then the recipe that re-runs them."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+from msgspec import Struct, structs
+
+from wordmap import __version__
+from wordmap.core.files import refuse_existing, write_document
+from wordmap.core.session.entry import Entry, Remarks
+from wordmap.core.space.provenance import UNKNOWN
+from wordmap.core.space.space import SpaceRef
+
+from .blocks import Block, Grid, Plot, Table
+from .data import safe_json
+from .markdown import block_parts, escaped, fenced, grid
+
+FORMAT, VERSION = "wordmap-report", 1
+NUMBER_COLUMN = "#"
+_SHARED_ORDER = ("Queries", "Bias probes")
+REMARKS = {"Guess": "guess", "Question": "question", "Note": "note"}
+
+Pictures = dict[tuple[int, int], str]
+"""File names, by the numbers of the entry and of its block."""
+
+
+class Step(Struct, frozen=True, omit_defaults=True):
+    request: dict[str, Any]
+    spaces: tuple[int, ...]
+    remarks: Remarks = Remarks()
+
+
+class Recipe(Struct, frozen=True):
+    format: str
+    version: int
+    wordmap: str
+    spaces: tuple[SpaceRef, ...]
+    entries: tuple[Step, ...]
+
+
+def is_shared(block: Block) -> bool:
+    return isinstance(block, Table) and block.shared
+
+
+def render(entries: Sequence[Entry], pictures: Pictures | None = None) -> str:
+    """Needs no vectors: it shows the blocks that were saved."""
+    refs = {ref.fingerprint: structs.replace(ref, source="") for entry in entries for ref in entry.spaces}
+    parts = ["# wordmap report"]
+    parts += _shared_tables(entries, name_spaces=len(refs) > 1)
+    parts += _sections(entries, len(refs) > 1, pictures or {})
+    parts += ["## Vectors", *(part for ref in refs.values() for part in _provenance(ref))]
+    return "\n\n".join([*parts, _recipe(entries, refs)]) + "\n"
+
+
+def export(entries: Sequence[Entry], path: Path, overwrite: bool = False) -> list[Path]:
+    """Write the report, with an SVG file beside it for each plot and heatmap. Gives all the files."""
+    from .svg import to_svg
+
+    drawn = {
+        (number, place): block
+        for number, entry in enumerate(entries, 1)
+        for place, block in enumerate(entry.blocks)
+        if isinstance(block, Plot | Grid)
+    }
+    pictures = {key: f"{path.stem}-{count}.svg" for count, key in enumerate(drawn, 1)}
+    files = {path: render(entries, pictures)} | {path.with_name(pictures[key]): to_svg(drawn[key]) for key in drawn}
+    for target in files:
+        refuse_existing(target, overwrite)
+    for target, text in files.items():
+        write_document(target, text, overwrite)
+    return list(files)
+
+
+def _space_names(entry: Entry) -> str:
+    return ", ".join(ref.name for ref in entry.spaces)
+
+
+def _shared_tables(entries: Sequence[Entry], name_spaces: bool) -> list[str]:
+    groups: dict[str, list[tuple[int, Entry, Table]]] = {title: [] for title in _SHARED_ORDER}
+    for number, entry in enumerate(entries, 1):
+        for block in filter(is_shared, entry.blocks):
+            groups.setdefault(block.as_table().title, []).append((number, entry, block.as_table()))
+    parts = []
+    for title, members in groups.items():
+        if not members:
+            continue
+        used = {n: f for n, f in REMARKS.items() if f == "note" or any(getattr(e.remarks, f) for _, e, _ in members)}
+        first, rows = members[0][2], []
+        for number, entry, table in members:
+            for place, cells in enumerate(table.texts()):
+                remarks = ["" if place else getattr(entry.remarks, field) for field in used.values()]
+                rows.append([str(number), *cells, *[_space_names(entry)] * name_spaces, *remarks])
+        names = [NUMBER_COLUMN, *(column.name for column in first.columns), *["Vectors"] * name_spaces, *used]
+        parts += [f"## {escaped(title)}", grid(names, rows), *filter(None, [escaped(first.caption)])]
+    return parts
+
+
+def _sections(entries: Sequence[Entry], name_spaces: bool, pictures: Pictures) -> list[str]:
+    groups: dict[str, list[str]] = {}
+    for number, entry in enumerate(entries, 1):
+        if entry.blocks and all(map(is_shared, entry.blocks)):
+            continue
+        parts = groups.setdefault(entry.remarks.lesson or "Results", [])
+        parts.append(f"### {number}. {escaped(entry.title)}")
+        parts += [f"Vectors: {escaped(_space_names(entry))}"] if name_spaces else []
+        for place, block in enumerate(entry.blocks):
+            if picture := pictures.get((number, place)):
+                parts.append(f"![{escaped(block.as_table().title)}]({quote(picture)})")
+            parts += block_parts(block)
+        remarks = {name: getattr(entry.remarks, field) for name, field in REMARKS.items()}
+        parts += [f"> **{name}:** {escaped(text)}" for name, text in remarks.items() if text]
+    return [part for title, parts in groups.items() for part in (f"## {escaped(title)}", *parts)]
+
+
+def _provenance(ref: SpaceRef) -> list[str]:
+    known = [(name, value) for name, value in ref.provenance.facts() if value != UNKNOWN]
+    unknown = ", ".join(name for name, value in ref.provenance.facts() if value == UNKNOWN)
+    lines = [("size", f"{ref.words:,} words × {ref.dimensions:,} dimensions"), *known]
+    lines += [("unknown", unknown)] if unknown else []
+    lines += [*(("note", note) for note in ref.notes), ("fingerprint", ref.fingerprint)]
+    return [f"**{escaped(ref.name)}**", "\n".join(f"- {name}: {escaped(value)}" for name, value in lines)]
+
+
+def _recipe(entries: Sequence[Entry], refs: dict[str, SpaceRef]) -> str:
+    def lines(items: Sequence[Struct]) -> str:
+        # A "<" could close the HTML around the block for a careless reader.
+        return ",\n".join("  " + safe_json(msgspec.to_builtins(item)).replace("<", r"\u003c") for item in items)
+
+    order = list(refs)
+    steps = [Step(e.request, tuple(order.index(ref.fingerprint) for ref in e.spaces), e.remarks) for e in entries]
+    head = json.dumps({"format": FORMAT, "version": VERSION, "wordmap": __version__})[:-1]
+    body = f'{head},\n "spaces": [\n{lines(list(refs.values()))}\n ],\n "entries": [\n{lines(steps)}\n ]}}'
+    summary = "<summary>Recipe: <code>wordmap replay</code> re-runs this report</summary>"
+    return f"<details>\n{summary}\n\n{fenced(body, 'json')}\n\n</details>"

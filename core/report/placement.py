@@ -1,0 +1,67 @@
+"""Where a plot's points and labels go on a grid of cells. The screen and SVG both use it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .blocks import Plot
+
+Cell = tuple[int, int]
+_FURTHEST = 6
+
+
+class Frame(NamedTuple):
+    """Maps a plot's values to positions from 0 to 1, with y downwards."""
+
+    x_range: tuple[float, float]
+    y_range: tuple[float, float]
+
+    @classmethod
+    def of(cls, plot: Plot) -> "Frame":
+        def spread(values: list[float]) -> tuple[float, float]:
+            low, high = min(values, default=0.0), max(values, default=0.0)
+            margin = (high - low) * 0.06 if high - low > 1e-9 * max(abs(low), 1e-9) else max(abs(low), 1.0)
+            return low - margin, high + margin
+
+        return cls(spread([point.x for point in plot.points]), spread([point.y for point in plot.points]))
+
+    def position(self, x: float, y: float) -> tuple[float, float]:
+        (left, right), (bottom, top) = self
+        return (x - left) / (right - left), (top - y) / (top - bottom)
+
+
+def place_labels(points: Sequence[Cell], widths: Sequence[int], size: Cell) -> list[Cell | None]:
+    """Where each label starts, as near to its point as it can, or None if there is no room or its width is 0.
+
+    No label covers a point or touches another label. Earlier labels choose first.
+    """
+    taken = set(points)
+    places: list[Cell | None] = []
+    for (x, y), width in zip(points, widths, strict=True):
+        spots = (spot for spot in _spots(x, y, width) if _is_free(spot, width, size, taken)) if width else iter(())
+        places.append(place := next(spots, None))
+        if place:
+            taken.update((column, place[1]) for column in range(place[0], place[0] + width))
+    return places
+
+
+def _spots(x: int, y: int, width: int) -> list[Cell]:
+    spots = [(x + 2, y), (x - width - 1, y)]
+    for distance in range(1, _FURTHEST):
+        for row in (y - distance, y + distance):
+            spots += [(x - width // 2, row), (x + 1, row), (x - width, row)]
+        spots += [(x + 2 + 2 * distance, y), (x - width - 1 - 2 * distance, y)]
+    return spots
+
+
+def _is_free(spot: Cell, width: int, size: Cell, taken: set[Cell]) -> bool:
+    x, y = spot
+    inside = x >= 0 and x + width <= size[0] and 0 <= y < size[1]
+    return inside and not any((column, y) in taken for column in range(x - 1, x + width + 1))
+
+
+def heat_colour(value: float) -> tuple[str, str]:
+    """Background and text for a cosine: blue below 0 and orange above, which colour-blind readers can tell apart."""
+    strength = min(abs(value), 1.0)
+    far = (33, 102, 172) if value < 0 else (179, 70, 6)
+    background = "#" + "".join(f"{round(245 + (channel - 245) * strength):02x}" for channel in far)
+    return background, "#ffffff" if strength > 0.7 else "#111111"

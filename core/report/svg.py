@@ -1,0 +1,98 @@
+"""Plots and heatmaps as SVG."""
+
+import textwrap
+import unicodedata
+from html import escape
+
+from wordmap.core.wording import shortened, visible
+
+from .blocks import Grid, Plot
+from .placement import Frame, heat_colour, place_labels
+
+_CELL_WIDTH, _CELL_HEIGHT = 8, 16
+_COLUMNS, _ROWS = 90, 30
+_LEFT, _TOP = 70, 44
+_SQUARE = 40
+_INK = {"strong": "#b34606", "note": "#767676", "heading": "#2166ac", "warning": "#b2182b"}
+_ARROW = (
+    '<defs><marker id="tip" viewBox="0 0 10 10" refX="12" refY="5" markerWidth="7" markerHeight="7" orient="auto">'
+    '<path d="M0 0L10 5L0 10z" fill="#b34606"/></marker></defs>'
+)
+
+
+def to_svg(block: Plot | Grid) -> str:
+    shapes, width, height = _plot(block) if isinstance(block, Plot) else _grid(block)
+    caption = textwrap.wrap(visible(block.caption), (width - 32) // _CELL_WIDTH)
+    shapes += [_text(16, height + 16 * line, text, fill="#555") for line, text in enumerate(caption)]
+    height += 16 * len(caption)
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
+        f'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="13" role="img">'
+        f'<title>{escape(visible(block.title))}</title><rect width="100%" height="100%" fill="#fff"/>\n'
+        + "\n".join([_text(16, 24, shortened(block.title, width // 9), 'font-weight="bold"'), *shapes])
+        + "\n</svg>\n"
+    )
+
+
+def _text(x: float, y: float, text: str, attributes: str = "", fill: str = "#111") -> str:
+    return f'<text x="{x:.1f}" y="{y:.1f}" fill="{fill}" {attributes}>{escape(visible(text))}</text>'
+
+
+def _label(text: str) -> tuple[str, int]:
+    text = shortened(visible(text), 32)
+    return text, sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
+def _line(start: tuple[float, float], end: tuple[float, float], attributes: str) -> str:
+    return f'<path d="M{start[0]:.1f} {start[1]:.1f}L{end[0]:.1f} {end[1]:.1f}" {attributes}/>'
+
+
+def _plot(plot: Plot) -> tuple[list[str], int, int]:
+    frame, width, height = Frame.of(plot), _COLUMNS * _CELL_WIDTH, _ROWS * _CELL_HEIGHT
+    shares = [frame.position(point.x, point.y) for point in plot.points]
+    pixels = [(_LEFT + x * width, _TOP + y * height) for x, y in shares]
+    labels = [_label(point.label if point.labelled else "") for point in plot.points]
+    cells = [(int(x * _COLUMNS), int(y * _ROWS)) for x, y in shares]
+    places = place_labels(cells, [size for _, size in labels], (_COLUMNS, _ROWS))
+    shapes = [_ARROW, f'<rect x="{_LEFT}" y="{_TOP}" width="{width}" height="{height}" fill="none" stroke="#ccc"/>']
+    for line in plot.lines:
+        style = 'stroke="#b34606" stroke-width="1.5" marker-end="url(#tip)"' if line.arrow else 'stroke="#9ab8d6"'
+        shapes.append(_line(pixels[line.start], pixels[line.end], style))
+    for point, (x, y), (label, size), place in zip(plot.points, pixels, labels, places, strict=True):
+        ink, tip = _INK.get(point.tone, "#111"), escape(visible(point.label))
+        shapes.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3" fill="{ink}"><title>{tip}</title></circle>')
+        if place:
+            left, middle = _LEFT + place[0] * _CELL_WIDTH, _TOP + (place[1] + 0.5) * _CELL_HEIGHT
+            nearest = (min(max(x, left), left + size * _CELL_WIDTH), min(max(y, middle - 6), middle + 6))
+            shapes += [_line((x, y), nearest, 'stroke="#ccc"'), _text(left, middle + 4, label, fill=ink)]
+    bottom, end, centre = _TOP + height, 'text-anchor="end"', 'text-anchor="middle"'
+    shapes += [
+        _text(_LEFT, bottom + 16, f"{frame.x_range[0]:.2f}"),
+        _text(_LEFT + width, bottom + 16, f"{frame.x_range[1]:.2f}", end),
+        _text(_LEFT + width / 2, bottom + 16, shortened(plot.x_name), centre),
+        _text(_LEFT - 6, bottom, f"{frame.y_range[0]:.2f}", end),
+        _text(_LEFT - 6, _TOP + 10, f"{frame.y_range[1]:.2f}", end),
+        _text(-(_TOP + height / 2), _LEFT - 12, shortened(plot.y_name, 50), f'{centre} transform="rotate(-90)"'),
+    ]
+    return shapes, _LEFT + width + 20, bottom + 44
+
+
+def _grid(grid: Grid) -> tuple[list[str], int, int]:
+    labels = [_label(label) for label in grid.labels]
+    margin = 24 + _CELL_WIDTH * max((size for _, size in labels), default=0)
+    offsets = [_SQUARE * i + 6 * sum(0 < start <= i for start in grid.group_starts) for i in range(len(labels))]
+    top, shapes = margin + 24, []
+    for (label, _), offset, values in zip(labels, offsets, grid.values, strict=False):
+        shapes.append(_text(margin - 6, top + offset + 25, label, 'text-anchor="end"'))
+        shapes.append(_text(6 - top, margin + offset + 25, label, 'transform="rotate(-90)"'))
+        shapes += [_square(margin + x, top + offset, value) for x, value in zip(offsets, values, strict=False)]
+    side = max(offsets, default=0) + _SQUARE
+    shapes.append(_text(16, top + side + 41, "cosine"))
+    shapes += [_square(76 + _SQUARE * step, top + side + 16, step / 2 - 1) for step in range(5)]
+    return shapes, max(margin + side + 20, 480), top + side + 80
+
+
+def _square(x: int, y: int, value: float) -> str:
+    paper, ink = heat_colour(value)
+    number = _text(x + _SQUARE / 2, y + 24, f"{value:z.2f}", 'text-anchor="middle" font-size="11"', ink)
+    return f'<rect x="{x}" y="{y}" width="{_SQUARE - 1}" height="{_SQUARE - 1}" fill="{paper}"/>{number}'

@@ -1,0 +1,128 @@
+"""Lessons: plain TOML files of requests with prose between them."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, structs
+
+from wordmap.core.analyses.registry import Request, Result
+from wordmap.core.errors import WordmapError
+from wordmap.core.files import user_path
+from wordmap.core.formats.toml_files import TomlFile, lower_keys
+from wordmap.core.query.protocol import BENCHMARK, Protocol
+from wordmap.core.report.blocks import Block, table
+from wordmap.core.space.source import Source
+from wordmap.core.wording import listed, quoted
+
+FOLDER = Path(__file__).parent / "data"
+BUILT_IN = ("points", "equation", "analogies", "bias", "cosine", "training")
+_VIEWS = ("query", "explain", "map", "heatmap", "probe", "bias", "benchmark", "questions")
+
+
+class Step(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    text: str = ""
+    guess: str = ""
+    """Asked before the result is shown."""
+    question: str = ""
+    """Asked after it."""
+    space: str = ""
+    protocol: Protocol | None = None
+    step: int | None = None
+    axes: tuple[str, str] | None = None
+    query: str = ""
+    explain: str = ""
+    map: str = ""
+    heatmap: str = ""
+    probe: str = ""
+    bias: str = ""
+    benchmark: str = ""
+    questions: str = ""
+
+
+class Lesson(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    title: str
+    summary: str = ""
+    space: str = ""
+    """Empty for whichever space is open."""
+    steps: tuple[Step, ...] = ()
+    folder: str = ""
+
+    def beside(self, name: str) -> str:
+        """A file that the lesson names is looked for beside it first."""
+        path = os.path.join(self.folder, name)
+        return path if name and os.path.exists(path.partition("#")[0]) and self.folder != str(FOLDER) else name
+
+    def source(self, step: Step, chosen: Source | None) -> Source | None:
+        """The step's own space, or the one that the user chose, or the lesson's."""
+        if step.space or not chosen:
+            return Source.parse(self.beside(step.space or self.space)) if step.space or self.space else None
+        return chosen
+
+    def request(self, step: Step) -> Request | None:
+        from wordmap.core.analyses import heatmap, map, probes, query
+        from wordmap.core.analyses.bias.probe_files import probe_named
+        from wordmap.core.analyses.bias.requests import requests_for
+        from wordmap.core.analyses.evaluation import evaluate, questions, sets
+        from wordmap.core.analyses.explain.explanation import Explain
+
+        protocol = step.protocol or Protocol()
+        match next((view for view in _VIEWS if getattr(step, view)), None):
+            case "query":
+                return query.Query(step.query, protocol, step=step.step)
+            case "explain":
+                return Explain(step.explain, protocol)
+            case "map":
+                return map.Map(step.map, protocol, axes=step.axes)
+            case "heatmap":
+                return heatmap.Heatmap(heatmap.read_groups(step.heatmap))
+            case "probe":
+                return probes.Probe(step.probe, protocol=protocol)
+            case "bias":
+                return requests_for(probe_named(self.beside(step.bias)), protocol)[0]
+            case "benchmark":
+                return evaluate.Evaluate(sets.set_named(self.beside(step.benchmark)), step.protocol or BENCHMARK)
+            case "questions":
+                return questions.Questions(sets.set_named(self.beside(step.questions)), step.protocol or BENCHMARK)
+        return None
+
+
+def load_lesson(name: str) -> Lesson:
+    """By name, number or path."""
+    numbered = {str(number): each for number, each in enumerate(BUILT_IN, 1)}
+    known = numbered.get(name, name.lower())
+    if known not in BUILT_IN and not user_path(name).exists():
+        raise WordmapError(f"There is no lesson {quoted(name)}; give a file, or {listed(BUILT_IN, last='or')}.")
+    path = FOLDER / f"{known}.toml" if known in BUILT_IN else user_path(name)
+    file = TomlFile(path)
+    fields = {"title": path.stem} | file.fields
+    steps = fields.pop("step", None) or fields.pop("steps", None)
+    if not isinstance(steps, list) or not all(isinstance(step, dict) for step in steps):
+        raise file.fault("a lesson needs steps; start each with [[step]]", "step")
+    read = tuple(_step(file, lower_keys(step), index) for index, step in enumerate(steps))
+    return structs.replace(file.convert(fields, Lesson), steps=read, folder=str(path.parent))
+
+
+def _step(file: TomlFile, fields: dict[str, Any], index: int) -> Step:
+    if isinstance(fields.get("protocol"), dict):
+        fields["protocol"] = lower_keys(fields["protocol"])
+    step = file.convert(fields, Step, index)
+    views = [view for view in _VIEWS if getattr(step, view)]
+    if len(views) > 1:
+        raise file.fault(f"a step shows one thing, and this has {listed(views)}; split it", views[1], step=index)
+    if step.guess and not views:
+        raise file.fault(f"a guess needs something to reveal; add {listed(_VIEWS, last='or')}", "guess", step=index)
+    return structs.replace(step, text=re.sub(r"\s+", " ", step.text).strip())
+
+
+class Lessons(Result, frozen=True):
+    lessons: dict[str, tuple[str, str]]
+
+    def blocks(self) -> list[Block]:
+        rows = [(number, name, *texts) for number, (name, texts) in enumerate(self.lessons.items(), 1)]
+        return [table("", ["", "name", "title", "about"], rows, "Start one with wordmap lesson NAME.")]
+
+
+def catalogue() -> Lessons:
+    return Lessons({name: ((lesson := load_lesson(name)).title, lesson.summary) for name in BUILT_IN})

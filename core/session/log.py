@@ -1,0 +1,151 @@
+"""A session: an append-only log of JSON lines, in a file that only one process writes."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from wordmap.core.errors import WordmapError, explained
+from wordmap.core.files import HOME_ADVICE, data_folder, replacing, user_path
+from wordmap.core.wording import counted
+
+from .entry import Entry
+
+FORMAT, VERSION = "wordmap-session", 1
+
+
+class _Header(Struct):
+    format: str
+    version: int
+
+
+class _Change(Struct):
+    """Puts an entry under a number, or with no entry removes it."""
+
+    number: int
+    entry: Entry | None
+
+
+class Session:
+    def __init__(self) -> None:
+        self.path = data_folder("sessions") / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(3).hex()}.jsonl"
+        self._entries: dict[int, Entry] = {}
+        self._removed: list[tuple[int, Entry]] = []
+        self._last_number = 0
+        self._is_on_disk = False
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __contains__(self, number: int) -> bool:
+        return number in self._entries
+
+    def __getitem__(self, number: int) -> Entry:
+        return self._entries[number]
+
+    def items(self) -> list[tuple[int, Entry]]:
+        return sorted(self._entries.items())
+
+    def entries(self) -> list[Entry]:
+        return [entry for _, entry in self.items()]
+
+    def number_of(self, entry: Entry) -> int | None:
+        return next((number for number, kept in self._entries.items() if kept.repeats(entry)), None)
+
+    def add(self, *entries: Entry) -> None:
+        self._apply([_Change(self._last_number + place, entry) for place, entry in enumerate(entries, 1)])
+
+    def replace(self, number: int, entry: Entry) -> None:
+        self._apply([_Change(number, entry)])
+
+    def remove(self, number: int) -> None:
+        self._removed.append((number, self._entries[number]))
+        self._apply([_Change(number, None)])
+
+    def undo(self) -> Entry | None:
+        """Bring back the entry that was removed last."""
+        if not self._removed:
+            return None
+        number, entry = self._removed.pop()
+        self.replace(number, entry)
+        return entry
+
+    def _apply(self, changes: list[_Change]) -> None:
+        """Memory comes first: if the disk fails the entries can still be exported, and the next change saves all."""
+        _play(changes, self._entries)
+        self._last_number = max(self._last_number, 0, *(change.number for change in changes))
+        was_on_disk, self._is_on_disk = self._is_on_disk and os.path.exists(self.path), False
+        encode = msgspec.json.Encoder().encode_lines
+        with explained(f"save the session in {self.path.parent}", f"export it, or {HOME_ADVICE}"):
+            if was_on_disk:
+                with self.path.open("ab") as file:
+                    file.write(encode(changes))
+            else:
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+                with replacing(self.path, overwrite=True) as draft:
+                    draft.write_bytes(encode([_Header(FORMAT, VERSION), *(_Change(*item) for item in self.items())]))
+        self._is_on_disk = True
+
+
+def _play(changes: Iterable[_Change], entries: dict[int, Entry]) -> None:
+    for change in changes:
+        if change.entry is None:
+            entries.pop(change.number, None)
+        else:
+            entries[change.number] = change.entry
+
+
+class Saved(Struct):
+    entries: list[Entry]
+    notes: list[str]
+
+
+def read_session(path: Path) -> Saved:
+    entries: dict[int, Entry] = {}
+    damaged = 0
+    with explained(f"read {path}", "check the path"), path.open("rb") as file:
+        try:
+            header = msgspec.json.decode(file.readline(1000).removeprefix(b"\xef\xbb\xbf"), type=_Header)
+        except (msgspec.DecodeError, UnicodeError):
+            header = None
+        if header is None or header.format != FORMAT:
+            raise WordmapError(f"{path.name} is not a wordmap session; they are kept in {data_folder('sessions')}.")
+        if header.version > VERSION:
+            raise WordmapError(f"{path.name} is of session format {header.version}; open it with a newer wordmap.")
+        decode = msgspec.json.Decoder(_Change).decode
+        for line in filter(bytes.strip, file):
+            try:
+                _play([decode(line)], entries)
+            except (msgspec.DecodeError, UnicodeError):
+                damaged += 1
+    notes = [f"Skipped {counted(damaged, 'damaged line')} of {path.name}."] if damaged else []
+    return Saved([entry for _, entry in sorted(entries.items())], notes)
+
+
+def find_session(name: str) -> Path:
+    """A path, or the name of a file in the sessions folder."""
+    kept = data_folder("sessions") / f"{name.removesuffix('.jsonl')}.jsonl"
+    return kept if not os.path.exists(name) and os.path.exists(kept) else user_path(name)
+
+
+def latest_lessons(other_than: Path) -> list[Entry]:
+    """The lesson entries of the last session that had any."""
+    found = ([entry for entry in saved.entries if entry.remarks.lesson] for saved in _newest_first(other_than))
+    return next(filter(None, found), [])
+
+
+def latest_session(other_than: Path | None = None) -> Saved:
+    """The one that changed last, among those that hold anything."""
+    found = next((saved for saved in _newest_first(other_than) if saved.entries), None)
+    if found is None:
+        raise WordmapError("There is no saved session; open wordmap and press Enter on a result to keep it.")
+    return found
+
+
+def _newest_first(other_than: Path | None) -> Iterator[Saved]:
+    with explained("list the sessions", "check WORDMAP_HOME"):
+        paths = sorted(data_folder("sessions").glob("*.jsonl"), key=lambda path: path.stat().st_mtime_ns, reverse=True)
+    return (read_session(path) for path in paths if path != other_than and path.stat().st_size)
