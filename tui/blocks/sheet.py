@@ -1,0 +1,77 @@
+"""Lines of text in roles, with the places that can be chosen. Roles become colours only at the very end."""
+
+from typing import NamedTuple
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+
+from wordmap.core.report.blocks import Link
+from wordmap.core.wording import visible
+
+Span = tuple[str, str]
+"""Text and its role."""
+
+
+class Target(NamedTuple):
+    line: int
+    start: int
+    end: int
+    link: Link
+
+
+class Sheet:
+    def __init__(self, width: int, height: int) -> None:
+        self.width, self.height = max(width, 8), height
+        self.lines: list[list[Span]] = []
+        self.targets: list[Target] = []
+
+    def add(self, spans: list[Span], link: Link = None) -> None:
+        if link is not None:
+            self.targets.append(Target(len(self.lines), 0, max(line_width(spans), self.width), link))
+        self.lines.append(spans)
+
+    def paragraph(self, text: str, role: str) -> None:
+        for line in wrapped(visible(text), self.width) if text else ():
+            self.add([(line, role)])
+
+    def gap(self) -> None:
+        if self.lines and self.lines[-1]:
+            self.add([])
+
+    def text(self) -> str:
+        return "".join("".join(text for text, _ in line).rstrip() + "\n" for line in self.lines)
+
+
+def width_of(text: str) -> int:
+    return len(text) if text.isascii() else cell_len(text)
+
+
+def line_width(spans: list[Span]) -> int:
+    return sum(width_of(text) for text, _ in spans)
+
+
+def clipped(text: str, width: int) -> str:
+    return text if width_of(text) <= width else set_cell_size(text, max(width - 1, 0)).rstrip() + "…"
+
+
+def padded(text: str, width: int, to_right: bool = False) -> str:
+    padding = " " * (width - width_of(text))
+    return padding + text if to_right else text + padding
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    """Break between words. A word that would fill more than three lines is cut short."""
+    if width_of(text) <= width:
+        return [text]
+    lines = [""]
+    for word in text.split(" "):
+        if width_of(f"{lines[-1]} {word}") <= width and lines[-1]:
+            lines[-1] += " " + word
+        else:
+            lines[-1:] = [*filter(None, lines[-1:]), *(chop_cells(clipped(word, 3 * width), max(width, 2)) or [""])]
+    return lines
+
+
+def bar(cells: float) -> str:
+    """A bar to the nearest half cell. Below 0 it grows to the left."""
+    whole, half = divmod(round(abs(cells) * 2), 2)
+    return "━" * whole + "╸" * half if cells >= 0 else "╺" * half + "━" * whole

@@ -1,0 +1,85 @@
+"""Tables. When room is short the bars shrink first, then headings and text wrap; numbers are never cut."""
+
+from itertools import zip_longest
+
+from wordmap.core.report.blocks import Row, Table
+from wordmap.core.wording import visible
+
+from .sheet import Sheet, Span, Target, bar, padded, width_of, wrapped
+
+_LONGEST_BAR, _SHORTEST_BAR = 20, 3
+_NARROWEST_TEXT = 8
+
+
+class _Layout:
+    def __init__(self, table: Table, texts: list[list[str]], room: int) -> None:
+        self.table, self.numeric = table, table.numeric()
+        self.names = [visible(column.name) if table.headed else "" for column in table.columns]
+        columns = list(zip_longest(*texts, fillvalue=""))
+        columns += [()] * (len(self.names) - len(columns))
+        content = [max(map(width_of, column), default=0) for column in columns]
+        self.widths = [max(size, width_of(name)) for size, name in zip(content, self.names, strict=True)]
+        bars = sum(bool(column.bar) for column in table.columns)
+        self.gap = 2
+        if self._excess(room) + bars * (_SHORTEST_BAR + 4) > 0:
+            self.gap = 1
+        if self._excess(room) + bars * (_SHORTEST_BAR + 1) > 0:
+            words = [max(map(width_of, name.split()), default=0) for name in self.names]
+            self.widths = [max(size, min(word, 14)) for size, word in zip(content, words, strict=True)]
+        self._squeeze_text(room)
+        self.bar = min(-self._excess(room) // bars - 1, _LONGEST_BAR) if bars else 0
+        self.bar = self.bar if self.bar >= _SHORTEST_BAR else 0
+
+    def _excess(self, room: int) -> int:
+        return sum(width + self.gap for width in self.widths if width) - self.gap - room
+
+    def _squeeze_text(self, room: int) -> None:
+        texts = [index for index, is_number in enumerate(self.numeric) if not is_number]
+        while texts and (excess := self._excess(room)) > 0:
+            widest = max(texts, key=self.widths.__getitem__)
+            if self.widths[widest] <= _NARROWEST_TEXT:
+                break
+            self.widths[widest] -= max(min(excess, self.widths[widest] // 8), 1)
+
+    def lines(self, cells: list[str], role: str, row: Row | None) -> list[list[Span]]:
+        pieces = [wrapped(cell, width) for cell, width in zip(cells, self.widths, strict=False)]
+        if row is None:
+            pieces = [[""] * (max(map(len, pieces)) - len(piece)) + piece for piece in pieces]
+        return [self._line(line, role, None if i else row) for i, line in enumerate(zip_longest(*pieces, fillvalue=""))]
+
+    def _line(self, cells: tuple[str, ...], role: str, row: Row | None) -> list[Span]:
+        spans: list[Span] = []
+        for index, (cell, width, column) in enumerate(zip(cells, self.widths, self.table.columns, strict=False)):
+            if not width:
+                continue
+            # The names of facts, and an unnamed column of marks, stand back.
+            is_aside = (index and not column.name) if self.table.headed else not index
+            text = padded(cell, width, self.numeric[index])
+            spans.append((" " * self.gap * bool(spans) + text, "note" if is_aside else role))
+            if column.bar and self.bar:
+                value = row.cells[index] if row else None
+                share = min(max(value / column.bar, 0), 1) if isinstance(value, float) else 0
+                spans.append((" " + bar(share * self.bar).ljust(self.bar), "faint bar" if role == "note" else "bar"))
+        return spans
+
+    def extent(self, wanted: int) -> tuple[int, int]:
+        sizes = [
+            width + self.gap + (self.bar + 1 if column.bar and self.bar else 0) if width else 0
+            for width, column in zip(self.widths, self.table.columns, strict=True)
+        ]
+        return sum(sizes[:wanted]), sum(sizes[:wanted]) + self.widths[wanted]
+
+
+def draw_table(sheet: Sheet, table: Table) -> None:
+    texts = table.texts()
+    layout = _Layout(table, texts, sheet.width)
+    sheet.paragraph(table.title, "heading")
+    for line in layout.lines(layout.names, "label", None) if any(layout.names) else ():
+        sheet.add(line)
+    for row, cells in zip(table.rows, texts, strict=True):
+        for index, link in enumerate(row.cell_links):
+            if link is not None:
+                sheet.targets.append(Target(len(sheet.lines), *layout.extent(index), link))
+        for place, line in enumerate(layout.lines(cells, row.tone, row)):
+            sheet.add(line, None if place else row.link)
+    sheet.paragraph(table.caption, "note")

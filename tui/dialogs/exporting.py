@@ -1,0 +1,102 @@
+"""Getting results out: a report, one view as data, or Markdown on the terminal itself."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual.app import SuspendNotSupported
+
+from wordmap.core.errors import WordmapError
+from wordmap.core.files import WouldOverwrite, user_path, write_document
+from wordmap.core.report import document
+from wordmap.core.report.outputs import as_text, format_of
+from wordmap.core.session.entry import Entry
+from wordmap.core.wording import counted, listed
+
+from .forms import Form, choice
+
+if TYPE_CHECKING:
+    from ..app import WordmapApp
+
+Write = Callable[[Path, bool], list[Path]]
+
+
+def _with_entries(app: "WordmapApp", then: Callable[[list[Entry], str], object]) -> None:
+    """The session or, with nothing kept, the query in view."""
+    state, space = app.state, app.state.space
+    if entries := state.session.entries():
+        then(entries, f"{counted(len(entries), 'entry', 'entries')}, as Markdown that wordmap replay can re-run.")
+    elif space and state.answer and not state.veiled:
+        query = state.query
+        hint = "Nothing is kept, so this exports the query in view."
+        app.runner.submit(
+            "export", lambda p: Entry.of(query, [space], query.run([space], p)), lambda e: then([e], hint)
+        )
+    else:
+        raise WordmapError("There is nothing to export; type a query first.")
+
+
+def _free_name(stem: str, suffix: str) -> str:
+    names = (f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))
+    return next(name for name in names if not Path(name).exists())
+
+
+def _ask_where(app: "WordmapApp", title: str, name: str, hint: str, write: Write) -> None:
+    def start(typed: str, overwrite: bool = False) -> None:
+        if not typed.strip():
+            raise WordmapError("The name is empty; type one.")
+        app.runner.submit(object(), lambda _: write(user_path(typed.strip()), overwrite), done, partial(failed, typed))
+
+    def done(paths: list[Path]) -> None:
+        app.say(f"Wrote {listed([paths[0], *(path.name for path in paths[1:])], 4)}")
+
+    def failed(typed: str, error: WordmapError) -> None:
+        again = partial(_ask_where, app, title, typed)
+        if isinstance(error, WouldOverwrite):
+            options = {"Choose another name": partial(again, hint, write), "Replace it": partial(start, typed, True)}
+            app.push_screen(choice(title, f"{error.path} already exists.", dict(options)))
+        else:
+            again(str(error), write)
+
+    app.push_screen(Form(title, {"File": name}, start, hint))
+
+
+def export(app: "WordmapApp") -> None:
+    def ask(entries: list[Entry], hint: str) -> None:
+        _ask_where(app, "Export", _free_name("wordmap-report", ".md"), hint, partial(document.export, entries))
+
+    _with_entries(app, ask)
+
+
+def print_report(app: "WordmapApp") -> None:
+    def show(entries: list[Entry], _: str) -> None:
+        try:
+            with app.suspend(), suppress(KeyboardInterrupt, EOFError):
+                print(f"\n{document.render(entries)}", file=sys.__stdout__)
+                print("Select and copy the text above, then press Enter to go back.", file=sys.__stdout__, flush=True)
+                sys.stdin.readline()
+        except SuspendNotSupported:
+            app.complain(WordmapError("This terminal cannot be left for a moment; run wordmap export in another."))
+
+    _with_entries(app, show)
+
+
+def save_view(app: "WordmapApp") -> None:
+    shown = app.view_in_sight()
+    result = shown.result if shown else app.state.answer if app.state.tab == "Explore" else None
+    if result is None or app.state.veiled:
+        raise WordmapError("No finished result is in view; wait for one, or choose one.")
+
+    def write(path: Path, overwrite: bool) -> list[Path]:
+        if not (form := format_of(path)):
+            raise WordmapError("That suffix names no format; use .csv, .json, .svg or .md.")
+        write_document(path, as_text(result, form), overwrite)
+        return [path]
+
+    _ask_where(
+        app, "Save this view", _free_name("wordmap-view", ".csv"), "As .csv, .json or .md; a picture as .svg.", write
+    )

@@ -1,0 +1,112 @@
+"""The two dialogs that all others are made of: a form, and a page to read or choose from."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Label, Static
+
+from wordmap.core.errors import WordmapError
+from wordmap.core.report.blocks import Block, Column, Link, Row, Table, Text
+
+from ..widgets.base import Field, Wired, plain
+from ..widgets.block_view import BlockView
+from ..widgets.chips import Chip, Chips
+
+
+class Dialog(Wired, ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close")]
+
+    def __init__(self, title: str, closed: Callable[[], object] | None = None) -> None:
+        """`closed` is called if the user leaves without choosing."""
+        super().__init__()
+        self._heading, self._closed_early = title, closed
+
+    def content(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="dialog") as frame:
+            frame.border_title, frame.border_subtitle = plain(self._heading), "esc closes"
+            yield from self.content()
+
+    def leave(self) -> bool:
+        """False if it has been left already, as when keys come faster than the screen changes."""
+        is_open = self.app.screen is self
+        if is_open:
+            self.dismiss()
+        return is_open
+
+    def action_close(self) -> None:
+        if self.leave() and self._closed_early:
+            self._closed_early()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.action_close()
+
+
+class Form(Dialog):
+    def __init__(self, title: str, fields: dict[str, str], submit: Callable[..., object], hint: str = "") -> None:
+        """`submit` gets the values in order. If it raises a WordmapError, the form comes back with the message."""
+        super().__init__(title)
+        self._values, self._submit, self._hint, self._problem = fields, submit, hint, ""
+
+    def content(self) -> ComposeResult:
+        self._fields = [Field(value) for value in self._values.values()]
+        if self._hint:
+            yield Static(plain(self._hint), classes="hint")
+        for name, field in zip(self._values, self._fields, strict=True):
+            yield Horizontal(Label(name), field)
+        if self._problem:
+            yield Static(plain(self._problem), classes="problem")
+        yield Chips(
+            [Chip("OK", self.on_input_submitted, key="enter"), Chip("cancel", self.action_close, key="esc")],
+            focusable=False,
+        )
+
+    def on_mount(self) -> None:
+        for field in self._fields:
+            field.cursor_position = len(field.value)
+
+    def on_input_submitted(self) -> None:
+        values, app = [field.value for field in self._fields], self.app
+        try:
+            if self.leave():
+                self._submit(*values)
+        except WordmapError as error:
+            again = Form(self._heading, dict(zip(self._values, values, strict=True)), self._submit, self._hint)
+            again._problem = str(error)
+            app.push_screen(again)
+
+
+class _Page(BlockView):
+    def choose(self, link: Link) -> None:
+        app = self.wordmap
+        if isinstance(self.screen, Dialog) and self.screen.leave():
+            app.follow(link)
+
+
+class Page(Dialog):
+    """Blocks to read. A row whose link is a function is a choice."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("q,f1,question_mark", "close")]
+
+    def __init__(self, title: str, blocks: Sequence[Block], closed: Callable[[], object] | None = None) -> None:
+        super().__init__(title, closed)
+        self._blocks = blocks
+
+    def content(self) -> ComposeResult:
+        yield _Page(self._blocks)
+
+
+def choice(
+    title: str, text: str, options: dict[str, Callable[[], object]], closed: Callable[[], object] | None = None
+) -> Page:
+    """The first option is the one that Enter takes, so it is the safe one."""
+    rows = tuple(Row(("›", label), link=choose) for label, choose in options.items())
+    return Page(title, [Text(text), Table("", (Column(""), Column("")), rows, headed=False)], closed)

@@ -1,0 +1,124 @@
+"""ctrl+o: recent spaces, the catalogue and a file picker. And what else is done to a whole space."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wordmap.core.analyses.info import Inspect
+from wordmap.core.errors import WordmapError
+from wordmap.core.report.blocks import Column, Row, Table
+from wordmap.core.session.settings import load_settings
+from wordmap.core.space.catalogue import CATALOGUE, downloaded, entry_named
+from wordmap.core.space.source import Source
+from wordmap.core.space.space import Space
+from wordmap.core.wording import byte_size, shortened
+
+from ..spaces import Role, open_report, open_space
+from .forms import Form, Page, choice
+
+if TYPE_CHECKING:
+    from ..app import WordmapApp
+
+_TITLES = {"space": "Open vectors", "other": "Open a second space", "noise": "Open a third space, as the noise floor"}
+_RECENT = 6
+
+
+def open_dialog(app: "WordmapApp", role: Role = "space") -> None:
+    def section(title: str, rows: list[Row]) -> Table:
+        return Table(title, (Column(""), Column(""), Column("")), tuple(rows), headed=False)
+
+    def row(source: str, name: str, about: str) -> Row:
+        return Row(("›", shortened(name, 40), about), link=partial(open_named, app, role, source))
+
+    hint = (
+        "A file, a folder, a report, hf:OWNER/MODEL, fasttext-cc-fr or a web address. "
+        "Options follow #, as in x.txt#encoding=gbk."
+    )
+    form = partial(Form, _TITLES[role], {"Source": ""}, partial(open_named, app, role), hint)
+    ways = [
+        Row(("›", "Browse for a file…", ""), link=partial(_browse, app, role)),
+        Row(("›", "Type a path or a name…", ""), link=lambda: app.push_screen(form())),
+    ]
+    recent = [source for source in reversed(load_settings().spaces) if source not in ("sample", "toy")][:_RECENT]
+    known = [
+        row(source, Path(source).name, str(Path(source).parent) if Path(source).is_absolute() else "")
+        for source in recent
+    ]
+    known += [
+        row("sample", "sample", "26,159 words of GPT-2's input table"),
+        row("toy", "toy", "invented, on named dimensions"),
+    ]
+    offers = [
+        row(e.name, e.name, "downloaded" if downloaded(e.name) else f"{byte_size(e.size or 0)}, {e.provenance.licence}")
+        for e in CATALOGUE
+    ]
+    app.push_screen(
+        Page(_TITLES[role], [section("", ways), section("Recent and built in", known), section("Download", offers)])
+    )
+
+
+def _browse(app: "WordmapApp", role: Role) -> None:
+    from textual_fspicker import FileOpen
+
+    app.push_screen(FileOpen(title=_TITLES[role]), lambda path: open_named(app, role, str(path)) if path else None)
+
+
+def open_named(app: "WordmapApp", role: Role, name: str) -> None:
+    name, entry = name.strip(), entry_named(name.strip())
+    if name.lower().endswith((".md", ".markdown")):
+        open_report(app, name)
+    elif (entry and not downloaded(name)) or name.startswith(("http://", "https://")):
+        size = f" It is {byte_size(entry.size)}." if entry and entry.size else ""
+        licence = f" Licence: {entry.provenance.licence}." if entry else ""
+        options = {"Not now": lambda: None, "Download and open": partial(_download, app, role, name)}
+        app.push_screen(choice("Download", f"Download {name}?{size}{licence}", options))  # type: ignore[arg-type]
+    else:
+        open_space(app, Source.parse(name), role)
+
+
+def _download(app: "WordmapApp", role: Role, name: str) -> None:
+    from wordmap.core.space.fetch import fetch
+
+    app.runner.submit(
+        ("fetch", name), partial(fetch, name, None), lambda fetched: open_space(app, Source(fetched), role)
+    )
+
+
+def _current(app: "WordmapApp") -> Space:
+    if app.state.space is None:
+        raise WordmapError("No space is open yet; wait for it, or press ctrl+o.")
+    return app.state.space
+
+
+def derive(app: "WordmapApp", step: str) -> None:
+    """The original becomes the second space, so that the two can be seen side by side."""
+    space = _current(app)
+    open_space(
+        app,
+        Source.parse(f"{space.ref.source}#{step}"),
+        then=lambda: app.state.set(other=space, side="Other", tab="Explore"),
+    )
+
+
+def info(app: "WordmapApp") -> None:
+    space = _current(app)
+    app.runner.submit(
+        "info", lambda p: Inspect().run([space], p).blocks(), lambda b: app.push_screen(Page("About the vectors", b))
+    )
+
+
+def index(app: "WordmapApp") -> None:
+    from wordmap.core.search.annoy_index import open_index
+    from wordmap.core.search.indexing import Indexed, build_index, cost
+
+    def done(result: Indexed) -> None:
+        app.say(f"Indexed: previews find {result.recall:.0%} of the true top ten.")
+        if app.state.space is space:
+            app.runner.submit("index", lambda _: open_index(space), lambda found: app.state.set(index=found))
+
+    space = _current(app)
+    options = {
+        "Not now": lambda: None,
+        "Build it": partial(app.runner.submit, "indexing", partial(build_index, space), done),
+    }
+    app.push_screen(choice("Browsing index", f"{cost(space)} You can go on working meanwhile.", options))  # type: ignore[arg-type]

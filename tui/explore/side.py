@@ -1,0 +1,168 @@
+"""The side pane: the step before, the explanation, the map, the heatmap, or a second space."""
+
+from functools import partial
+from typing import ClassVar
+
+from msgspec import structs
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+
+from wordmap.core.analyses.movement import Movement, movement
+from wordmap.core.analyses.neighbours import Neighbours
+from wordmap.core.analyses.query import Query
+from wordmap.core.analyses.registry import Request
+from wordmap.core.errors import WordmapError
+from wordmap.core.report.blocks import notes
+from wordmap.core.space.space import Space
+from wordmap.core.wording import shortened
+
+from ..state import SIDES
+from ..widgets.base import Wired, plain
+from ..widgets.chips import Chip, Chips, tab_chip
+from ..widgets.result_view import ResultView, Shown
+
+_PAUSE = 0.12
+_TOOLS = {
+    "Why": {"keep": "keep_view"},
+    "Map": {"axes…": "axes", "keep": "keep_view"},
+    "Heatmap": {"words…": "heatmap", "keep": "keep_view"},
+    "Other": {"other…": "open_other", "keep": "keep_view"},
+}
+
+
+class SideView(ResultView):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("left", "slide(-0.05)"), Binding("right", "slide(0.05)")]
+
+    def on_mount(self) -> None:
+        self._is_sliding = False
+        self.state.watch("answer problem side other axes groups t tab", self._update)
+
+    def _update(self) -> None:
+        state = self.state
+        if state.tab != "Explore" or state.space is None:
+            return
+        self._compare_ranks(state.space)
+        if state.side in ("Before", "Other"):
+            return
+        self._caption("← → slider" if state.side == "Why" else "")
+        if request := self._request():
+            self.ask(request, 0 if self._is_sliding else _PAUSE, from_top=not self._is_sliding)
+        elif state.answer:
+            self.tell("Choose “words…” to list the words of a heatmap.")
+        else:
+            self.forget()
+
+    def _caption(self, text: str) -> None:
+        self.border_subtitle = plain(
+            shortened(text, max(self.size.width - 9 - 7 * len(_TOOLS.get(self.state.side, ())), 1))
+        )
+
+    def _request(self) -> Request | None:
+        state, answer = self.state, self.state.answer
+        if state.side == "Heatmap":
+            from wordmap.core.analyses.heatmap import Heatmap
+
+            if state.groups or not isinstance(answer, Neighbours):
+                return Heatmap(state.groups, state.protocol.case) if state.groups else None
+            inputs = tuple(dict.fromkeys(match.word for match in answer.question.matches))[:8]
+            return Heatmap((inputs, tuple(hit.word for hit in answer.neighbours if hit.word not in inputs)[:4]))
+        if answer is None:
+            return None
+        text, protocol = state.text, state.protocol
+        if isinstance(answer, Neighbours) and answer.step < len(answer.steps):
+            text, protocol = answer.parsed, answer.protocol
+        if state.side == "Map":
+            from wordmap.core.analyses.map import Map
+
+            return Map(text, protocol, axes=state.axes)
+        from wordmap.core.analyses.explain.explanation import Explain
+
+        return Explain(text, protocol, state.t)
+
+    def _earlier(self, space: Space, answer: Neighbours) -> tuple[Space, Query, str] | None:
+        """What the answer is set against: the space, the query, and a name for them."""
+        state, query = self.state, structs.replace(self.state.query, k=len(answer.neighbours) or 1)
+        if state.side == "Other":
+            return (state.other, query, state.other.name) if state.other else None
+        if state.earlier_protocol:
+            return space, structs.replace(query, protocol=state.earlier_protocol), "the switch"
+        return (
+            (space, structs.replace(query, step=answer.step - 1), f"step {answer.step - 1}")
+            if answer.step > 1
+            else None
+        )
+
+    def _compare_ranks(self, space: Space) -> None:
+        answer, is_shown = self.state.answer, self.state.side in ("Before", "Other")
+        self.runner.cancel((self, "ranks"))
+        if is_shown:
+            self.forget()
+        if earlier := self._earlier(space, answer) if isinstance(answer, Neighbours) else None:
+            assert isinstance(answer, Neighbours)
+            work = partial(movement, answer, *earlier[:2])
+            self.runner.submit(
+                (self, "ranks"), work, partial(self._compared, earlier[2]), self._not_compared, _PAUSE / 2
+            )
+        elif answer:
+            self.state.set(changes={}, moved_since="")
+            if is_shown:
+                self._caption("")
+                self.tell(self._nothing_to_compare(isinstance(answer, Neighbours)))
+
+    def _nothing_to_compare(self, is_ranked: bool) -> str:
+        if self.state.side == "Before":
+            return "Nothing comes before this. Add a term, as in king - man, or change the protocol."
+        if is_ranked:
+            return "Choose “other…” to see this query in a second space."
+        return "A second space applies to one expression, not to a list or to ~."
+
+    def _compared(self, since: str, moved: Movement) -> None:
+        state, before = self.state, moved.before
+        state.set(changes=moved.changes, moved_since=since)
+        if state.side in ("Before", "Other"):
+            self._caption(
+                since if state.side == "Other" else "before the switch" if state.earlier_protocol else before.parsed
+            )
+            remarks = before.notes if state.side == "Other" else ()
+            self.show(
+                [*notes(remarks), before.table(), *notes([str(before.expected)] if before.expected else [])], True
+            )
+
+    def _not_compared(self, error: WordmapError) -> None:
+        if self.state.side in ("Before", "Other"):
+            self._caption("")
+            self.tell(error.brief)
+
+    def action_slide(self, by: float) -> None:
+        from wordmap.core.analyses.explain import slider
+
+        if self.state.side != "Why":
+            self.scroll_relative(x=by * 80, animate=False)
+            return
+        self._is_sliding = True
+        self.state.set(t=min(max(round(self.state.t + by, 2), slider.LOWEST), slider.HIGHEST))
+
+    def finished(self, shown: Shown) -> None:
+        if self._is_sliding:
+            self._is_sliding = False
+            starts = [y for y, line in enumerate(self.sheet.lines) if line and line[0][0].startswith("Slider:")]
+            self.scroll_to(y=starts[0] if starts else None, animate=False, immediate=True)
+
+
+class SidePane(Wired, Vertical):
+    def compose(self) -> ComposeResult:
+        self._tabs, self._tools = Chips(classes="on-top"), Chips(classes="on-bottom", focusable=False)
+        yield from (SideView(id="side-view", classes="pane result"), self._tabs, self._tools)
+
+    def on_mount(self) -> None:
+        self.state.watch("side full", self._update)
+        self._update()
+
+    def _update(self) -> None:
+        state, act = self.state, self.wordmap.act
+        self._tabs.show(
+            [tab_chip(side.removesuffix("map"), side == state.side, partial(state.set, side=side)) for side in SIDES]
+        )
+        tools = _TOOLS.get(state.side, {}) | {"shrink" if state.full else "full": "full_screen"}
+        self._tools.show([Chip(label, partial(act, action), "code") for label, action in tools.items()])

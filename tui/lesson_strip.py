@@ -1,0 +1,223 @@
+"""A lesson: a docked strip that drives the real panes, and hides their results until a guess is made."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.widgets import Static
+
+from wordmap.core.errors import WordmapError
+from wordmap.core.progress import Progress
+from wordmap.core.report.blocks import Row, Table, table
+from wordmap.core.session.entry import Entry
+from wordmap.core.session.lesson_check import Taken, take_step
+from wordmap.core.session.lessons import Lesson, catalogue, load_lesson
+from wordmap.core.session.log import latest_lessons
+from wordmap.core.space.source import Source
+
+from .dialogs.forms import Form, Page
+from .navigation import show
+from .spaces import adopt
+from .widgets.base import Field, Wired, plain
+from .widgets.chips import Chip, Chips
+
+if TYPE_CHECKING:
+    from .app import WordmapApp
+
+
+class LessonStrip(Wired, Vertical):
+    def compose(self) -> ComposeResult:
+        self._text, self._prompt, self._field = (
+            Static(id="lesson-text"),
+            Static(id="lesson-prompt"),
+            Field(id="lesson-answer"),
+        )
+        self._buttons = Chips(classes="on-bottom", focusable=False)
+        self._taken: Taken | None = None
+        self.lesson: Lesson | None = None
+        yield from (Vertical(self._text, self._prompt, self._field, id="lesson"), self._buttons)
+
+    def begin(self, lesson: Lesson, source: Source | None) -> None:
+        self.lesson, self._source, self.display = lesson, source, True
+        self.screen.add_class("teaching")
+        done = {
+            entry.remarks.step
+            for entry in self.state.session.entries()
+            if entry.remarks.lesson == lesson.title and (entry.remarks.note or not entry.remarks.question)
+        }
+        self._load(next((index for index in range(len(lesson.steps)) if index + 1 not in done), 0))
+
+    def _kept(self) -> tuple[int, Entry] | None:
+        """This step's entry, if it has been saved."""
+        mark = (self.lesson and self.lesson.title, self._index + 1)
+        return next(((n, e) for n, e in self.state.session.items() if (e.remarks.lesson, e.remarks.step) == mark), None)
+
+    def _load(self, index: int) -> None:
+        lesson, space = self.lesson, self.state.space
+        assert lesson and space
+        self._index, self._taken = index, None
+        kept = self._kept()
+        self.state.set(veiled=bool(lesson.steps[index].guess) and not (kept and kept[1].remarks.guess))
+        self.query_one("#lesson").border_title = plain(f"{lesson.title} · {index + 1} of {len(lesson.steps)}")
+        self._text.update(plain(lesson.steps[index].text))
+        self._ask("Working…", "", takes_answer=False)
+
+        def work(progress: Progress) -> Taken:
+            try:
+                taken = take_step(lesson, index, self._source, space, progress)
+            except WordmapError as error:
+                raise WordmapError(str(error)) from None
+            if obstacle := taken.result.obstacle():
+                raise WordmapError(obstacle)
+            return taken
+
+        self.runner.submit(self, work, self._loaded, self._cannot_run)
+
+    def _loaded(self, taken: Taken) -> None:
+        self._taken = taken
+        adopt(self.wordmap, taken.space)
+        is_view = taken.request.kind_name in ("explain", "map", "heatmap")
+        self.state.set(side="Before", full=False, earlier_protocol=None)
+        show(self.state, taken.request)
+        self.state.set(full=is_view and self.app.size.height < 36)
+        self.screen.set_class(taken.request.kind_name == "probe", "probing")
+        self._next_prompt()
+
+    def _cannot_run(self, error: WordmapError) -> None:
+        self.state.set(veiled=False)
+        self._ask(f"This step cannot run here. {error}", "", takes_answer=False)
+
+    def _next_prompt(self) -> None:
+        assert self.lesson
+        step, kept = self.lesson.steps[self._index], self._kept()
+        if self.state.veiled:
+            self._ask(f"Guess first: {step.guess}", "")
+            return
+        if not kept:
+            self._save()
+        guessed = f"You guessed {kept[1].remarks.guess}. " if kept and kept[1].remarks.guess else ""
+        self._ask(guessed + step.question, kept[1].remarks.note if kept else "", takes_answer=bool(step.question))
+
+    def _ask(self, prompt: str, answer: str, takes_answer: bool = True) -> None:
+        assert self.lesson
+        self._prompt.update(plain(prompt))
+        self._takes_answer = takes_answer
+        self._field.placeholder = "type here, then Enter" if takes_answer else "Enter goes on"
+        self._field.put(answer)
+        self.call_after_refresh(self._field.focus)
+        forward = (
+            "finish"
+            if self._index + 1 == len(self.lesson.steps)
+            else "skip"
+            if self.state.veiled or not self._taken
+            else "next"
+        )
+        buttons = [Chip("back", partial(self.turn, -1), "code")] * bool(self._index)
+        self._buttons.show([*buttons, Chip(forward, partial(self.turn, 1), "code"), Chip("close", self.close, "code")])
+
+    def _save(self, **remarks: str) -> None:
+        assert self._taken
+        entry, kept = self._taken.entry, self._kept()
+        with self.wordmap.changing_session() as session:
+            # A step that ticks a probe has already put it in the session.
+            twin = session.number_of(entry)
+            if kept:
+                session.replace(kept[0], kept[1].remarked(**remarks))
+            elif twin and not (session[twin].remarks.lesson or session[twin].remarks.note):
+                session.replace(twin, entry.remarked(**remarks))
+            else:
+                session.add(entry.remarked(**remarks))
+
+    def save_answer(self) -> None:
+        """Also before leaving or exporting, so that nothing typed is lost."""
+        kept = self._kept() if self.lesson else None
+        if (
+            self._taken
+            and kept
+            and self._takes_answer
+            and not self.state.veiled
+            and self._field.value.strip() != kept[1].remarks.note
+        ):
+            self._save(note=self._field.value.strip())
+
+    def on_input_submitted(self) -> None:
+        if self._taken and self.state.veiled:
+            if guess := self._field.value.strip():
+                self._save(guess=guess)
+                self.state.set(veiled=False)
+                self._next_prompt()
+        elif self._taken or not self.state.veiled:
+            self.turn(1)
+
+    def on_descendant_blur(self) -> None:
+        self.save_answer()
+
+    def turn(self, by: int) -> None:
+        if self.lesson is None:
+            return
+        self.save_answer()
+        if self._index + by < len(self.lesson.steps):
+            self._load(max(self._index + by, 0))
+        else:
+            self.close()
+            self.wordmap.say("That was the last step. ctrl+s exports your hand-in.")
+
+    def close(self) -> None:
+        self.save_answer()
+        self.runner.cancel(self)
+        self.lesson, self._taken, self.display = None, None, False
+        self.screen.remove_class("teaching", "probing")
+        self.state.set(veiled=False, full=False)
+        self.wordmap.focus_tab()
+
+
+def start(app: "WordmapApp", lesson: Lesson, source: Source | None = None) -> None:
+    """Earlier sittings' lessons are carried over, so that one export holds them all."""
+    if app.state.space is None:
+        raise WordmapError("No space is open yet; start the lesson in a moment.")
+    session, screen = app.state.session, app.screen_stack[0]
+    is_first = not screen.query(LessonStrip) and not any(entry.remarks.lesson for entry in session.entries())
+
+    async def begin(earlier: list[Entry]) -> None:
+        if earlier:
+            with app.changing_session():
+                session.add(*earlier)
+            app.say("Your earlier answers are carried over. The palette can start the lessons afresh.")
+        if not screen.query(LessonStrip):
+            await screen.mount(LessonStrip(), before="BottomBar")
+        screen.query_one(LessonStrip).begin(lesson, source)
+
+    app.runner.submit(
+        "lesson", lambda _: latest_lessons(session.path) if is_first else [], partial(app.call_later, begin)
+    )
+
+
+def lessons_table(app: "WordmapApp") -> Table:
+    rows = [
+        Row((number, *texts[: 1 + (app.size.width >= 100)]), link=lambda name=name: start(app, load_lesson(name)))
+        for number, (name, texts) in enumerate(catalogue().lessons.items(), 1)
+    ]
+    form = partial(Form, "Lesson", {"File": ""}, lambda name: start(app, load_lesson(name.strip())))
+    rows.append(Row((None, "From a file…", ""), link=lambda: app.push_screen(form())))
+    return structs.replace(table("Lessons (Enter starts one)", ["", "", ""], rows), headed=False)
+
+
+def choose(app: "WordmapApp") -> None:
+    app.push_screen(Page("Lessons", [lessons_table(app)]))
+
+
+def turn(app: "WordmapApp", by: int) -> None:
+    for strip in app.screen_stack[0].query(LessonStrip):
+        strip.turn(by)
+
+
+def afresh(app: "WordmapApp") -> None:
+    """Earlier sessions keep their own copies."""
+    for strip in app.screen_stack[0].query(LessonStrip):
+        strip.close()
+    with app.changing_session() as session:
+        for number in [number for number, entry in session.items() if entry.remarks.lesson]:
+            session.remove(number)
+    choose(app)

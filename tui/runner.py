@@ -1,0 +1,125 @@
+"""Runs work off the screen's thread. In each slot the latest request wins, and an earlier one's result is dropped."""
+
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from wordmap.core.errors import Cancelled, WordmapError
+from wordmap.core.progress import Progress
+
+Value = TypeVar("Value")
+
+CANCELLED = "Cancelled."
+_QUIET_SECONDS = 0.25
+
+
+class Job:
+    def __init__(self, failed: Callable[[WordmapError], object]) -> None:
+        self.progress, self.failed = Progress(self._report), failed
+        self.status: tuple[str, float | None] | None = None
+        self.started = time.monotonic()
+        self.ended = threading.Event()
+
+    def _report(self, label: str, share: float | None) -> None:
+        self.status = (label, share)
+
+
+class Runner:
+    """`call` must be safe from any thread, and run its argument on the screen's."""
+
+    def __init__(
+        self, call: Callable[[Callable[[], None]], object], complain: Callable[[WordmapError], object]
+    ) -> None:
+        self._call, self._complain = call, complain
+        self._jobs: dict[object, Job] = {}
+        self._last_in_turn = object()
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._jobs
+
+    @property
+    def status(self) -> tuple[str, float | None] | None:
+        """Of the newest job that has run long enough to be worth showing."""
+        now = time.monotonic()
+        return next(
+            (job.status for job in reversed(self._jobs.values()) if job.status and now - job.started > _QUIET_SECONDS),
+            None,
+        )
+
+    def submit(
+        self,
+        slot: object,
+        work: Callable[[Progress], Value],
+        done: Callable[[Value], object],
+        failed: Callable[[WordmapError], object] | None = None,
+        delay: float = 0,
+    ) -> None:
+        """`delay` lets typing go on undisturbed: work that is replaced within it never starts."""
+        self.cancel(slot)
+        job = self._jobs[slot] = Job(failed or self._complain)
+        threading.Thread(target=self._run, args=(slot, job, work, done, delay), daemon=True).start()
+
+    def submit_in_turn(self, work: Callable[[Progress], Value], done: Callable[[Value], object]) -> None:
+        """Never replaced, and finished only after what was submitted this way before it."""
+        earlier, slot = self._last_in_turn, object()
+
+        def in_turn(progress: Progress) -> Value:
+            while earlier in self._jobs:
+                time.sleep(0.001)
+            return work(progress)
+
+        self._last_in_turn = slot
+        self.submit(slot, in_turn, done)
+
+    def cancel(self, slot: object) -> None:
+        if job := self._jobs.pop(slot, None):
+            job.progress.cancel()
+
+    def cancel_long_work(self) -> None:
+        for slot, job in list(self._jobs.items()):
+            if job.status:
+                self.cancel(slot)
+                job.failed(WordmapError(CANCELLED))
+
+    def close(self) -> None:
+        """Cancel all, and leave a moment to remove half-written files."""
+        jobs, deadline = list(self._jobs.values()), time.monotonic() + 0.5
+        for slot in list(self._jobs):
+            self.cancel(slot)
+        for job in jobs:
+            job.ended.wait(max(deadline - time.monotonic(), 0) if job.status else 0)
+
+    def _run(
+        self, slot: object, job: Job, work: Callable[[Progress], Any], done: Callable[[Any], object], delay: float
+    ) -> None:
+        outcome: Callable[[], object]
+        try:
+            time.sleep(delay)
+            job.progress.check()
+            outcome = partial(done, work(job.progress))
+        except Cancelled:
+            return
+        except WordmapError as error:
+            outcome = partial(job.failed, error)
+        except MemoryError:
+            outcome = partial(job.failed, WordmapError("There is not enough memory for this; use a smaller input."))
+        except Exception as error:
+            outcome = partial(_raise, error)
+        finally:
+            job.ended.set()
+
+        def deliver() -> None:
+            if self._jobs.get(slot) is job:
+                del self._jobs[slot]
+                outcome()
+
+        if not job.progress.cancelled:
+            self._call(deliver)
+
+
+def _raise(error: Exception) -> None:
+    """A fault of wordmap's own must not pass for bad input."""
+    raise error

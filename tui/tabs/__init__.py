@@ -1,0 +1,1 @@
+"""The other tabs. Each is imported when it is first shown."""

@@ -1,0 +1,77 @@
+"""The Benchmark tab."""
+
+from functools import partial
+
+from msgspec import structs
+from textual.app import ComposeResult
+
+from wordmap.core.analyses.evaluation.compare import Compare
+from wordmap.core.analyses.evaluation.evaluate import Evaluate
+from wordmap.core.analyses.evaluation.sets import BUILT_IN, Dataset, set_named
+from wordmap.core.analyses.registry import Request
+
+from ..dialogs.forms import Form
+from ..widgets.chips import Chip, tab_chip
+from ..widgets.protocol_bar import ProtocolBar
+from .workbench import Workbench
+
+
+class BenchmarkTab(Workbench):
+    TAB = "Benchmark"
+
+    def first_request(self) -> Request:
+        return Evaluate("google", self.state.benchmark_protocol, detail="headline")
+
+    def controls(self) -> ComposeResult:
+        yield ProtocolBar("benchmark_protocol")
+
+    def on_mount(self) -> None:
+        self.state.watch("benchmark_protocol", lambda: self._change(protocol=self.state.benchmark_protocol))
+
+    def _change(self, **fields: object) -> None:
+        self.put(structs.replace(self.request, **fields))
+
+    @property
+    def _set(self) -> str | Dataset:
+        return getattr(self.request, "set", "google")
+
+    def menu(self) -> list[Chip]:
+        request, act = self.request, self.wordmap.act
+        chips = [tab_chip(name, self._set == name, partial(self._choose, name)) for name in BUILT_IN]
+        chips.append(Chip("file…", self._ask_for_file, "code"))
+        is_comparing = isinstance(request, Compare)
+        chips.append(Chip(f"[{'x' if is_comparing else ' '}] compare", partial(self._run, self._set, not is_comparing)))
+        if is_comparing:
+            chips += [
+                Chip("other…", partial(act, "open_other"), "code"),
+                Chip("noise floor…", partial(act, "open_noise"), "code"),
+            ]
+        elif isinstance(request, Evaluate):
+            is_all, skips = request.detail == "all", request.unknown == "skip"
+            chips.append(
+                Chip(
+                    f"[{'x' if is_all else ' '}] baselines",
+                    partial(self._change, detail="headline" if is_all else "all"),
+                )
+            )
+            chips.append(
+                Chip(f"unknown {request.unknown}", partial(self._change, unknown="wrong" if skips else "skip"))
+            )
+        return chips
+
+    def _choose(self, chosen: str | Dataset) -> None:
+        self._run(chosen, isinstance(self.request, Compare))
+
+    def _run(self, chosen: str | Dataset, compare: bool) -> None:
+        protocol, now = self.state.benchmark_protocol, self.request
+        if compare and not self.state.other:
+            self.wordmap.act("open_other")
+        settings = now if isinstance(now, Evaluate) else self.first_request()
+        self.start(Compare(chosen, protocol) if compare else structs.replace(settings, set=chosen))
+
+    def _ask_for_file(self) -> None:
+        def read(name: str) -> None:
+            self.runner.submit("set", lambda _: set_named(name), self._choose)
+
+        hint = "Analogies in Google, MSR or BATS layout, word pairs with scores, or CSV."
+        self.app.push_screen(Form("Run your own set", {"File or folder": ""}, read, hint))

@@ -1,0 +1,104 @@
+"""The Session tab: what has been kept."""
+
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.message import Message
+
+from wordmap.core.report.blocks import Block, Link, Row, Table, Text, facts, table
+from wordmap.core.session.entry import Entry
+from wordmap.core.wording import shortened
+
+from ..dialogs.forms import Form
+from ..widgets.base import Wired, plain
+from ..widgets.block_view import BlockView
+
+_EMPTY = "Nothing is kept yet. Press Enter on a query, tick a probe, or choose “keep” under a view."
+
+
+class EntryList(BlockView):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("delete,backspace,x", "app.act('remove')")]
+
+    class Moved(Message):
+        pass
+
+    @property
+    def number(self) -> int | None:
+        return self.target.link if self.target and self.target.link in self.state.session else None
+
+    def moved(self) -> None:
+        self.post_message(self.Moved())
+
+    def clicked(self, event: events.Click) -> None:
+        if event.chain > 1:
+            self.action_choose()
+
+    def choose(self, link: Link) -> None:
+        from ..spaces import reopen
+
+        if link in self.state.session:
+            reopen(self.wordmap, self.state.session[link])
+
+    def take_note(self) -> None:
+        if (number := self.number) is None:
+            return
+
+        def save(note: str) -> None:
+            with self.wordmap.changing_session() as session:
+                session.replace(number, entry.remarked(note=note.strip()))
+
+        entry = self.state.session[number]
+        self.app.push_screen(Form(shortened(entry.title), {"Note": entry.remarks.note}, save, entry.remarks.question))
+
+    def remove_entry(self) -> None:
+        if (number := self.number) is not None:
+            with self.wordmap.changing_session() as session:
+                session.remove(number)
+
+
+class SessionTab(Wired, Vertical):
+    def compose(self) -> ComposeResult:
+        self._list, self._preview = (
+            EntryList(id="entries", classes="pane"),
+            BlockView(id="preview", classes="pane result"),
+        )
+        self._list.border_title, self._list.border_subtitle = "Kept", "enter reopens"
+        yield from (self._list, self._preview)
+
+    def on_mount(self) -> None:
+        self.state.watch("session tab", self._update)
+        self._update()
+
+    def _update(self) -> None:
+        if self.state.tab != "Session":
+            return
+        rows = [
+            Row(
+                (place, shortened(entry.title), shortened(entry.spaces[0].name, 30), shortened(entry.remarks.note)),
+                link=number,
+            )
+            for place, (number, entry) in enumerate(self.state.session.items(), 1)
+        ]
+        self._list.show([table("", ["#", "entry", "vectors", "note"], rows) if rows else Text(_EMPTY, "note")])
+
+    def on_entry_list_moved(self) -> None:
+        entry = None if self._list.number is None else self.state.session[self._list.number]
+        self._preview.border_title = plain(shortened(entry.title)) if entry else ""
+        self._preview.show(_preview(entry) if entry else [], from_top=True)
+
+
+def _preview(entry: Entry) -> list[Block]:
+    remarks = [(name, text) for name in ("guess", "question", "note") if (text := getattr(entry.remarks, name))]
+    blocks: list[Block] = [facts("", remarks)] if remarks else []
+    for block in entry.blocks:
+        if isinstance(block, Table) and block.shared:
+            # A report's wide row reads better down the screen.
+            names = [column.name for column in block.columns]
+            for cells in block.texts():
+                blocks += [facts("", [pair for pair in zip(names, cells, strict=False) if pair[1]])]
+        else:
+            blocks.append(block)
+    return blocks

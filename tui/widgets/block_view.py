@@ -1,0 +1,155 @@
+"""Shows any blocks, and lets keys and the mouse choose what they link to."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import ClassVar
+
+from rich.style import Style
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.geometry import Region, Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from wordmap.core.report.blocks import Block, Link, Table
+
+from ..blocks.draw import as_plain_text, draw
+from ..blocks.sheet import Sheet, Target, line_width
+from ..themes import palette_for
+from .base import Wired
+
+_ROWS_DRAWN_AT_ONCE = 400
+
+
+class BlockView(Wired, ScrollView, can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,k", "move(-1)"),
+        Binding("down,j", "move(1)"),
+        Binding("home,g", "jump(0)"),
+        Binding("end,G", "jump(-1)"),
+        Binding("enter", "choose"),
+        Binding("y", "copy"),
+    ]
+    COMPONENT_CLASSES: ClassVar[set[str]] = {"cursor"}
+    ALLOW_SELECT = False
+
+    def __init__(self, blocks: Sequence[Block] = (), id: str | None = None, classes: str = "") -> None:
+        super().__init__(id=id, classes=classes)
+        self.blocks, self.sheet, self.cursor = list(blocks), Sheet(0, 0), 0
+        self._drawn_at, self._is_stale = Size(0, 0), False
+
+    def show(self, blocks: Sequence[Block], from_top: bool = False) -> None:
+        self.blocks, self._is_stale = list(blocks), False
+        if from_top:
+            self.cursor = 0
+            self.scroll_to(0, 0, animate=False, immediate=True)
+        self._draw()
+
+    def dim(self) -> None:
+        """What is shown no longer answers the question."""
+        if not self._is_stale:
+            self._is_stale = True
+            self.refresh()
+
+    def on_resize(self) -> None:
+        if self.size != self._drawn_at:
+            self._draw()
+
+    def _draw(self) -> None:
+        blocks, size = self.blocks, self.size
+        self._drawn_at = size
+        self.runner.cancel((self, "draw"))
+        if not size.width:
+            return
+
+        def drawn(_: object = None) -> tuple[Sheet, int]:
+            sheet = draw(blocks, size.width - 1, size.height)
+            sheet.targets.sort(key=lambda target: target[:2])
+            return sheet, max(map(line_width, sheet.lines), default=0)
+
+        if sum(len(block.rows) for block in blocks if isinstance(block, Table)) > _ROWS_DRAWN_AT_ONCE:
+            self.runner.submit((self, "draw"), drawn, self._take)
+        else:
+            self._take(drawn())
+
+    def _take(self, drawn: tuple[Sheet, int]) -> None:
+        self.sheet, width = drawn
+        self.cursor = min(self.cursor, max(len(self.sheet.targets) - 1, 0))
+        self.virtual_size = Size(max(width, self.size.width - 1), len(self.sheet.lines))
+        self.refresh()
+        self.moved()
+
+    @property
+    def target(self) -> Target | None:
+        return self.sheet.targets[self.cursor] if self.sheet.targets else None
+
+    def render_line(self, y: int) -> Strip:
+        (left, top), width = self.scroll_offset, self.size.width
+        if top + y >= len(self.sheet.lines):
+            return Strip.blank(width, self.rich_style)
+        line = (
+            [(text, "note") for text, _ in self.sheet.lines[top + y]] if self._is_stale else self.sheet.lines[top + y]
+        )
+        strip = Strip(palette_for(self.app.theme_variables).segments(line))
+        strip = strip.adjust_cell_length(max(strip.cell_length, left + width), Style())
+        if (target := self.target) and target.line == top + y and self.has_focus:
+            # Without colour, only reverse video can show a cursor.
+            mark = Style(reverse=True) if self.app.no_color else self.get_component_rich_style("cursor", partial=True)
+            parts = strip.crop(0, target.start), strip.crop(target.start, target.end), strip.crop(target.end)
+            strip = Strip.join([parts[0], parts[1].apply_style(mark), parts[2]])
+        return strip.crop(left, left + width).apply_style(self.rich_style)
+
+    def _is_in_sight(self, target: Target, margin: int = 0) -> bool:
+        top = self.scroll_offset.y
+        return top - margin <= target.line < top + self.scrollable_content_region.height + margin
+
+    def action_move(self, by: int) -> None:
+        """To the next link if it is near; between links that lie far apart, the page scrolls a line at a time."""
+        targets, place = self.sheet.targets, self.cursor + by
+        if self.target and not self._is_in_sight(self.target):
+            place = bisect_left(targets, self.scroll_offset.y, key=lambda target: target.line)
+            place -= by < 0 and not (place < len(targets) and self._is_in_sight(targets[place]))
+            place = place if (place - self.cursor) * by >= 0 else self.cursor + by
+        if 0 <= place < len(targets) and self._is_in_sight(targets[place], margin=2):
+            self.point_at(place)
+        else:
+            self.scroll_to(y=self.scroll_offset.y + by, animate=False, immediate=True)
+
+    def point_at(self, place: int) -> None:
+        self.cursor = place
+        if self.target:
+            self.scroll_to_region(Region(self.scroll_offset.x, self.target.line, 1, 1), animate=False, immediate=True)
+        self.refresh()
+        self.moved()
+
+    def action_jump(self, end: int) -> None:
+        self.point_at(end % max(len(self.sheet.targets), 1))
+        self.scroll_to(y=self.max_scroll_y if end else 0, animate=False, immediate=True)
+
+    def action_choose(self) -> None:
+        if self.target and self._is_in_sight(self.target):
+            self.choose(self.target.link)
+
+    def action_copy(self) -> None:
+        self.app.copy_to_clipboard(as_plain_text(self.blocks))
+        self.wordmap.say(
+            "Offered to the terminal's clipboard. Some terminals ignore that; the palette can print instead."
+        )
+
+    def on_click(self, event: events.Click) -> None:
+        if (at := event.get_content_offset(self)) is not None:
+            x, y = at + self.scroll_offset
+            for place, target in enumerate(self.sheet.targets):
+                if target.line == y and target.start <= x < target.end:
+                    self.point_at(place)
+                    self.clicked(event)
+                    break
+
+    def clicked(self, event: events.Click) -> None:
+        self.action_choose()
+
+    def choose(self, link: Link) -> None:
+        self.wordmap.follow(link)
+
+    def moved(self) -> None:
+        """The cursor has moved, or what is under it has changed."""

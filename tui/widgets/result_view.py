@@ -1,0 +1,61 @@
+"""Runs any request, and shows its result."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from wordmap.core.analyses.registry import Request, Result
+from wordmap.core.errors import WordmapError
+from wordmap.core.progress import Progress
+from wordmap.core.report.blocks import Block, Text
+from wordmap.core.space.space import Space
+
+from .block_view import BlockView
+
+
+class Shown(NamedTuple):
+    request: Request
+    spaces: Sequence[Space]
+    result: Result
+
+
+class ResultView(BlockView):
+    shown: Shown | None = None
+    """None unless the screen holds the finished result of the last request."""
+    _asked: tuple[Request, Sequence[Space]] | None = None
+
+    def ask(self, request: Request, delay: float = 0, from_top: bool = True) -> None:
+        spaces = self.state.spaces[: 1 if request.spaces_needed == 1 else None]
+        if len(spaces) < request.spaces_needed:
+            self.tell("This needs a second space. Open one with “other…”, or from the palette.", "note")
+            return
+        if self._asked == (request, spaces):
+            return
+        self.forget()
+        self._asked = (request, spaces)
+
+        def work(progress: Progress) -> tuple[Result, list[Block]]:
+            try:
+                result = request.run(spaces, progress)
+            except WordmapError as error:
+                # "Did you mean" is found when the message is read, and that must not be on the screen's thread.
+                raise WordmapError(str(error)) from None
+            return result, result.blocks()
+
+        def done(outcome: tuple[Result, list[Block]]) -> None:
+            self.shown = Shown(request, spaces, outcome[0])
+            self.show(outcome[1], from_top)
+            self.finished(self.shown)
+
+        self.runner.submit(self, work, done, lambda error: self.tell(str(error), "warning"), delay)
+
+    def forget(self) -> None:
+        self.runner.cancel(self)
+        self.shown = self._asked = None
+        self.dim()
+
+    def tell(self, message: str, tone: str = "note") -> None:
+        self.forget()
+        self.show([Text(message, "warning" if tone == "warning" else "note")], from_top=True)
+
+    def finished(self, shown: Shown) -> None:
+        """A result has just been shown."""

@@ -1,0 +1,248 @@
+"""The public API. Results are frozen and typed, and show as tables in Jupyter.
+
+Whatever is long takes `progress=wordmap.Progress(listener)`. Features are imported when they are first used.
+"""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, overload
+
+from wordmap.core.analyses.query import Query, run_queries
+from wordmap.core.analyses.registry import Result, checked
+from wordmap.core.errors import WordmapError
+from wordmap.core.files import user_path
+from wordmap.core.progress import SILENT, Progress
+from wordmap.core.query.protocol import BENCHMARK, Protocol
+from wordmap.core.space.memory import from_arrays
+from wordmap.core.space.source import open_source
+from wordmap.core.space.space import Space
+
+if TYPE_CHECKING:
+    from wordmap.core.analyses.evaluation.compare import Comparison
+    from wordmap.core.analyses.explain.explanation import Explanation
+    from wordmap.core.analyses.heatmap import Cosines
+    from wordmap.core.analyses.info import Inspection
+    from wordmap.core.analyses.map import Mapped
+    from wordmap.core.report.replay import Replayed
+
+__all__ = [
+    "BENCHMARK",
+    "Progress",
+    "Protocol",
+    "Result",
+    "Space",
+    "WordmapError",
+    "bias",
+    "compare",
+    "convert",
+    "debias",
+    "embed",
+    "evaluate",
+    "explain",
+    "fetch",
+    "heatmap",
+    "info",
+    "load",
+    "map_query",
+    "query",
+    "query_many",
+    "replay",
+    "train",
+]
+
+Path = str | os.PathLike[str]
+_DEFAULT = Protocol()
+_LOG = logging.getLogger("wordmap")
+
+
+def load(source: Any = "sample", vectors: Any = None, *, progress: Progress = SILENT, **options: Path | None) -> Space:
+    """Open any SOURCE, a gensim KeyedVectors or model, or `load(words, array)`.
+
+    The options are member, table, labels, key_prefix and encoding.
+
+    >>> len(load("toy")), load(["a", "b"], [[1, 0], [0, 1]]).vector("b").tolist()
+    (31, [0.0, 1.0])
+    """
+    if vectors is not None:
+        return from_arrays(source, vectors)
+    if isinstance(source, Space):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return open_source(source, progress, **{name: os.fspath(value) for name, value in options.items() if value})
+    keyed = getattr(source, "wv", source)
+    if not hasattr(keyed, "index_to_key"):
+        raise WordmapError(
+            f"Cannot load a {type(source).__name__}; give a source, a KeyedVectors, or words and an array."
+        )
+    words = [key for key in keyed.index_to_key if key is not None]
+    return from_arrays(words, keyed.vectors[: len(words)], "KeyedVectors")
+
+
+def query(space: Space, text: str, protocol: Protocol | None = None, k: int = 10) -> Any:
+    """Answer one query. An expression gives Neighbours, a list a Relation, and ~ a Similarity or Similarities.
+
+    >>> query(load(), "king - man + woman", Protocol(exclude_inputs=False)).neighbours[0].word
+    'king'
+    """
+    return Query(text, protocol or _DEFAULT, k).run([space])
+
+
+def query_many(space: Space, texts: Iterable[str], protocol: Protocol | None = None, k: int = 10) -> list[Any]:
+    """As `query`, in shared passes over the rows. A bad query's place holds its WordmapError."""
+    return list(run_queries(space, [Query(text, protocol or _DEFAULT, k) for text in texts]))
+
+
+def explain(space: Space, text: str, protocol: Protocol | None = None, t: float = 1.0) -> Explanation:
+    """Why an answer came out: the sweep, the breakdown, the baselines, the offsets, the slider at `t`, and the code."""
+    from wordmap.core.analyses.explain.explanation import Explain
+
+    return Explain(text, protocol or _DEFAULT, t).run([space])
+
+
+def map_query(
+    space: Space, text: str, protocol: Protocol | None = None, k: int = 8, axes: tuple[str, str] | None = None
+) -> Mapped:
+    """A query and its answers in two dimensions: by PCA, or on two expressions or dimension names."""
+    from wordmap.core.analyses.map import Map
+
+    return checked(Map(text, protocol or _DEFAULT, k, axes)).run([space])
+
+
+def heatmap(space: Space, *groups: Iterable[str]) -> Cosines:
+    """The cosines among the words of these groups."""
+    from wordmap.core.analyses.heatmap import Heatmap, read_groups
+
+    lists = [each for group in groups for each in (read_groups(group) if isinstance(group, str) else [tuple(group)])]
+    return Heatmap(tuple(lists)).run([space])
+
+
+def info(space: Space) -> Inspection:
+    """What is known of a space, and whether it looks sane."""
+    from wordmap.core.analyses.info import Inspect
+
+    return Inspect().run([space])
+
+
+def evaluate(
+    space: Space,
+    set: Path = "google",
+    protocol: Protocol | None = None,
+    *,
+    questions: bool = False,
+    progress: Progress = SILENT,
+    **settings: Any,
+) -> Any:
+    """Benchmark a space, by default under BENCHMARK, as gensim does. The settings are unknown, detail and seed.
+
+    Analogies give `.accuracy`, word pairs give `.spearman`, and `questions=True` gives `.lines`.
+
+    >>> evaluate(load(), "starter").attempted
+    120
+    """
+    from wordmap.core.analyses.evaluation.evaluate import Evaluate
+    from wordmap.core.analyses.evaluation.questions import Questions
+    from wordmap.core.analyses.evaluation.sets import set_named
+
+    kind = Questions if questions else Evaluate
+    return checked(kind(set_named(os.fspath(set)), protocol or BENCHMARK, **settings)).run([space], progress)
+
+
+@overload
+def compare(
+    first: Space, second: Space, text: None = None, protocol: Protocol | None = None, **settings: Any
+) -> Comparison: ...
+@overload
+def compare(first: Space, second: Space, text: str, protocol: Protocol | None = None, **settings: Any) -> Result: ...
+def compare(
+    first: Space, second: Space, text: str | None = None, protocol: Protocol | None = None, **settings: Any
+) -> Result:
+    """Two spaces on one query; or with none, on a benchmark and their neighbours.
+
+    The settings are k for a query; otherwise set, floor, seed, progress, and noise, a third space.
+    """
+    from wordmap.core.analyses.evaluation.compare import Compare
+    from wordmap.core.analyses.evaluation.sets import set_named
+    from wordmap.core.analyses.movement import Contrast
+
+    if text is not None:
+        return Contrast(text, protocol or _DEFAULT, **settings).run([first, second])
+    spaces, progress = [first, second, *filter(None, [settings.pop("noise", None)])], settings.pop("progress", SILENT)
+    chosen = set_named(os.fspath(settings.pop("set", "google")))
+    return checked(Compare(chosen, protocol or BENCHMARK, **settings)).run(spaces, progress)
+
+
+def bias(
+    space: Space, probe: Path, protocol: Protocol | None = None, *, seed: int = 0, permutations: int = 10_000
+) -> Any:
+    """Run a probe: a word, a built-in name or a TOML file. A file of several analogy probes gives a list.
+
+    >>> round(bias(load(), "weat-6").p_value * 12_870) >= 1
+    True
+    """
+    from wordmap.core.analyses.bias.probe_files import probe_named
+    from wordmap.core.analyses.bias.requests import requests_for
+
+    requests = requests_for(probe_named(os.fspath(probe)), protocol or _DEFAULT, seed, permutations)
+    results = [request.run([space]) for request in requests]
+    return results if len(results) > 1 else results[0]
+
+
+def debias(space: Space, probe: Path | None = None, *, progress: Progress = SILENT) -> Space:
+    """The hard-debiased space. `bias(space, "debias")` shows what survives."""
+    from wordmap.core.analyses.bias.debias import debiased_by
+
+    return debiased_by(space, os.fspath(probe or ""), progress)
+
+
+def convert(space: Space | Path, out: Path, *, overwrite: bool = False, progress: Progress = SILENT) -> list[str]:
+    """Save in the format of the suffix. Gives a sentence for each thing that the format could not hold."""
+    from wordmap.core.formats.write import save
+
+    return save(load(space, progress=progress), user_path(out), overwrite, progress)
+
+
+def fetch(name: str, checksum: str | None = None, *, progress: Progress = SILENT) -> str:
+    """Download from the catalogue or an address. Gives the name to pass to `load`."""
+    from wordmap.core.space import fetch as fetching
+
+    return fetching.fetch(name, checksum, progress)
+
+
+def train(corpus: Path, out: Path, *, overwrite: bool = False, progress: Progress = SILENT, **settings: Any) -> Space:
+    """Train on a text file or a folder, save, and open. The settings are the options of `wordmap train`."""
+    from wordmap.core.make import train as training
+
+    training.train(os.fspath(corpus), user_path(out), training.training(**settings), overwrite, progress)
+    return load(user_path(out), progress=progress)
+
+
+def embed(
+    words: Path | Sequence[str],
+    out: Path,
+    model: Path,
+    *,
+    endpoint: str | None = None,
+    overwrite: bool = False,
+    progress: Progress = SILENT,
+    announce: Callable[[str], None] = _LOG.warning,
+) -> Space:
+    """Embed a list, a file of lines or a SOURCE's vocabulary, save, and open.
+
+    Before anything is sent to an endpoint, `announce` hears how much and where.
+    """
+    from wordmap.core.make import embed as embedding
+
+    texts = os.fspath(words) if isinstance(words, os.PathLike) else words
+    embedding.embed(texts, user_path(out), os.fspath(model), endpoint, overwrite, progress, announce)
+    return load(user_path(out), progress=progress)
+
+
+def replay(report: Path, *spaces: Space, progress: Progress = SILENT) -> Replayed:
+    """Re-run a report, on its own spaces or on those given. See `.reproduced` and `.differences`."""
+    from wordmap.core.report import reader
+    from wordmap.core.report import replay as replaying
+
+    return replaying.replay(reader.read_report(user_path(report)), spaces, progress)

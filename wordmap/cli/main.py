@@ -1,0 +1,94 @@
+"""The `wordmap` command. Each subcommand is imported only when it is run."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from wordmap import __version__
+from wordmap.core.errors import Cancelled, WordmapError
+from wordmap.core.wording import visible
+
+COMMANDS = {
+    "app": "app",
+    "lesson": "app",
+    "query": "query",
+    "explain": "views",
+    "map": "views",
+    "heatmap": "views",
+    "eval": "measure",
+    "compare": "measure",
+    "bias": "measure",
+    "export": "reports",
+    "replay": "reports",
+    "info": "spaces",
+    "convert": "spaces",
+    "index": "spaces",
+    "fetch": "spaces",
+    "cache": "spaces",
+    "debias": "make",
+    "train": "make",
+    "embed": "make",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f".{COMMANDS[cmd_name]}", __package__), f"{cmd_name}_command")
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        names_command = args and (args[0] in COMMANDS or args[0] in ("-h", "--help", "--version"))
+        return super().parse_args(ctx, args if names_command or ctx.resilient_parsing else ["app", *args])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            super().invoke(ctx)
+            sys.stdout.flush()
+        except WordmapError as error:
+            complain(str(error))
+            ctx.exit(1)
+        except MemoryError:
+            complain("There is not enough memory for this; close other programs, or use a smaller input.")
+            ctx.exit(1)
+        except (KeyboardInterrupt, Cancelled):
+            ctx.exit(130)
+        except OSError as error:
+            # What is still buffered would fail again at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if not isinstance(error, BrokenPipeError):
+                complain(f"Cannot go on: {error}; check the disk and try again.")
+            ctx.exit(0 if isinstance(error, BrokenPipeError) else 1)
+
+
+def complain(message: str) -> None:
+    click.echo(f"wordmap: {visible(message)}", err=True)
+
+
+@click.group(
+    cls=_Commands,
+    subcommand_metavar="[SOURCE | COMMAND [ARGS]...]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(__version__, prog_name="wordmap")
+def cli() -> None:
+    """Explore word vectors, and see how the protocol decides the answer.
+
+    With no command, the app opens on SOURCE: a file, a folder, sample (the default), toy, a fetched name, or
+    hf:OWNER/MODEL.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    cli(prog_name="wordmap")

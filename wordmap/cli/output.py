@@ -1,0 +1,135 @@
+"""Results go to standard output or to a file; everything else goes to standard error."""
+
+import shutil
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+from wordmap.core.analyses.registry import Request, Result
+from wordmap.core.errors import WordmapError
+from wordmap.core.files import refuse_existing, user_path, write_document
+from wordmap.core.progress import Progress
+from wordmap.core.report.blocks import Block
+from wordmap.core.report.outputs import as_text, format_of
+from wordmap.core.space.space import Space
+from wordmap.core.wording import visible
+
+if TYPE_CHECKING:
+    from wordmap.core.session.entry import Entry
+
+FORMATS = ("table", "json", "csv", "markdown", "svg")
+_QUIET_SECONDS = 0.4
+_LOG_SECONDS = 5
+
+
+def tell(message: str) -> None:
+    click.echo(visible(message), err=True)
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress]:
+    """A bar on a terminal, and a line now and then in a log. Quick work shows nothing."""
+    with ExitStack() as stack:
+        due = time.monotonic() + (_QUIET_SECONDS if sys.stderr.isatty() else _LOG_SECONDS)
+        bar = None
+
+        def show(label: str, share: float | None) -> None:
+            nonlocal due, bar
+            if time.monotonic() < due:
+                return
+            if not sys.stderr.isatty():
+                due = time.monotonic() + _LOG_SECONDS
+                tell(label if share is None else f"{label}: {share:.0%}")
+                return
+            if bar is None:
+                from rich import console, progress
+
+                columns = (progress.TextColumn("{task.description}", markup=False), progress.BarColumn())
+                shown = progress.Progress(
+                    *columns, progress.TaskProgressColumn(), console=console.Console(stderr=True), transient=True
+                )
+                bar = stack.enter_context(shown), shown.add_task("")
+            bar[0].update(bar[1], description=visible(label), total=1, completed=share or 0)
+
+        yield Progress(show)
+
+
+class Output:
+    """Results are added as they come, and `close` writes what must be written whole."""
+
+    def __init__(self, form: str | None, target: str | None, force: bool) -> None:
+        self._path, self._force = user_path(target) if target else None, force
+        self.form = form or (format_of(self._path) if self._path else None) or "table"
+        self._pieces: list[str] = []
+        self._entries: list[Entry] = []
+        self._heading = ""
+        self._count = 0
+        if self._path:
+            refuse_existing(self._path, force)
+
+    def run(self, requests: Sequence[Request], spaces: Sequence[Space]) -> None:
+        for request in requests:
+            with progress_line() as progress:
+                result = request.run(spaces, progress)
+            self.add(result, request, spaces)
+        self.close()
+
+    def show(self, result: Result) -> None:
+        self.add(result)
+        self.close()
+
+    def add(self, result: Result, request: Request | None = None, spaces: Sequence[Space] = ()) -> None:
+        self._count += 1
+        if self.form == "table":
+            self._print(result.blocks())
+        elif self.form == "markdown" and request:
+            from wordmap.core.session.entry import Entry
+
+            self._entries.append(Entry.of(request, spaces, result))
+        elif self.form == "csv":
+            # Results with the same columns make one table.
+            heading, rows = as_text(result, "csv").split("\n", 1)
+            self._write(rows if heading == self._heading else f"{self._heading and chr(10)}{heading}\n{rows}")
+            self._heading = heading
+        elif self.form == "svg" and self._count > 1:
+            raise WordmapError("An SVG file holds one picture; give one query.")
+        else:
+            self._write(as_text(result, self.form))
+
+    def close(self) -> None:
+        if self._entries:
+            self.report(self._entries)
+        elif self._path and self._count:
+            write_document(self._path, "".join(self._pieces), self._force)
+            tell(f"Wrote {self._path}")
+
+    def report(self, entries: "Sequence[Entry]") -> None:
+        from wordmap.core.report.document import export, render
+
+        if self._path is None:
+            sys.stdout.write(render(entries))
+        for path in export(entries, self._path, self._force) if self._path else ():
+            tell(f"Wrote {path}")
+
+    def _write(self, text: str) -> None:
+        self._pieces.append(text) if self._path else sys.stdout.write(text)
+
+    def _print(self, blocks: list[Block]) -> None:
+        from wordmap.tui.blocks.draw import as_plain_text, draw
+
+        self._write("\n" if self._count > 1 else "")
+        if self._path or not sys.stdout.isatty():
+            self._write(as_plain_text(blocks))
+            return
+        from rich.console import Console
+        from rich.segment import SegmentLines
+
+        from wordmap.tui.blocks.palette import Palette
+
+        size = shutil.get_terminal_size()
+        lines = map(Palette().segments, draw(blocks, size.columns, min(size.lines - 4, 30)).lines)
+        Console().print(SegmentLines(lines, new_lines=True), crop=False)

@@ -1,0 +1,76 @@
+"""wordmap query"""
+
+import io
+import sys
+from collections.abc import Iterator
+from typing import cast
+
+import click
+
+from wordmap.core import limits
+from wordmap.core.analyses.query import Query, run_queries
+from wordmap.core.errors import QueryError, WordmapError
+from wordmap.core.jobs import spans
+from wordmap.core.query.protocol import Protocol
+
+from . import options
+from .main import complain
+from .output import Output, tell
+
+_ANSWERS_A_BATCH = 20_000
+
+
+@click.command("query")
+@click.argument("words", nargs=-1, metavar="[EXPR]...")
+@options.vectors
+@options.answers
+@click.option("--threshold", type=click.FloatRange(-1, 1), help="Where the line is drawn for x ~ {…}.")
+@options.protocol()
+@options.reading
+@options.output
+def query_command(
+    words: tuple[str, ...],
+    source: str,
+    k: int,
+    threshold: float | None,
+    protocol: Protocol,
+    open_space: options.Opener,
+    output: Output,
+) -> None:
+    """Answer queries, such as "king - man + woman".
+
+    With no EXPR, read one query a line from standard input. A bad query is reported and the others are answered.
+    """
+    Query("", protocol, k)
+    space, line, failed = open_space(source), 0, False
+    for texts in [options.expressions(words)] if words else _arriving_lines():
+        numbered = [(number, text) for number, text in enumerate(texts, line + 1) if words or text.strip()]
+        line += len(texts)
+        for span in spans(len(numbered), _ANSWERS_A_BATCH // k):
+            queries = [Query(text.strip(), protocol, k, threshold=threshold) for _, text in numbered[span]]
+            outcomes = run_queries(space, queries, rank_excluded=output.form == "json")
+            for (number, _), query, outcome in zip(numbered[span], queries, outcomes, strict=True):
+                if isinstance(outcome, QueryError):
+                    failed = True
+                    complain(str(outcome) if words else f"line {number}: {outcome}")
+                else:
+                    output.add(outcome, query, [space])
+                    for note in getattr(outcome, "notes", ()) if output.form == "csv" else ():
+                        tell(note)
+        sys.stdout.flush()
+    output.close()
+    if failed:
+        raise click.exceptions.Exit(1)
+
+
+def _arriving_lines() -> Iterator[list[str]]:
+    """All the lines that have come so far: a file is answered in batches, and a person a line at a time."""
+    if sys.stdin.isatty():
+        tell("Type one query a line, and ctrl+d to stop.")
+    stream, rest = cast(io.BufferedReader, sys.stdin.buffer), b""
+    while piece := stream.read1(1 << 20):
+        *lines, rest = (rest + piece).split(b"\n")
+        if len(rest) > limits.LINE_BYTES:
+            raise WordmapError(f"A line is past the limit of {limits.LINE_BYTES >> 20} MiB; give one query a line.")
+        yield [line.decode("utf-8-sig", "replace") for line in lines]
+    yield [rest.decode("utf-8-sig", "replace")]
