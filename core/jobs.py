@@ -26,6 +26,29 @@ def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Itera
             yield pending.popleft().result()
 
 
+def in_any_order(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
+    """For many short jobs: each thread, this one too, takes the next item itself, with no queue between."""
+    waiting, outcomes = deque(items), list[Outcome]()
+
+    def drain() -> None:
+        try:
+            while True:
+                try:
+                    item = waiting.popleft()
+                except IndexError:
+                    return
+                outcomes.append(work(item))
+        finally:
+            waiting.clear()
+
+    with ThreadPoolExecutor(WORKERS) as pool:
+        helpers = [pool.submit(drain) for _ in range(min(WORKERS, len(waiting)) - 1)]
+        drain()
+    for helper in helpers:
+        helper.result()
+    return outcomes
+
+
 def spans(count: int, size: int) -> list[slice]:
     """Cut range(count) into slices of at most `size`."""
     size = max(size, 1)

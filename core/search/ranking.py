@@ -13,7 +13,8 @@ from wordmap.core.space.space import Space
 
 from .scan import Basis
 from .score import rule_for
-from .search import Found, Search, beating, search
+from .search import search
+from .sieve import Found, Search, beating
 
 Bar = Literal["excluded", "not a candidate", "never ranked"]
 
@@ -96,12 +97,12 @@ class _Plan:
     def search(self, deep: bool) -> Search:
         rows = self.unplaced() if deep else []
         count = self._ask.k + len(self._barred) if self.best is None and self._ask.k else 0
-        return Search(self._rule, count, self._limit, self._among, np.array([self._keys[row] for row in rows]), rows)
+        return Search(self._rule, count, self._limit, self._among, [(self._keys[row], row) for row in rows])
 
     def record(self, wanted: Search, found: Found) -> None:
         self.best = self.best or found
         self._ahead |= {row: ahead for ahead, row in enumerate(found.rows.tolist())}
-        self._ahead |= zip(wanted.target_rows, found.ahead, strict=True)
+        self._ahead |= {row: ahead for (_, row), ahead in zip(wanted.targets, found.ahead, strict=True)}
 
     def order(self) -> Order:
         assert self.best is not None

@@ -7,13 +7,15 @@ import numpy as np
 
 from wordmap.core.arrays import Floats, unit
 from wordmap.core.arrays import lengths as row_lengths
-from wordmap.core.jobs import spans
+from wordmap.core.jobs import in_any_order, spans
 from wordmap.core.progress import Progress
 from wordmap.core.space.space import Space
 
 from .score import rounding_error
 
-_IN_CACHE = 1 << 21
+BLOCK = 32_768
+FEW_PROBES = 4
+_IN_CACHE = 1 << 17
 
 
 class Estimate(NamedTuple):
@@ -26,9 +28,20 @@ class Estimate(NamedTuple):
 def cosines(probes: Floats, rows: Floats, lengths: Floats) -> Floats:
     """Of unit probes with rows, in float32. A zero row gives 0."""
     probes = probes.astype(np.float32, copy=False)
-    # BLAS repacks the rows for a matrix product, which costs as much as three passes over them.
-    products = np.array([rows @ probe for probe in probes]) if len(probes) < 4 else probes @ rows.T
+    products = _in_pieces(probes, rows) if len(probes) <= FEW_PROBES else probes @ rows.T
     products *= 1 / np.where(lengths > 0, lengths, np.inf)
+    return products
+
+
+def _in_pieces(probes: Floats, rows: Floats) -> Floats:
+    """A matrix product repacks the rows, which costs three passes over them. Pieces stay in cache for every probe,
+    and are too small for BLAS to thread, which leaves the cores to the caller's threads."""
+    size = max(_IN_CACHE // rows.shape[1], 1)
+    whole = len(rows) // size * size
+    products = np.empty((len(probes), len(rows)), np.float32)
+    stacked = rows[:whole].reshape(-1, 1, size, rows.shape[1]) @ probes[:, :, None]
+    products[:, :whole] = stacked.swapaxes(0, 1).reshape(len(probes), whole)
+    products[:, whole:] = [rows[whole:] @ probe for probe in probes]
     return products
 
 
@@ -45,9 +58,12 @@ class Basis:
     def __init__(self, space: Space, vectors: Floats, progress: Progress) -> None:
         self._vectors = unit(vectors)
         self._cosines = np.empty((len(vectors), len(space)), np.float32)
-        for span in spans(len(space), _IN_CACHE // space.dimensions):
+
+        def fill(span: slice) -> None:
             progress.check()
             self._cosines[:, span] = cosines(self._vectors, space.rows[span], space.lengths[span])
+
+        in_any_order(fill, spans(len(space), BLOCK))
 
     def estimator(self, probes: Floats) -> Callable[[slice], Estimate]:
         # Whatever of a probe the basis cannot express widens its interval, so any probe is safe.

@@ -1,5 +1,7 @@
 """The screen: cosines from the int8 codes, each within a proven interval."""
 
+from typing import Any
+
 import numkong
 import numpy as np
 
@@ -29,8 +31,7 @@ class Screen:
 
     def __call__(self, span: slice) -> Estimate:
         errors = self._codes.errors[span] * (1 + self._probe_error)
-        high = self._products(span)
-        high *= self._codes.scales[span]
+        high = np.multiply(self._products(span), self._codes.scales[span], dtype=np.float32, order="C")
         high *= self._scales
         high += errors
         high += self._shifts
@@ -38,12 +39,12 @@ class Screen:
         errors *= 2
         return Estimate(high, errors)
 
-    def _products(self, span: slice) -> Floats:
+    def _products(self, span: slice) -> Any:
         block, probes = self._codes.values[span], self._values
         if len(probes) == 1:
-            products = np.asarray(numkong.cdist(probes, block, metric="dot", out_dtype="float32"))
-        elif len(probes) < _MANY_PROBES:
-            products = np.asarray(numkong.dots_packed(block, numkong.dots_pack(probes, dtype="int8"))).T
-        else:
-            products = np.asarray(numkong.dots_packed(probes, numkong.dots_pack(block, dtype="int8")))
-        return np.ascontiguousarray(products, np.float32).reshape(len(probes), len(block))
+            return np.asarray(numkong.cdist(probes, block, metric="dot", out_dtype="float32")).reshape(1, -1)
+        if len(probes) < _MANY_PROBES:
+            # The kernel takes four columns at a time, and is slower with fewer.
+            packed = numkong.dots_pack(np.resize(probes, (-(-len(probes) // 4) * 4, probes.shape[1])), dtype="int8")
+            return np.asarray(numkong.dots_packed(block, packed)).T[: len(probes)]
+        return np.asarray(numkong.dots_packed(probes, numkong.dots_pack(block, dtype="int8")))

@@ -38,7 +38,7 @@ class Vocabulary(Sequence[str]):
     def __init__(self, blob: NDArray[np.uint8], starts: Ints | None = None, index: Ints | None = None) -> None:
         self.blob = blob
         self.starts = starts if starts is not None else np.append(0, np.flatnonzero(blob == SEPARATOR[0]) + 1)
-        self._bytes = blob.data
+        self._bytes, self._rows = blob.data, range(len(self.starts) - 1)
         if index is not None:
             self.hashes = index
 
@@ -54,7 +54,7 @@ class Vocabulary(Sequence[str]):
     @overload
     def __getitem__(self, row: slice) -> list[str]: ...
     def __getitem__(self, row: int | slice) -> str | list[str]:
-        rows = range(len(self))[row]
+        rows = self._rows[row]
         if isinstance(rows, int):
             return str(self._bytes[self.starts.item(rows) : self.starts.item(rows + 1) - 1], "utf-8", "replace")
         if rows.step != 1 or not rows:

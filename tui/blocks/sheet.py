@@ -1,5 +1,6 @@
 """Lines of text in roles, with the places that can be chosen. Roles become colours only at the very end."""
 
+import sys
 from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells, set_cell_size
@@ -26,7 +27,7 @@ class Sheet:
 
     def add(self, spans: list[Span], link: Link = None) -> None:
         if link is not None:
-            self.targets.append(Target(len(self.lines), 0, max(line_width(spans), self.width), link))
+            self.targets.append(Target(len(self.lines), 0, sys.maxsize, link))
         self.lines.append(spans)
 
     def paragraph(self, text: str, role: str) -> None:

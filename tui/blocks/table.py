@@ -1,6 +1,8 @@
 """Tables. When room is short the bars shrink first, then headings and text wrap; numbers are never cut."""
 
+from collections.abc import Sequence
 from itertools import zip_longest
+from operator import le
 
 from wordmap.core.report.blocks import Row, Table
 from wordmap.core.wording import visible
@@ -42,12 +44,14 @@ class _Layout:
             self.widths[widest] -= max(min(excess, self.widths[widest] // 8), 1)
 
     def lines(self, cells: list[str], role: str, row: Row | None) -> list[list[Span]]:
+        if all(map(le, map(width_of, cells), self.widths)):
+            return [self._line(cells, role, row)]
         pieces = [wrapped(cell, width) for cell, width in zip(cells, self.widths, strict=False)]
         if row is None:
             pieces = [[""] * (max(map(len, pieces)) - len(piece)) + piece for piece in pieces]
         return [self._line(line, role, None if i else row) for i, line in enumerate(zip_longest(*pieces, fillvalue=""))]
 
-    def _line(self, cells: tuple[str, ...], role: str, row: Row | None) -> list[Span]:
+    def _line(self, cells: Sequence[str], role: str, row: Row | None) -> list[Span]:
         spans: list[Span] = []
         for index, (cell, width, column) in enumerate(zip(cells, self.widths, self.table.columns, strict=False)):
             if not width:

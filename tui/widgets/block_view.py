@@ -95,7 +95,8 @@ class BlockView(Wired, ScrollView, can_focus=True):
         if (target := self.target) and target.line == top + y and self.has_focus:
             # Without colour, only reverse video can show a cursor.
             mark = Style(reverse=True) if self.app.no_color else self.get_component_rich_style("cursor", partial=True)
-            parts = strip.crop(0, target.start), strip.crop(target.start, target.end), strip.crop(target.end)
+            end = min(target.end, strip.cell_length)
+            parts = strip.crop(0, target.start), strip.crop(target.start, end), strip.crop(end)
             strip = Strip.join([parts[0], parts[1].apply_style(mark), parts[2]])
         return strip.crop(left, left + width).apply_style(self.rich_style)
 

@@ -1,5 +1,6 @@
 """The `wordmap` command. Each subcommand is imported only when it is run."""
 
+import gc
 import io
 import os
 import sys
@@ -88,7 +89,15 @@ def cli() -> None:
 
 
 def main() -> None:
+    # OpenBLAS's idle threads spin for some 30 ms after every call, on the cores that wordmap's own threads need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
+    # Imports and batches make many objects and little garbage, so the collector need not look so often.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    cli(prog_name="wordmap")
+    try:
+        cli(prog_name="wordmap")
+    finally:
+        # The last collection would walk every object, only for the process to end.
+        gc.freeze()

@@ -10,7 +10,8 @@ from wordmap.core.progress import SILENT, Progress
 from wordmap.core.query.protocol import Protocol
 from wordmap.core.report.blocks import Bar, Bars, Block, Cell, Table, Text, facts, table
 from wordmap.core.search.score import Additive
-from wordmap.core.search.search import Search, search
+from wordmap.core.search.search import search
+from wordmap.core.search.sieve import Search
 from wordmap.core.space.lookup import Match
 from wordmap.core.space.space import Space
 from wordmap.core.wording import counted, listed

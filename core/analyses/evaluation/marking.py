@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from wordmap.core.arrays import Ints
-from wordmap.core.jobs import in_parallel, spans
+from wordmap.core.jobs import in_any_order, spans
 from wordmap.core.progress import Progress
 from wordmap.core.query.protocol import Protocol
 from wordmap.core.search import scan
@@ -89,5 +89,4 @@ def _run(space: Space, contests: list[Contest], progress: Progress, number: int,
     for span in map(slice, edges, edges[1:]):
         progress.update("Answering questions", number + span.start / limit, total)
         cosines = scan.cosines(vectors, space.rows[span], space.lengths[span])
-        for _ in in_parallel(lambda job: job[0].meet(cosines, job[1], span), work):  # noqa: B023
-            pass
+        in_any_order(lambda job: job[0].meet(cosines, job[1], span), work)  # noqa: B023
