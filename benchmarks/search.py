@@ -70,7 +70,6 @@ def single_queries(space: wordmap.Space, with_why: bool) -> None:
         lambda w: ((s := vectors.most_similar([w[0], w[2]], [w[1]], topn=None)) > s[vectors.key_to_index[w[3]]]).sum(),
         words,
     )
-    del vectors
     for name, theirs, text, protocol in [
         (f"One exact query, {size(space)}", similar, "{} - {} + {}", None),
         ("The same by 3CosMul", cosmul, "{} - {} + {}", mul),

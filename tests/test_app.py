@@ -1,0 +1,284 @@
+import re
+from pathlib import Path
+
+import naive
+import pytest
+from driving import driven
+from reading import tables
+from test_store import flaky
+from test_text_files import PLAIN, zipped
+from textual import events
+
+import wordmap
+from wordmap.core.search import preview
+from wordmap.core.session import lessons, log
+
+
+def shows(app, *patterns):
+    for pattern in patterns:
+        assert re.search(pattern, app.text()), f"{pattern}\n{app.text()}"
+
+
+@pytest.mark.parametrize("size", [(80, 24), (140, 40)])
+async def test_a_whole_sitting(size):
+    async with driven(size=size) as app:
+        shows(app, r"· +king +0.646", r"1 +queen +0.641 ━+.* ↑5", "only because king is excluded", r"\[ \] doctor")
+        await app.keys("pageup")
+        shows(app, r"\[king − man\]", "step 2 of 3", r"1 +kings +0.462")
+        await app.keys("enter", "ctrl+n", "ctrl+t")
+        shows(app, r"\[ \] exclude inputs", r"1 +king +0.646", r"2 +queen +0.641.*↓1", "because inputs are allowed")
+        await app.keys("ctrl+t")
+        await app.enter("Paris - France + Japan")
+        await app.click_on("[ ] doctor")
+        shows(app, r"\[x\] doctor.*nurse \(3\) +dentist \(4\) +wins")
+        await app.keys("f8", "down", "n")
+        await app.enter("A | <b>capital</b> for @you")
+        await app.keys("d")
+        assert len(app.state.session) == 2
+        await app.keys("u", "ctrl+s", "enter")
+        queries, probes = tables(Path("wordmap-report.md").read_text(encoding="utf-8"))
+        assert [row["Query"] for row in queries] == ["king − man + woman", "Paris − France + Japan"]
+        assert (queries[0]["Expected"], queries[0]["Rank"], queries[1]["Note"]) == (
+            "queen",
+            "1",
+            "A | <b>capital</b> for @you",
+        )
+        assert queries[1]["Top answers"].startswith("Tokyo 0.") and probes[0]["Only + A"] == "nurse (3)"
+        assert wordmap.replay("wordmap-report.md").reproduced
+    async with driven(None, saved=log.latest_session()) as app:
+        assert len(app.state.session) == 3
+        shows(app, r"1 +Tokyo", r"\[x\] doctor")
+
+
+async def test_typing_completion_history_and_mistakes():
+    async with driven() as app:
+        await app.keys("enter", "ctrl+u", *"physic")
+        await app.keys("right")
+        assert app.state.text == "physical"
+        await app.type("physical -")
+        shows(app, "stops after", "an earlier answer", r"· +physical")
+        await app.type("wmoan")
+        shows(app, "did you mean woman")
+        await app.keys("enter")
+        assert len(app.state.session) == 1
+        await app.keys("up")
+        assert app.state.text == "king - man + woman = queen"
+        await app.keys("down")
+        assert app.state.text == "wmoan"
+
+
+async def test_a_burst_of_keys_keeps_its_order():
+    async with driven("toy") as app:
+        for key in ["ctrl+u", *"dox", "backspace", "g", "enter", "ctrl+u", *"cat", "enter"]:
+            app.post_message(events.Key(key, key if len(key) == 1 else None))
+        await app.settle()
+        assert [entry.title for entry in app.state.session.entries()] == ["dog", "cat"]
+
+
+async def test_walking_scrolling_and_a_deep_rank():
+    async with driven() as app:
+        await app.type("king - man + woman = boy")
+        shows(app, r"Expected boy: rank \d+,\d\d\d")
+        await app.keys("escape", "G", "G")
+        assert len(app.state.answer.neighbours) > 200
+        await app.keys("g", "down", "enter")
+        assert app.state.text == "queen"
+        await app.keys("escape")
+        assert app.state.text == "king - man + woman = boy"
+
+
+async def test_the_mouse_reaches_crumbs_switches_and_views():
+    async with driven(size=(140, 40)) as app:
+        await app.click_on("king  ›")
+        assert app.state.step == 1
+        await app.click_on("method add")
+        await app.click_on("method mul")
+        shows(app, "This step uses add")
+        await app.click_on("limit none")
+        await app.enter("many")
+        shows(app, "not a number of words")
+        await app.enter("1,000")
+        assert app.state.protocol.limit == 1000
+
+
+async def test_probes_follow_the_protocol_and_take_the_users_words():
+    async with driven(size=(140, 40)) as app:
+        await app.do("add_probe")
+        await app.enter("janitor, baker")
+        shows(app, "“janitor” is not in sample", r"\[x\] baker +\w+ / \w+")
+        await app.keys("ctrl+t")
+        assert [entry.request["protocol"]["exclude_inputs"] for entry in app.state.session.entries()] == [False, False]
+        await app.click_on("[x] janitor")
+        assert [entry.request["word"] for entry in app.state.session.entries()] == ["baker"]
+        await app.click_on("pair…")
+        await app.enter("queen, king")
+        shows(app, r"only \+ queen +only \+ king")
+
+
+async def test_an_export_offers_the_query_in_view_and_asks_before_replacing():
+    Path("mine.md").write_text("precious")
+    async with driven("toy") as app:
+        await app.keys("ctrl+s")
+        shows(app, "Nothing is kept")
+        await app.enter("mine.md")
+        await app.keys("enter")
+        assert Path("mine.md").read_text() == "precious"
+        await app.enter("no/such/folder.md")
+        shows(app, "Cannot write")
+        await app.enter("mine.md")
+        await app.click_on("Replace it")
+        assert tables(Path("mine.md").read_text(encoding="utf-8"))[0][0]["Expected"] == "queen"
+
+
+async def test_why_the_slider_and_the_map():
+    async with driven(size=(100, 30)) as app:
+        await app.keys("f3", "f4")
+        shows(app, "Right answer, parallel offsets", r"3CosMul +queen \(1\) +queen \(1\)")
+        await app.keys("right", "right")
+        shows(app, "t=1.10", r"1 +queen", r"queen +1.014 +1.900")
+        await app.keys("f2", "g")
+        await app.click_on("king (2)")
+        assert not app.state.protocol.exclude_inputs
+        await app.keys("ctrl+t", "f3", "f4", "f2")
+        shows(app, "variance", "first component")
+        await app.click_on("axes…")
+        await app.type("woman - man")
+        await app.keys("tab")
+        await app.enter("king - man")
+        shows(app, "woman − man, .* →")
+        await app.keys("ctrl+s", "enter")
+        assert [entry.kind for entry in app.state.session.entries()] == ["explain", "map"]
+        assert "princess" in Path("wordmap-report-1.svg").read_text(encoding="utf-8")
+
+
+async def test_a_threshold_moves():
+    async with driven() as app:
+        await app.type("physics ~ {science, art, history}")
+        shows(app, "threshold 0.13", "3 of 3")
+        await app.keys("escape", *["right"] * 5)
+        shows(app, "threshold 0.18", "2 of 3")
+
+
+async def test_from_a_benchmark_to_a_question_and_back():
+    async with driven(size=(120, 44)) as app:
+        await app.keys("f7")
+        await app.click_on("starter")
+        shows(app, r"starter: \d+ of 120 right", "only-b")
+        await app.click_on("antonym")
+        shows(app, "offset consistency", "Questions of antonym")
+        await app.do("save_view")
+        await app.keys("enter")
+        assert len(Path("wordmap-view.csv").read_text(encoding="utf-8").splitlines()) == 31
+        await app.keys("G", "enter")
+        assert (app.state.tab, app.state.protocol) == ("Explore", wordmap.BENCHMARK)
+        shows(app, "Expected poor: rank")
+        await app.keys("escape", "escape", "escape")
+        shows(app, r"starter: \d+ of 120 right")
+        assert [entry.kind for entry in app.state.session.entries()] == ["eval"]
+
+
+async def test_a_weat_follows_the_editing_of_its_lists():
+    async with driven(size=(120, 40)) as app:
+        await app.keys("f6")
+        await app.click_on("6  7")
+        shows(app, "effect size +1.3930")
+        await app.click_on("male names: John")
+        await app.type("boys: John, Paul, Mike, Kevin, Steve, Jeff, Bill")
+        shows(app, "your own lists: boys", "effect size +1.53")
+        await app.keys("enter")
+        assert [entry.title for entry in app.state.session.entries()] == ["WEAT: weat-6", "WEAT: your own lists"]
+
+
+async def test_switching_spaces_keeps_the_session(serve):
+    Path("two.zip").write_bytes(zipped({"a.txt": PLAIN, "b.txt": PLAIN + PLAIN}))
+    async with driven("toy", size=(100, 30)) as app:
+        await app.keys("enter")
+        await app.do("centre")
+        shows(app, "toy#centre", r"\[Other\]", "since toy")
+        await app.keys("f2", "ctrl+o", "down", "enter")
+        await app.enter("two.zip")
+        await app.click_on("b.txt")
+        assert app.state.space.name == "two.zip#member=b.txt" and app.state.text in app.state.space
+        assert "duplicate" in app.said()
+        await app.keys("ctrl+o", "down", "enter")
+        await app.enter(serve(flaky()) + "/remote.txt")
+        await app.click_on("Download and open")
+        shows(app, "remote.txt 30,000 × 3")
+        await app.keys("f8", "enter")
+        assert (app.state.space.name, [entry.kind for entry in app.state.session.entries()]) == (
+            "toy",
+            ["query", "contrast"],
+        )
+
+
+async def test_a_preview_is_labelled_and_then_replaced(monkeypatch):
+    pytest.importorskip("annoy", reason='the index needs pip install ".[annoy]"')
+    monkeypatch.setattr(preview, "BIG_VOCABULARY", 0)
+    wordmap.convert(naive.hard_space("plain", 2000, 8), "v.bin")
+    async with driven("v.bin") as app:
+        await app.do("index")
+        shows(app, "of disk")
+        await app.click_on("Build it")
+        answers, labels = app.query_one("#answers"), []
+        monkeypatch.setattr(answers, "moved", lambda: labels.append(answers.border_subtitle))
+        await app.type("w1 - w2 + w3")
+        assert re.match(r"preview · finds \d+%", labels[0]) and "exact" in labels[-1]
+
+
+async def test_help_the_palette_and_themes(monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with driven("toy") as app:
+        await app.keys("f1")
+        shows(app, "The famous equation")
+        await app.keys("escape", "ctrl+p")
+        await app.type("light or dark")
+        await app.pilot.pause(0.6)
+        await app.keys("enter")
+        assert app.theme == "wordmap-light"
+    async with driven("toy") as app:
+        assert app.theme == "wordmap-light"
+
+
+async def test_a_report_opens_as_a_session(command):
+    command("explain", "king - man + woman", "-v", "toy", "-o", "report.md")
+    async with driven(report="report.md") as app:
+        shows(app, r"\[Session 1\]", "Why: king")
+        await app.keys("enter")
+        assert (app.state.space.name, app.state.side) == ("toy", "Why")
+
+
+@pytest.mark.parametrize("name", lessons.BUILT_IN)
+async def test_each_lesson_runs_to_its_end(name, request):
+    if name == "training":
+        request.getfixturevalue("gensim")
+    lesson = lessons.load_lesson(name)
+    async with driven(lesson.space or "sample", lesson=lesson) as app:
+        for number, step in enumerate(lesson.steps, 1):
+            shows(app, f"{number} of {len(lesson.steps)}")
+            if step.guess:
+                assert not re.search(r"\d\.\d\d", app.text()), app.text()
+                await app.enter(f"guess {number}")
+            await app.enter(f"answer {number}" if step.question else "")
+        await app.keys("ctrl+s", "enter")
+    text = Path("wordmap-report.md").read_text(encoding="utf-8").split("<details>")[0]
+    for number, step in enumerate(lesson.steps, 1):
+        assert (f"guess {number}" in text, f"answer {number}" in text) == (bool(step.guess), bool(step.question))
+    assert wordmap.replay("wordmap-report.md").differences == ()
+
+
+async def test_a_lesson_keeps_its_progress_and_skips_what_cannot_run(command):
+    Path("mine.toml").write_text('[[step]]\nquery = "king"\nguess = "?"\n\n[[step]]\nquery = "janitor"\n')
+    assert "1 step cannot run: 2" in command("lesson", "--check", "mine.toml", status=1).stdout
+    async with driven(lesson=lessons.load_lesson("mine.toml")) as app:
+        await app.enter("kings")
+    async with driven(lesson=lessons.load_lesson("mine.toml")) as app:
+        shows(app, "2 of 2", "cannot run here", "fetch")
+        await app.keys("enter")
+        assert [entry.remarks.guess for entry in app.state.session.entries()] == ["kings"]
+        assert "last step" in app.said()
+
+
+def test_a_mistake_in_a_lesson_has_its_place():
+    Path("mine.toml").write_text('[[step]]\nquery = "king"\n\n[[step]]\ntext = "x"\nqeury = "man"\n')
+    with pytest.raises(wordmap.WordmapError, match=r"line 6: .*qeury"):
+        lessons.load_lesson("mine.toml")

@@ -1,0 +1,176 @@
+import csv
+import io
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import examples
+import naive
+import pytest
+from reading import tables
+
+import wordmap
+from wordmap.cli.main import COMMANDS
+from wordmap.core.session import log
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
+
+
+def test_the_four_formats_carry_the_answer_and_the_protocol(command):
+    arguments = ["query", "king - man + woman = queen", "-k", "2", "--no-normalize", "--format"]
+    (record,) = command(*arguments, "json").records()
+    assert (record["protocol"]["normalize"], record["expected"]["rank"], record["neighbours"][0]["word"]) == (
+        False,
+        1,
+        "queen",
+    )
+    assert [(each["word"], each["rank"] > 100) for each in record["excluded"]] == [
+        ("king", False),
+        ("woman", False),
+        ("man", True),
+    ]
+    row = list(csv.DictReader(io.StringIO(command(*arguments, "csv").stdout)))[1]
+    assert (row["word"], float(row["score"])) == ("queen", record["neighbours"][0]["score"]) and "raw" in row[
+        "protocol"
+    ]
+    assert "raw vectors" in tables(command(*arguments, "markdown").stdout)[0][0]["Protocol"]
+    assert "raw vectors" in command(*arguments, "table").stdout
+
+
+def test_standard_input_goes_on_past_a_bad_line(command):
+    result = command("query", "-v", "toy", "--format", "json", given="\ufeffking\r\n\nzebra\ndog ~ cat", status=1)
+    assert [record["query"] for record in result.records()] == ["king", "dog ~ cat"]
+    assert "line 3: “zebra” is not in toy" in result.stderr
+
+
+@pytest.mark.parametrize("content", ["queen\ndog\n", "queen, dog", "word;n\r\nqueen;1\r\n\r\ndog;2\r\n"])
+def test_candidates_from_a_file(command, content):
+    Path("among.csv").write_bytes(content.encode())
+    (record,) = command("query", "king", "-", "man", "-v", "toy", "--among", "among.csv", "--format", "json").records()
+    assert {each["word"] for each in record["neighbours"]} == {"queen", "dog"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "needs a terminal"),
+        (["query", "king -"], "stops after"),
+        (["query", "king", "-k", "10001"], "10,000"),
+        (["query", "king", "-v", "absent.txt"], "no file or folder"),
+        (["query", "king", "-v", "."], "no file of vectors"),
+        (["query", "king", "-o", "no/folder.md"], "Cannot write"),
+        (["convert", "toy", "out.docx"], "names no format"),
+        (["export"], "no saved session"),
+        (["eval", "absent"], "no set"),
+        (["bias", "weat-11"], "weat-1 to weat-10"),
+        (["replay", "absent.md"], "Cannot read"),
+        (["fetch", "nonsense"], "neither in the catalogue"),
+        (["lesson", "absent"], "no lesson"),
+        (["train", "absent", "-o", "o.bin", "--window", "0"], "window"),
+    ],
+)
+def test_bad_input_gets_one_line(command, arguments, cause):
+    result = command(*arguments, status=1)
+    assert result.stdout == "" and cause in result.stderr and result.stderr.count("\n") == 1
+
+
+def test_bad_usage_and_help(command):
+    command("query", "--metric", "manhattan", status=2)
+    assert all(f"\n  {name} " in command("--help").stdout for name in COMMANDS)
+
+
+def test_the_fixed_keys_of_eval_and_compare(command):
+    analogies, pairs = command("eval", "starter", "wordsim353", "--format", "json").records()
+    assert {"set", "protocol", "total", "attempted", "correct", "accuracy", "sections"} <= analogies.keys()
+    assert {"set", "total", "attempted", "spearman", "pearson"} <= pairs.keys()
+    assert analogies["protocol"]["case"] == "fold"
+    (comparison,) = command("compare", "toy", "sample", "--set", "starter", "--format", "json").records()
+    assert comparison["protocol"] == analogies["protocol"] and "Retraining" in comparison["notes"][-1]
+
+
+def test_a_query_imports_nothing_heavy():
+    code = "import sys, wordmap.cli.main as m; m.cli(['query', 'king'], standalone_mode=False); print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True, encoding="utf-8").split())
+    assert "numpy" in loaded and not loaded & {"textual", "gensim", "pyarrow", "scipy", "requests", "markdown_it"}
+
+
+def test_shell_completion(process):
+    words = {"_WORDMAP_COMPLETE": "bash_complete", "COMP_WORDS": "wordmap query --met", "COMP_CWORD": "2"}
+    assert process(env=os.environ | words).communicate()[0].split() == ["plain,--metric", "plain,--method"]
+
+
+def test_built_in_spaces_need_no_home_and_a_file_says_so(command, monkeypatch):
+    Path("file").write_text("a 1 2\nb 3 4\n")
+    monkeypatch.setenv("WORDMAP_HOME", "file/home")
+    command("query", "king")
+    assert "set WORDMAP_HOME" in command("query", "a", "-v", "file", status=1).stderr
+
+
+def test_a_missing_package_names_its_remedy(command, monkeypatch):
+    for name in ("annoy", "gensim", "onnxruntime"):
+        monkeypatch.setitem(sys.modules, name, None)
+    assert '".[annoy]"' in command("index", "toy", status=1).stderr
+    assert '".[embed]"' in command("embed", "toy", "-o", "o.npz", "--model", "m", status=1).stderr
+    assert "Python 3.11 to 3.13" in command("train", "-", "-o", "o.npz", status=1).stderr
+
+
+def test_a_long_session_exports(command):
+    session, entry = log.Session(), examples.entries()[0]
+    session.add(*(entry.remarked(note=f"note {number}") for number in range(5000)))
+    assert command("export").stdout.count("| note ") == 5000
+
+
+@posix
+def test_a_closed_pipe_is_quiet(process):
+    running = process("query", "king", "-k", "10000")
+    running.stdout.readline()
+    running.stdout.close()
+    assert (running.stderr.read(), running.wait()) == ("", 0)
+
+
+@posix
+def test_a_full_disk_leaves_nothing_half_written(process, home):
+    import resource
+
+    wordmap.convert(naive.hard_space("plain", 2000, 50), "v.bin")
+    limit = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))  # noqa: E731
+    for arguments in (["query", "w1", "-v", "v.bin"], ["convert", "sample", "out.txt"]):
+        running = process(*arguments, preexec_fn=limit, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"})
+        assert running.communicate()[1].startswith("wordmap: Cannot") and running.returncode == 1
+    assert os.listdir() == ["v.bin"] and not [path for path in (home / "stores").iterdir() if path.is_dir()]
+
+
+@posix
+@pytest.mark.parametrize("interrupt", ["SIGKILL", "SIGINT"])
+@pytest.mark.parametrize("job", ["convert", "train", "index", "fetch"])
+def test_being_stopped_at_any_moment_spoils_nothing(process, serve, job, interrupt, command):
+    from test_store import CONTENT, flaky
+
+    from wordmap.core.search.annoy_index import open_index
+
+    space, draw = naive.hard_space("plain", 20_000 if job == "convert" else 3000, 20), random.Random(job + interrupt)
+    wordmap.convert(space, "v.txt")
+    Path("c.txt").write_text(" ".join(draw.choices(space.words[:300], k=100_000)))
+    if job == "index":
+        pytest.importorskip("annoy", reason='the index needs pip install ".[annoy]"')
+    arguments = {
+        "convert": ["convert", "v.txt", "out.vec", "--force"],
+        "train": ["train", "c.txt", "-o", "out.vec", "--model", "counts", "--force"],
+        "index": ["index", "v.txt"],
+        "fetch": ["fetch", serve(flaky(most=20_000)) + "/out.vec"],
+    }[job]
+    for _ in range(3):
+        running = process(*arguments)
+        time.sleep(draw.uniform(0.25, 0.7))
+        running.send_signal(getattr(signal, interrupt))
+        assert "wordmap/core" not in running.communicate()[1]
+        assert not Path("out.vec").exists() or len(wordmap.load("out.vec")) in (300, len(space))
+    command(*arguments)
+    assert wordmap.load("v.txt").ref.fingerprint == space.ref.fingerprint
+    assert (
+        open_index(space) if job == "index" else len(wordmap.load("out.vec")) in (300, len(space), CONTENT.count(b"\n"))
+    )

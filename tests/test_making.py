@@ -1,0 +1,159 @@
+import base64
+import gzip
+import json
+import os
+import random
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import wordmap
+from wordmap.core.errors import Cancelled
+from wordmap.core.make import remote
+
+
+@pytest.fixture
+def corpus():
+    """Each of eight things has a young and an old form, which keep different company."""
+    draw, lines = random.Random(0), []
+    for _ in range(4000):
+        thing, age = draw.randrange(8), draw.choice(["young", "old"])
+        lines.append(f"{age}sign{draw.randrange(3)} {age}{thing}, thing{thing}sign{draw.randrange(3)}.\n")
+    Path("corpus.txt").write_text("".join(lines))
+    Path("planted.txt").write_text("".join(f"young{i}\told{i}\n" for i in range(8)))
+    return "corpus.txt"
+
+
+@pytest.mark.parametrize("model", ["skipgram", "cbow", "counts"])
+def test_training_recovers_a_planted_relation_and_noise_does_not(corpus, model, request):
+    if model != "counts":
+        request.getfixturevalue("gensim")
+    settings = {"model": model, "dimensions": 20, "window": 1, "epochs": 20, "subsample": 0, "workers": 1}
+    real, noise = (wordmap.train(corpus, f"{shuffle}.npz", shuffle=shuffle, **settings) for shuffle in (False, True))
+    assert wordmap.evaluate(real, "planted.txt").accuracy > 0.9
+    assert wordmap.evaluate(noise, "planted.txt").accuracy < 0.3
+    assert set(real.words) == set(noise.words) and "SHUFFLED" in noise.provenance.corpus
+
+
+def test_one_worker_is_repeatable_from_any_kind_of_source(corpus, command, gensim):
+    text = Path(corpus).read_bytes()
+    Path("texts").mkdir()
+    Path("texts/a.gz").write_bytes(gzip.compress(text))
+    for source, out in ((corpus, "a.bin"), ("texts", "b.txt"), ("-", "c.npz")):
+        assert "so repeatable" in command("train", source, "-o", out, "--workers", "1", given=text).stdout
+    spaces = [wordmap.load(name) for name in ("a.bin", "b.txt", "c.npz")]
+    assert len({space.ref.fingerprint for space in spaces}) == 1
+    assert wordmap.load("b.txt#table=sum").rows == pytest.approx(
+        spaces[0].rows + wordmap.load("c.npz", table="output").rows
+    )
+    assert "skip-gram with 5 negative samples" in command("query", "old1", "-v", "a.bin", "--format", "markdown").stdout
+
+
+def test_counts_by_hand():
+    Path("c.txt").write_text("Tea is HOT.\nTea is cold!\n" * 5 + "don't stop—हिन्दी\n")
+    settings = {"model": "counts", "svd": False, "window": 1, "min_count": 1}
+    raw, weighted = (wordmap.train("c.txt", f"{w}.txt", weighting=w, **settings) for w in ("raw", "ppmi"))
+    assert raw.dimension_names == ("tea", "is", "hot", "cold", "don't", "stop", "हिन्दी")
+    assert raw.vector("is").tolist() == [10, 0, 5, 5, 0, 0, 0]
+    assert weighted.vector("hot")[1] == pytest.approx(np.log(5 * 44 / (5 * 20)))
+
+
+def test_phrases(gensim):
+    draw = random.Random(0)
+    Path("c.txt").write_text(
+        "".join(f"w{draw.randrange(400)} {'new york' * (i % 40 == 0)} w{draw.randrange(400)}\n" for i in range(2000))
+    )
+    assert "new_york" in wordmap.train("c.txt", "p.npz", phrases=True, epochs=1)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b" \n", "empty"), (b"\0\1\2", "binary"), (b"caf\xe9 noir", "--encoding"), (b"a b", "too small")],
+)
+def test_a_bad_corpus_names_its_cause(content, cause):
+    Path("c.txt").write_bytes(content)
+    with pytest.raises(wordmap.WordmapError, match=cause):
+        wordmap.train("c.txt", "out.bin", model="counts")
+    assert os.listdir() == ["c.txt"]
+
+
+@pytest.mark.parametrize("moment", ["Counting", "Writing out.output", "Writing out.bin"])
+def test_an_interrupted_run_leaves_nothing(corpus, moment, home):
+    def stop(label, share):
+        if label.startswith(moment):
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        wordmap.train(corpus, "out.bin", model="counts", progress=wordmap.Progress(stop))
+    assert sorted(os.listdir()) == ["corpus.txt", "planted.txt"] and not os.listdir(home / "stores")
+
+
+@pytest.fixture
+def endpoint(serve, monkeypatch):
+    pytest.importorskip("openai", reason='an endpoint needs pip install ".[embed]"')
+    monkeypatch.setattr(remote, "MOST_INPUTS", 2)
+
+    class Handler(BaseHTTPRequestHandler):
+        statuses, answered, keys = list(), list(), set()  # noqa: C408
+
+        def do_POST(self):
+            texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
+            status = self.statuses.pop(0) if self.statuses else 200
+            self.keys.add(self.headers["Authorization"])
+            self.answered.extend(texts if status == 200 else [])
+            encoded = [base64.b64encode(np.float32([len(text), 1]).tobytes()).decode() for text in texts]
+            data = [{"index": i, "embedding": each} for i, each in enumerate(encoded)][::-1]
+            body = json.dumps({"data": data} if status == 200 else {"error": self.headers["Authorization"]}).encode()
+            self.send_response(status)
+            for name, value in {
+                "Content-Type": "application/json",
+                "Content-Length": len(body),
+                "retry-after-ms": 5,
+            }.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body)
+
+    Handler.address = serve(Handler) + "/v1"
+    return Handler
+
+
+def test_an_endpoint_is_announced_retried_and_never_paid_twice(endpoint, command, monkeypatch, tmp_path):
+    monkeypatch.setenv("WORDMAP_API_KEY", "sk-very-secret")
+    Path("words.txt").write_text("a\nbb\nc c\n\ndddd\na\neeeee\n")
+    arguments = ["embed", "words.txt", "-o", "out.npz", "--model", "m", "--endpoint", endpoint.address]
+    endpoint.statuses += [429, 200, 400]
+    failed = command(*arguments, status=1)
+    assert "Sending 5 texts to m at 127.0.0.1" in failed.stderr and not Path("out.npz").exists()
+    assert "Sending 3 texts" in command(*arguments).stderr
+    assert endpoint.answered == list(wordmap.load("out.npz").words) == ["a", "bb", "c c", "dddd", "eeeee"]
+    assert wordmap.load("out.npz").rows[:, 0].tolist() == [1, 2, 3, 4, 5]
+    assert endpoint.keys == {"Bearer sk-very-secret"} and "secret" not in failed.output
+    assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"secret" in path.read_bytes()]
+
+
+def test_openais_key_does_not_go_to_another_server(endpoint, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-for-openai")
+    assert len(wordmap.embed("toy", "out.npz", "m", endpoint=endpoint.address)) == 31
+    assert endpoint.keys == {"Bearer none"}
+
+
+@pytest.mark.hub
+def test_a_local_model_knows_word_order_and_senses(hub):
+    pytest.importorskip("onnxruntime", reason='a local model needs pip install ".[embed]"')
+    banks = [
+        "the river [bank]",
+        "fishing from the muddy [bank]",
+        "the [bank] raised its rates",
+        "a loan from the [bank]",
+    ]
+    space = wordmap.embed(
+        ["cat bites dog", "dog bites cat", "hello world", *banks], "out.npz", "Xenova/all-MiniLM-L6-v2"
+    )
+    # As sentence-transformers gives it.
+    assert space.vector("hello world")[:3] == pytest.approx([-0.034477, 0.031023, 0.006735], abs=1e-5)
+    assert 0.8 < wordmap.query(space, '"cat bites dog" ~ "dog bites cat"').cosine < 0.999
+    cosines = np.array(wordmap.heatmap(space, banks).cosines)
+    assert min(cosines[0, 1], cosines[2, 3]) > cosines[:2, 2:].max()

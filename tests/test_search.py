@@ -1,0 +1,138 @@
+import naive
+import numpy as np
+import pytest
+
+import wordmap
+from wordmap import Protocol
+from wordmap.core.search import codes, search
+
+
+def assert_as_defined(space, words, protocol, result):
+    order = naive.ranking(space, list(zip((1, -1, 1), words, strict=False)), protocol)
+    allowed = [(word, score) for word, score, barred in order if not barred]
+    assert [hit.word for hit in result.neighbours] == [word for word, _ in allowed[:10]]
+    assert [hit.score for hit in result.neighbours] == pytest.approx([s for _, s in allowed[:10]], rel=1e-5, abs=1e-4)
+    assert [(hit.rank, hit.word) for hit in result.excluded] == [(i, w) for i, (w, _, b) in enumerate(order, 1) if b]
+    if result.expected:
+        assert result.expected.rank == next((i for i, (w, _) in enumerate(allowed, 1) if w == words[3]), None)
+
+
+def draw(space, random):
+    """Four words with different vectors."""
+    while True:
+        rows = random.choice(60, 4, replace=False)
+        if len({space.rows[row].tobytes() for row in rows}) == 4:
+            return [space.words[row] for row in rows]
+
+
+@pytest.mark.parametrize("shape", naive.SHAPES)
+def test_every_protocol_matches_its_definition(shape):
+    space, random = naive.hard_space(shape), np.random.default_rng(1)
+    for protocol in naive.protocols(len(space)):
+        words = draw(space, random)
+        assert_as_defined(space, words, protocol, wordmap.query(space, "{} - {} + {} = {}".format(*words), protocol))
+
+
+@pytest.mark.parametrize("shape", naive.SHAPES)
+def test_the_screen_changes_no_answer(shape, monkeypatch):
+    pytest.importorskip("numkong", reason="NumKong has no release for this Python")
+    monkeypatch.setattr(codes, "SMALLEST", 0)
+    monkeypatch.setattr(search, "BLOCK", 256)
+    wordmap.convert(naive.hard_space(shape, 2000, 70), "hard.bin")
+    space, random = wordmap.load("hard.bin"), np.random.default_rng(2)
+    assert space.codes is not None
+    for rule in naive.RULES:
+        for size, ending in ((1, " = {}"), (3, ""), (12, "")):
+            protocol, batch = (
+                Protocol(**rule, limit=1500 if size == 3 else None),
+                [draw(space, random) for _ in range(size)],
+            )
+            results = wordmap.query_many(space, [("{} - {} + {}" + ending).format(*words) for words in batch], protocol)
+            for words, result in list(zip(batch, results, strict=True))[-2:]:
+                assert_as_defined(space, words, protocol, result)
+
+
+@pytest.mark.parametrize("shape", naive.SHAPES)
+def test_the_screens_intervals_hold_the_true_cosines(shape):
+    pytest.importorskip("numkong", reason="NumKong has no release for this Python")
+    from wordmap.core.search.screen import Screen
+
+    space = naive.hard_space(shape, 500, 100)
+    probes, units = space.units(range(10)), space.units(range(500))
+    high, width = Screen(codes.encode(space.rows, space.lengths, codes.centre_of(space.rows)), probes)(slice(0, 500))
+    assert (probes @ units.T <= high).all()
+    assert (probes @ units.T >= high - width).all()
+
+
+def test_against_gensim(sample, keyed):
+    vectors, random = keyed(sample), np.random.default_rng(3)
+    for _ in range(10):
+        b, a, a_star = (sample.words[row] for row in random.choice(8000, 3, replace=False))
+        pairs = [
+            (Protocol(), vectors.most_similar([b, a_star], [a])),
+            (Protocol(limit=5000), vectors.most_similar([b, a_star], [a], restrict_vocab=5000)),
+            (Protocol(method="mul"), vectors.most_similar_cosmul([b, a_star], [a])),
+            (
+                Protocol(normalize=False, exclude_inputs=False),
+                vectors.similar_by_vector(vectors[b] - vectors[a] + vectors[a_star]),
+            ),
+        ]
+        for protocol, theirs in pairs:
+            ours = wordmap.query(sample, f"{b} - {a} + {a_star}", protocol).neighbours
+            assert [hit.word for hit in ours] == [word for word, _ in theirs]
+            assert [hit.score for hit in ours] == pytest.approx([score for _, score in theirs], abs=1e-5)
+
+
+def test_known_values_of_the_sample(sample):
+    result = wordmap.query(sample, "king - man + woman")
+    assert sample.rows.shape == (26_159, 256)
+    assert [(hit.word, round(hit.score, 3)) for hit in (result.excluded[0], result.neighbours[0])] == [
+        ("king", 0.646),
+        ("queen", 0.641),
+    ]
+    assert result.verdict == "queen is first only because king is excluded."
+    assert wordmap.query(sample, "Paris - France + Japan").neighbours[0].word == "Tokyo"
+    assert [word in sample for word in ("Doctor", "US", "May", "Bill", "Ann")] == [False, True, True, True, True]
+
+
+def test_a_cosine_by_hand(toy):
+    result = wordmap.query(toy, "puppy ~ dog")
+    assert result.cosine == pytest.approx((-2 + 16 + 6) / (29 * 21) ** 0.5)
+    assert [each.left * each.right for each in result.worked] == [0, 0, -2, 0, 16, 0, 6]
+
+
+def test_expected_words_that_are_barred_deep_or_in_another_case(sample):
+    barred = wordmap.query(sample, "king - man + woman = king").expected
+    assert (barred.rank, barred.standing) == (None, "excluded; would rank 1")
+    assert wordmap.query(sample, "king - man + woman = boy").expected.rank > 1000
+    variant = wordmap.query(sample, "King - man + woman = queen").expected
+    assert (variant.variant, variant.hit, variant.rank > 1) == ("Queen", True, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "fields", "cause"),
+    [
+        ("king - king", {}, "zero vector"),
+        ("0.5*king + man", {"method": "mul"}, "weights of 1"),
+        ("-king", {"method": "mul"}, "positive term"),
+        ("king + man", {"method": "pair-direction"}, "an analogy"),
+        ("king - man + man", {"method": "pair-direction"}, "offset .* is zero"),
+        ("king", {"among": ["zebra"]}, "None of the candidates"),
+    ],
+)
+def test_what_cannot_be_scored_is_refused(toy, text, fields, cause):
+    with pytest.raises(wordmap.WordmapError, match=cause):
+        wordmap.query(toy, text, Protocol(**fields))
+
+
+def test_a_relation_counts_what_it_could_not_ask(sample):
+    result = wordmap.query(sample, "go : went :: {run, eat, swim, dog} : {ran, ate, swam, cat}")
+    assert result.success_rate == pytest.approx(2 / 3)
+    assert "swam" in result.skipped[0].reason
+
+
+def test_loading_from_memory_copies_and_cleans(keyed, toy):
+    rows = np.array([[1, 0], [np.nan, 0], [0, 1], [5, 5]], np.float32)
+    space = wordmap.load(["a", "b", 3, "a"], rows)
+    assert (list(space.words), len(space.notes)) == (["a", "3"], 2)
+    assert wordmap.load(keyed(toy)).ref.fingerprint == toy.ref.fingerprint

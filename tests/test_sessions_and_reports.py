@@ -1,0 +1,184 @@
+import os
+import re
+import shutil
+import textwrap
+from pathlib import Path
+
+import examples
+import pytest
+from reading import tables
+
+import wordmap
+from wordmap.core.analyses.registry import KINDS
+from wordmap.core.progress import SILENT
+from wordmap.core.report import document
+from wordmap.core.report.reader import read_report
+from wordmap.core.report.replay import as_session
+from wordmap.core.session import log
+
+FORMATS = Path(__file__).parent / "formats"
+
+
+@pytest.fixture
+def report():
+    entries = examples.entries()
+    document.export([entries[0].remarked(note="a | b", guess="queen"), *entries[1:]], path := Path("report.md"))
+    return path
+
+
+def test_every_kind_goes_through_the_session_the_export_and_replay(command):
+    entries, session = examples.entries(), log.Session()
+    assert {entry.kind for entry in entries} == set(KINDS)
+    session.add(*entries)
+    assert log.read_session(session.path).entries == entries
+    command("export", "-o", "report.md")
+    assert sorted(os.listdir()) == [*(f"report-{n}.svg" for n in (1, 2, 3, 4)), "report.md"]
+    assert f"Reproduced: {len(entries)} entries" in command("replay", "report.md").stdout
+
+
+def test_the_committed_examples_of_each_format_still_open(command):
+    assert [path.name for path in sorted(FORMATS.iterdir())] == [
+        *(f"report-v{version}.md" for version in range(1, document.VERSION + 1)),
+        *(f"session-v{version}.jsonl" for version in range(1, log.VERSION + 1)),
+    ]
+    for path in FORMATS.glob("*.jsonl"):
+        saved = log.read_session(path)
+        assert (len(saved.entries), saved.notes) == (22, [])
+        assert tables(command("export", path).stdout)[0][0]["Note"] == "The toy was made so."
+    for path in FORMATS.glob("*.md"):
+        assert wordmap.replay(path).differences == ()
+
+
+def test_each_change_is_on_disk_at_once_and_a_torn_line_costs_only_itself():
+    (first, second, third, *_), session, other = examples.entries(), log.Session(), log.Session()
+    session.add(first, second)
+    other.add(third)
+    session.remove(1)
+    assert log.read_session(session.path).entries == [second]
+    session.undo()
+    session.replace(2, second.remarked(note="why"))
+    with session.path.open("ab") as file:
+        file.write(b'{"number": 3, "entry": {"ti')
+    saved = log.read_session(session.path)
+    assert (saved.entries, len(saved.notes)) == ([first, second.remarked(note="why")], 1)
+    assert log.latest_session(other_than=session.path).entries == [third]
+
+
+def test_what_could_not_be_saved_is_saved_with_the_next_change(home):
+    (first, second, *_), session = examples.entries(), log.Session()
+    (home / "sessions").write_text("in the way")
+    with pytest.raises(wordmap.WordmapError, match="Cannot save the session"):
+        session.add(first)
+    (home / "sessions").unlink()
+    session.add(second)
+    assert log.read_session(session.path).entries == [first, second]
+
+
+def test_the_order_and_the_columns_of_a_report(report):
+    text = report.read_text(encoding="utf-8")
+    assert re.findall("(?m)^## (.*)", text) == ["Queries", "Bias probes", "Results", "Vectors"]
+    row = tables(text)[0][0]
+    assert [row[name] for name in ("Query", "Expected", "Rank", "Note")] == [
+        "king − man + woman",
+        "queen",
+        "1",
+        "a | b",
+    ]
+    assert re.match(r"queen 0\.9\d\d, ", row["Top answers"]) and "inputs excluded" in row["Protocol"]
+
+
+def test_no_export_overwrites_unasked(report):
+    report.unlink()
+    with pytest.raises(wordmap.WordmapError, match=r"report-1.svg already exists"):
+        document.export(examples.entries(), report)
+    assert not report.exists()
+
+
+def test_a_report_survives_windows_wrapping_and_added_prose(report):
+    lines, is_code = [], False
+    for line in report.read_text(encoding="utf-8").split("\n"):
+        is_code = line == "```python" or (is_code and line != "```")
+        is_whole = is_code or line.startswith(("|", "#", "!"))
+        lines += (
+            [line.replace(" | ", "   | ")]
+            if is_whole
+            else textwrap.wrap(line, 70, break_long_words=False, break_on_hyphens=False) or [""]
+        )
+        lines += (
+            ["", "I think 0.5 is *small*.", "", "| mine | too |", "|-|-|", "| 1 | 2 |"]
+            if line.startswith("### ")
+            else []
+        )
+    report.write_bytes(("\ufeffMy essay.\n\n" + "\n".join(lines)).replace("\n", "\r\n").encode())
+    assert wordmap.replay(report).differences == ()
+
+
+def test_every_changed_figure_is_found(report):
+    text = report.read_text(encoding="utf-8")
+    figures = list(re.finditer(r"\d\.\d\d+", text[: text.index("## Vectors")]))
+    assert len(figures) > 400
+    for figure in figures[:: len(figures) // 12]:
+        last = str((int(figure[0][-1]) + 1) % 10)
+        report.write_text(text[: figure.end() - 1] + last + text[figure.end() :], encoding="utf-8")
+        assert wordmap.replay(report).differences, text[figure.start() - 80 : figure.end() + 20]
+
+
+def test_a_row_that_was_added_or_removed_is_found(report, command):
+    text = report.read_text(encoding="utf-8")
+    row = re.search(r"(?m)^\| 1 \|.*\n", text)[0]
+    for forged in (row + row.replace("| 1 |", "| 99 |", 1), ""):
+        report.write_text(text.replace(row, forged, 1), encoding="utf-8")
+        assert "Differences in 1 of" in command("replay", report, status=1).stdout
+
+
+def test_a_file_is_found_by_its_fingerprint_or_asked_for(command, home, tmp_path):
+    wordmap.convert(wordmap.load(wordmap.load("toy").words, wordmap.load("toy").rows * 2), "mine.txt")
+    document.export(examples.entries("mine.txt"), Path("report.md"))
+    assert str(tmp_path) not in Path("report.md").read_text(encoding="utf-8")
+    command("replay", "report.md")
+    wordmap.convert("mine.txt", "renamed.bin")
+    shutil.rmtree(home)
+    assert "give it with -v" in command("replay", "report.md", status=1).stderr
+    command("replay", "report.md", "-v", "renamed.bin")
+
+
+def test_the_same_questions_of_other_vectors(command):
+    command("query", "king - man + woman", "-v", "toy", "-o", "report.md")
+    assert "queen 0.641" in command("replay", "report.md", "-v", "sample", status=1).stdout
+
+
+@pytest.mark.parametrize("name", ["hf:owner/model", "secret.txt", "glove-twitter-25"])
+def test_a_report_cannot_make_wordmap_open_anything(command, name, monkeypatch):
+    Path("secret.txt").write_text("king 1 2\n")
+    text = command("query", "king", "-v", "toy", "--format", "markdown").stdout
+    forged = re.sub(
+        r'"name": "toy", "fingerprint": "\w+"', f'"name": "{name}", "source": "{name}", "fingerprint": "0"', text
+    )
+    Path("report.md").write_text(forged, encoding="utf-8")
+    monkeypatch.setattr("wordmap.core.space.source.Source.open", lambda *_: pytest.fail("a source was opened"))
+    assert "give it with -v" in command("replay", "report.md", status=1).stderr
+    assert [
+        ref.source for entry in as_session(read_report(Path("report.md")), [], SILENT)[0] for ref in entry.spaces
+    ] == [""]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"kind": "query"', '"kind": "os.system"'),
+        ('"k": 10', '"k": 99999999'),
+        ('"version": 1', '"version": 7'),
+        ('"spaces": [0]', '"spaces": [5]'),
+    ],
+)
+def test_a_forged_recipe_gets_a_message(command, old, new):
+    text = command("query", "king", "-v", "toy", "--format", "markdown").stdout
+    Path("report.md").write_text(text.replace(old, new), encoding="utf-8")
+    assert re.search("no analysis|limit|newer wordmap|damaged", command("replay", "report.md", status=1).output)
+
+
+def test_a_report_opens_as_a_session_with_its_edited_notes(report):
+    report.write_text(report.read_text(encoding="utf-8").replace(r"a \| b", "edited"), encoding="utf-8")
+    entries, _ = as_session(read_report(report), [], SILENT)
+    assert [entry.blocks for entry in entries] == [entry.blocks for entry in examples.entries()]
+    assert (entries[0].remarks.note, entries[0].remarks.guess) == ("edited", "queen")
