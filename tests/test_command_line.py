@@ -168,9 +168,9 @@ def test_being_stopped_at_any_moment_spoils_nothing(process, serve, job, interru
         time.sleep(draw.uniform(0.25, 0.7))
         running.send_signal(getattr(signal, interrupt))
         assert "wordmap/core" not in running.communicate()[1]
-        assert not Path("out.vec").exists() or len(wordmap.load("out.vec")) in (300, len(space))
+        assert not Path("out.vec").exists() or len(wordmap.load("out.vec")) in (240, len(space))
     command(*arguments)
     assert wordmap.load("v.txt").ref.fingerprint == space.ref.fingerprint
     assert (
-        open_index(space) if job == "index" else len(wordmap.load("out.vec")) in (300, len(space), CONTENT.count(b"\n"))
+        open_index(space) if job == "index" else len(wordmap.load("out.vec")) in (240, len(space), CONTENT.count(b"\n"))
     )

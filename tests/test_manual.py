@@ -37,7 +37,9 @@ def test_the_examples_run(page, kind, needs, content, command, request):
         if named := re.match(r"# (\w+\.\w+)\n", fence.content):
             Path(named[1]).write_text(fence.content[named.end() :], encoding="utf-8")
     if kind == "pycon":
-        assert not doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(content, {}, page.name, None, 0)).failed
+        assert (
+            not doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(content, {}, page.name, None, 0)).failed
+        )
         return
     for line in content.splitlines():
         if line.startswith("$ wordmap"):
@@ -57,7 +59,8 @@ def test_links_lead_somewhere(page):
     for node in tree(page.read_text(encoding="utf-8")).walk():
         if node.type in ("link", "image") and "://" not in (address := node.attrs.get("href") or node.attrs["src"]):
             name, _, anchor = address.partition("#")
-            assert (target := page.parent / name if name else page).exists()
+            target = page.parent / name if name else page
+            assert target.exists()
             if anchor:
                 headings = re.findall("(?m)^#+ (.*)", target.read_text(encoding="utf-8"))
                 assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
@@ -66,5 +69,7 @@ def test_links_lead_somewhere(page):
 def test_every_package_is_installed():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     folders = [path.parent.relative_to(ROOT) for top in ("core", "tui") for path in (ROOT / top).rglob("__init__.py")]
-    assert {".".join(("wordmap", *folder.parts)) for folder in folders} <= set(project["tool"]["setuptools"]["packages"])
+    assert {".".join(("wordmap", *folder.parts)) for folder in folders} <= set(
+        project["tool"]["setuptools"]["packages"]
+    )
     assert project["project"]["version"] == wordmap.__version__

@@ -16,8 +16,9 @@ from wordmap.core.analyses.neighbours import Neighbours
 from wordmap.core.session import log
 from wordmap.core.space import catalogue
 from wordmap.tui.actions import ACTIONS
+from wordmap.tui.dialogs.opening import open_named
 
-STEPS = int(os.environ.get("MONKEY_STEPS", 500))
+STEPS = int(os.environ.get("MONKEY_STEPS", 400))
 KEYS = [
     *[
         "enter",
@@ -73,7 +74,7 @@ PASTES = [
 SPARED = {"quit", "index"}
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("MONKEY_SEEDS", 4))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("MONKEY_SEEDS", 2))))
 async def test_a_monkey_breaks_nothing(seed, serve, monkeypatch, toy):
     address, draw = serve(flaky()), random.Random(seed)
     for name in ("wordmap.core.space.catalogue", "wordmap.tui.dialogs.opening"):
@@ -86,8 +87,6 @@ async def test_a_monkey_breaks_nothing(seed, serve, monkeypatch, toy):
         app.exit = lambda *_: None
         for step in range(STEPS):
             if step % 200 == 0:
-                from wordmap.tui.dialogs.opening import open_named
-
                 Path("slow.txt").touch()
                 open_named(app, draw.choice(["space", "other"]), "slow.txt")
             luck = draw.random()

@@ -103,7 +103,7 @@ def test_a_cosine_by_hand(toy):
 
 def test_expected_words_that_are_barred_deep_or_in_another_case(sample):
     barred = wordmap.query(sample, "king - man + woman = king").expected
-    assert (barred.rank, barred.standing) == (None, "excluded; would rank 1")
+    assert (barred.rank, barred.standing) == (None, "excluded; would rank 1 (King: 4)")
     assert wordmap.query(sample, "king - man + woman = boy").expected.rank > 1000
     variant = wordmap.query(sample, "King - man + woman = queen").expected
     assert (variant.variant, variant.hit, variant.rank > 1) == ("Queen", True, True)

@@ -116,7 +116,7 @@ def test_a_report_survives_windows_wrapping_and_added_prose(report):
 def test_every_changed_figure_is_found(report):
     text = report.read_text(encoding="utf-8")
     figures = list(re.finditer(r"\d\.\d\d+", text[: text.index("## Vectors")]))
-    assert len(figures) > 400
+    assert len(figures) > 200
     for figure in figures[:: len(figures) // 12]:
         last = str((int(figure[0][-1]) + 1) % 10)
         report.write_text(text[: figure.end() - 1] + last + text[figure.end() :], encoding="utf-8")

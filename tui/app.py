@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 
@@ -21,6 +21,7 @@ from wordmap.core.wording import visible
 from . import keeping, navigation, spaces
 from .actions import ACTIONS
 from .explore.explore import Explore
+from .ordered_keys import OrderedKeysApp
 from .palette import Commands
 from .runner import Runner
 from .state import State
@@ -43,7 +44,7 @@ class Start(NamedTuple):
     lesson_source: Source | None = None
 
 
-class WordmapApp(App[str]):
+class WordmapApp(OrderedKeysApp):
     TITLE = "wordmap"
     CSS_PATH = "app.tcss"
     COMMANDS: ClassVar = {Commands}
@@ -119,8 +120,9 @@ class WordmapApp(App[str]):
         return len(self.screen_stack) == 1 and ACTIONS[name].tab in (None, self.state.tab)
 
     def act(self, name: str) -> None:
-        for strip in self.screen_stack[0].query("LessonStrip"):
-            strip.save_answer()  # type: ignore[attr-defined]
+        # What has been typed counts, even if its own message is still on the way.
+        for field in self.screen_stack[0].query("QueryInput, LessonStrip"):
+            field.commit()  # type: ignore[attr-defined]
         with self.explaining():
             ACTIONS[name].run(self)
 

@@ -1,7 +1,10 @@
 """Starts the app."""
 
 import gc
+import os
 import sys
+import threading
+import time
 from typing import Any
 
 from wordmap.core.space.source import Source
@@ -15,12 +18,20 @@ def favour_the_screen() -> None:
     sys.setswitchinterval(0.001)
 
 
+def _end_with_the_terminal() -> None:
+    """Where no SIGHUP comes, as under nohup, Textual would read a closed terminal for ever. The session is on disk."""
+    while os.isatty(0):
+        time.sleep(0.5)
+    os._exit(1)
+
+
 def launch(source: Source | None, **start: Any) -> str | None:
     """Gives a message if the source could not be opened."""
     from .app import Start, WordmapApp
 
     app = WordmapApp(Start(source, **start))
     favour_the_screen()
+    threading.Thread(target=_end_with_the_terminal, daemon=True).start()
     failure = app.run()
     if app.return_code and not failure:
         raise SystemExit(app.return_code)

@@ -130,7 +130,7 @@ class LessonStrip(Wired, Vertical):
             else:
                 session.add(entry.remarked(**remarks))
 
-    def save_answer(self) -> None:
+    def commit(self) -> None:
         """Also before leaving or exporting, so that nothing typed is lost."""
         kept = self._kept() if self.lesson else None
         if (
@@ -152,12 +152,12 @@ class LessonStrip(Wired, Vertical):
             self.turn(1)
 
     def on_descendant_blur(self) -> None:
-        self.save_answer()
+        self.commit()
 
     def turn(self, by: int) -> None:
         if self.lesson is None:
             return
-        self.save_answer()
+        self.commit()
         if self._index + by < len(self.lesson.steps):
             self._load(max(self._index + by, 0))
         else:
@@ -165,7 +165,7 @@ class LessonStrip(Wired, Vertical):
             self.wordmap.say("That was the last step. ctrl+s exports your hand-in.")
 
     def close(self) -> None:
-        self.save_answer()
+        self.commit()
         self.runner.cancel(self)
         self.lesson, self._taken, self.display = None, None, False
         self.screen.remove_class("teaching", "probing")

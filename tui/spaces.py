@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from wordmap.core.analyses.opening import opening_query
+from wordmap.core.analyses.probes import Probe
 from wordmap.core.analyses.registry import read_request
 from wordmap.core.errors import ChoiceNeeded, WordmapError
 from wordmap.core.files import user_path
@@ -98,10 +99,21 @@ def reopen(app: "WordmapApp", entry: Entry, failed: Callable[[WordmapError], obj
                 app.say(f"{ref.name} has changed since this was kept, so the result may differ.", "warning")
         with app.explaining():
             app.follow(read_request(entry.request))
+            _tick_kept_probes(app, spaces[0])
 
     app.runner.submit(
         ("open", "space"), lambda progress: [_find(ref, at_hand, progress) for ref in entry.spaces], done, failed
     )
+
+
+def _tick_kept_probes(app: "WordmapApp", space: Space) -> None:
+    """Those that the checklist would give again just as they are."""
+    state = app.state
+    kept = [
+        e for e in state.session.entries() if e.kind == "probe" and e.spaces[0].fingerprint == space.ref.fingerprint
+    ]
+    probes = [probe for entry in kept if isinstance(probe := read_request(entry.request), Probe)]
+    state.set(ticked=state.ticked | {p.word for p in probes if (p.pair, p.protocol) == (state.pair, state.protocol)})
 
 
 def take_over(app: "WordmapApp", saved: Saved, reopen_last: bool) -> None:

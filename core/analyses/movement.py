@@ -34,7 +34,7 @@ def movement(now: Neighbours, space: Space, query: Query, progress: Progress) ->
     hits = now.neighbours[:MOST_TRACKED]
     rows = {hit.word: match.row for hit in hits if (match := find(space, hit.word)) and match.row is not None}
     posed.ask.track = [*posed.ask.track, *rows.values()]
-    (order,) = rank(space, [posed.ask], progress, expect_deep=True)
+    (order,) = rank(space, [posed.ask], progress)
     places = {word: order.tracked[row] for word, row in rows.items()}
     ranks = {hit.word: (place.rank or str(place.bar)) if (place := places.get(hit.word)) else "absent" for hit in hits}
     changes = {hit.word: _change(ranks[hit.word], hit.rank) for hit in hits}

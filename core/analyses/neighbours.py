@@ -67,7 +67,7 @@ class Neighbours(Result, frozen=True):
         rows = _barred_rows(space, self.question)
         places = {place.row: place for place in order.top} | order.tracked
         if unplaced := [row for row in rows if row not in places]:
-            places |= rank(space, [Ask(space, self.question, 0, unplaced)], expect_deep=True)[0].tracked
+            places |= rank(space, [Ask(space, self.question, 0, unplaced)])[0].tracked
         hits = [_hit(space, places[row]) for row in rows if places[row].bar == "excluded"]
         return tuple(sorted(hits, key=lambda hit: hit.rank))
 
@@ -170,8 +170,7 @@ def answer(
     if rank_excluded:
         for posed in batch:
             posed.ask.track = [*posed.ask.track, *_barred_rows(space, posed.ask.question)]
-    # A lone query is screened first; a batch shares one plain scan, which then does both jobs.
-    orders = rank(space, [posed.ask for posed in batch], progress, expect_deep=rank_excluded and len(batch) > 1)
+    orders = rank(space, [posed.ask for posed in batch], progress)
     return [neighbours_from(space, posed, order) for posed, order in zip(batch, orders, strict=True)]
 
 

@@ -72,7 +72,7 @@ def _at_once(block: bytes, dimensions: int) -> _Parsed | None:
     delimiter = "\t" if line.count(b"\t") >= dimensions else " "
     numbers = [str(column) for column in range(dimensions)]
     tail = ["tail"] if line.endswith(delimiter.encode()) else []
-    types = dict.fromkeys(numbers, pyarrow.float64()) | {"word": pyarrow.binary(), "tail": pyarrow.null()}
+    types = dict.fromkeys(numbers, pyarrow.float32()) | {"word": pyarrow.binary(), "tail": pyarrow.null()}
     # pyarrow would drop a byte-order mark that starts a word.
     if not block.endswith(b"\n") or block.startswith(b"\xef\xbb\xbf"):
         return None
@@ -81,10 +81,10 @@ def _at_once(block: bytes, dimensions: int) -> _Parsed | None:
             pyarrow.BufferReader(block),
             csv.ReadOptions(column_names=["word", *numbers, *tail], use_threads=False, block_size=len(block) + 1),
             csv.ParseOptions(delimiter=delimiter, quote_char=False, ignore_empty_lines=False),
-            csv.ConvertOptions(column_types=types, null_values=[""]),
+            csv.ConvertOptions(column_types=types, null_values=[""] if tail else []),
         )
         (batch,) = table.select(numbers).to_batches()
-        rows = as_float32(np.asarray(batch.to_tensor(row_major=False)))
+        rows = np.asarray(batch.to_tensor())
     except (pyarrow.ArrowException, ValueError):
         return None
     return _Parsed(table["word"].to_pylist(), rows, len(rows), []) if np.isfinite(rows).all() else None

@@ -65,35 +65,41 @@ def check_target(out: Path, overwrite: bool) -> None:
 
 
 def save(
-    space: Space, out: Path, overwrite: bool = False, progress: Progress = SILENT, output_file: Path | None = None
+    space: Space, out: Path, overwrite: bool = False, progress: Progress = SILENT, outputs: Space | None = None
 ) -> list[str]:
-    """Write all or nothing. Gives a sentence for each thing that the format could not hold."""
-    check_target(out, overwrite)
-    _, suffix, packing = _parts(out)
+    """Write all files or none, with the output table beside. Gives a sentence for what the format could not hold."""
     notes = ["The subwords of a fastText model are not saved."] if space.subwords else []
-    chunks = space.read(progress, f"Writing {out.name}").chunks
+    with ExitStack() as drafts:
+        notes += _draft(space, out, overwrite, progress, drafts, output_table_path(out).name if outputs else None)
+        if outputs:
+            _draft(outputs, output_table_path(out), overwrite, progress, drafts, None)
+    return notes
+
+
+def _draft(
+    space: Space, out: Path, overwrite: bool, progress: Progress, drafts: ExitStack, output_file: str | None
+) -> list[str]:
+    """The files take their names when `drafts` closes."""
+    check_target(out, overwrite)
+    (_, suffix, packing), notes = _parts(out), list[str]()
+    chunks, draft = space.read(progress, f"Writing {out.name}").chunks, drafts.enter_context(replacing(out, overwrite))
     saved = recipe.Recipe(
-        version=1,
-        provenance=space.provenance,
-        dimension_names=space.dimension_names,
-        output_file=output_file.name if output_file else None,
+        version=1, provenance=space.provenance, dimension_names=space.dimension_names, output_file=output_file
     )
-    with replacing(out, overwrite) as draft, ExitStack() as companions:
-        with _PACKERS[packing](draft) if packing else draft.open("wb") as file:
-            if suffix == ".npz":
-                _write_npz(file, space, chunks, saved)
-            elif suffix == ".tsv":
-                metadata = companions.enter_context(replacing(_metadata_path(out), overwrite))
-                with metadata.open("wb") as labels:
-                    _write_projector(file, labels, _respelled(space, chunks, "[\t\r\n]|^ *$", notes))
-            else:
-                file.write(b"%d %d\n" % space.rows.shape)
-                encode = _binary_rows if suffix == ".bin" else _text_rows
-                file.writelines(in_parallel(encode, _respelled(space, chunks, "[ \t\r\n\v\f]|^$", notes)))
-        is_known = space.provenance != Provenance(format=space.provenance.format) or space.dimension_names
-        if is_known and suffix != ".npz":
-            sidecar = companions.enter_context(replacing(recipe.beside(out), overwrite=True))
-            sidecar.write_bytes(msgspec.json.encode(msgspec.structs.replace(saved, check=spot_check(draft))))
+    with _PACKERS[packing](draft) if packing else draft.open("wb") as file:
+        if suffix == ".npz":
+            _write_npz(file, space, chunks, saved)
+        elif suffix == ".tsv":
+            with drafts.enter_context(replacing(_metadata_path(out), overwrite)).open("wb") as labels:
+                _write_projector(file, labels, _respelled(space, chunks, "[\t\r\n]|^ *$", notes))
+        else:
+            file.write(b"%d %d\n" % space.rows.shape)
+            encode = _binary_rows if suffix == ".bin" else _text_rows
+            file.writelines(in_parallel(encode, _respelled(space, chunks, "[ \t\r\n\v\f]|^$", notes)))
+    nothing_known = Provenance(format=space.provenance.format, order=space.provenance.order)
+    if suffix != ".npz" and (space.provenance != nothing_known or space.dimension_names):
+        sidecar = drafts.enter_context(replacing(recipe.beside(out), overwrite=True))
+        sidecar.write_bytes(msgspec.json.encode(msgspec.structs.replace(saved, check=spot_check(draft))))
     return notes
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, cast
 
 import numpy as np
 from msgspec import Struct
@@ -57,7 +57,7 @@ def texts(source: str, encoding: str | None, progress: Progress) -> Iterator[str
     check_encoding(encoding)
     visit, path = Visit(progress), user_path(source)
     if source == "-":
-        items = [Item(visit, "standard input", lambda: sys.stdin.buffer, 0, list)]
+        items = [Item(visit, "standard input", lambda: io.BufferedReader(cast(Any, sys.stdin.buffer)), 0, list)]
     elif path.is_dir():
         files = [each for each in sorted(path.rglob("*")) if each.is_file()]
         items = [

@@ -40,17 +40,9 @@ def train(source: str, out: Path, settings: Training, overwrite: bool, progress:
     with scratch_folder() as folder:
         readings = tables(texts(source, settings.encoding, progress), name, settings, folder, progress)
         inputs, *outputs = (staged(reading, folder, out.name, progress) for reading in readings)
-        remarks = inputs.notes
+        remarks = inputs.notes + save(inputs, out, overwrite, progress, *outputs)
         if output_file:
-            is_new = not output_file.exists()
-            save(outputs[0], output_file, overwrite, progress)
             remarks.append(f"The output table is in {output_file.name}; open {out.name}#table=output or #table=sum.")
-        try:
-            remarks += save(inputs, out, overwrite, progress, output_file)
-        except BaseException:
-            if output_file and is_new:
-                output_file.unlink()
-            raise
         return Made(str(out), len(inputs), inputs.dimensions, inputs.provenance, tuple(remarks))
 
 

@@ -156,9 +156,8 @@ def _compare(fresh: Sequence[Block], seen: Sequence[Block]) -> Iterator[tuple[st
     for block in fresh:
         is_shared = isinstance(block, Table) and block.shared
         text = block.text if isinstance(block, Text) else "" if is_shared else block.as_table().caption
-        sentence = squeezed(
-            " ".join(map(visible, text.split("\n"))) if getattr(block, "tone", "") == "code" else visible(text)
-        )
+        # Code holds no figures, and formatters rewrite it.
+        sentence = "" if getattr(block, "tone", "") == "code" else squeezed(visible(text))
         if sentence and not any(sentence in paragraph for paragraph in paragraphs):
             nearest = get_close_matches(sentence, paragraphs, 1, 0.5)
             yield "a sentence", nearest[0] if nearest else "missing", sentence

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from wordmap.core.arrays import Floats, Ints
+from wordmap.core.arrays import Ints
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.query.question import Question, candidates
 from wordmap.core.space.space import Space
@@ -51,64 +51,32 @@ class Ask:
         self.among = candidates(space, question.protocol)[0]
 
 
-def rank(
-    space: Space,
-    asks: Sequence[Ask],
-    progress: Progress = SILENT,
-    expect_deep: bool = False,
-    basis: Basis | None = None,
-) -> list[Order]:
-    """Answer a batch. On a screened space the top rows come first, since most tracked rows turn up among them;
-    `expect_deep` says that they will not."""
+def rank(space: Space, asks: Sequence[Ask], progress: Progress = SILENT, basis: Basis | None = None) -> list[Order]:
+    """Answer a batch."""
     plans = [_Plan(space, ask) for ask in asks]
-    at_once = expect_deep or basis or space.codes is None
-    for deep in [True] if at_once else [False, True]:
-        unfinished = [plan for plan in plans if plan.best is None or plan.unplaced()]
-        searches = [plan.search(deep) for plan in unfinished]
-        for plan, wanted, found in zip(unfinished, searches, search(space, searches, progress, basis), strict=True):
-            plan.record(wanted, found)
-    return [plan.order() for plan in plans]
+    found = search(space, [plan.search for plan in plans], progress, basis)
+    return [plan.order(each) for plan, each in zip(plans, found, strict=True)]
 
 
 class _Plan:
     def __init__(self, space: Space, ask: Ask) -> None:
         protocol = ask.question.protocol
-        self._ask = ask
-        self._rule = ask.rule
+        self._ask, self._rule = ask, ask.rule
         self._limit = min(protocol.limit or len(space), len(space))
-        self._among = ask.among
         inputs = ask.question.input_rows(space) if protocol.exclude_inputs else []
         self._barred: Ints = np.array([row for row in inputs if self._is_candidate(row)], np.intp)
-        self._barred_keys: Floats = np.zeros(0)
-        self._keys: dict[int, float] = {}
-        if ask.track:
-            keys = self._rule.exact(space, [*ask.track, *self._barred.tolist()])
-            self._keys = dict(zip(ask.track, keys.tolist(), strict=False))
-            self._barred_keys = keys[len(ask.track) :]
-        self._ahead: dict[int, int] = {}
-        self.best: Found | None = None
+        keys = ask.rule.exact(space, [*ask.track, *self._barred.tolist()]) if ask.track else np.zeros(0)
+        self._keys, self._barred_keys = dict(zip(ask.track, keys.tolist(), strict=False)), keys[len(ask.track) :]
+        targets = [(key, row) for row, key in self._keys.items() if key > -np.inf]
+        self.search = Search(ask.rule, ask.k and ask.k + len(self._barred), self._limit, ask.among, targets)
 
     def _is_candidate(self, row: int) -> bool:
-        return row < self._limit and (self._among is None or row in self._among)
+        return row < self._limit and (self._ask.among is None or row in self._ask.among)
 
-    def unplaced(self) -> list[int]:
-        return [row for row, key in self._keys.items() if row not in self._ahead and key > -np.inf]
-
-    def search(self, deep: bool) -> Search:
-        rows = self.unplaced() if deep else []
-        count = self._ask.k + len(self._barred) if self.best is None and self._ask.k else 0
-        return Search(self._rule, count, self._limit, self._among, [(self._keys[row], row) for row in rows])
-
-    def record(self, wanted: Search, found: Found) -> None:
-        self.best = self.best or found
-        self._ahead |= {row: ahead for ahead, row in enumerate(found.rows.tolist())}
-        self._ahead |= {row: ahead for (_, row), ahead in zip(wanted.targets, found.ahead, strict=True)}
-
-    def order(self) -> Order:
-        assert self.best is not None
+    def order(self, found: Found) -> Order:
         top: list[Place] = []
         barred, allowed = set(self._barred.tolist()), 0
-        for position, (row, key) in enumerate(zip(self.best.rows.tolist(), self.best.keys.tolist(), strict=True), 1):
+        for position, (row, key) in enumerate(zip(found.rows.tolist(), found.keys.tolist(), strict=True), 1):
             if allowed == self._ask.k:
                 break
             if row in barred:
@@ -116,12 +84,15 @@ class _Plan:
             else:
                 allowed += 1
                 top.append(Place(row, self._rule.score(key), allowed, position))
-        return Order(tuple(top), {row: self._place(row, key, barred) for row, key in self._keys.items()})
+        ahead = {row: count for (_, row), count in zip(self.search.targets, found.ahead, strict=True)}
+        return Order(
+            tuple(top), {row: self._place(row, key, ahead.get(row), barred) for row, key in self._keys.items()}
+        )
 
-    def _place(self, row: int, key: float, barred: set[int]) -> Place:
-        if key == -np.inf:
+    def _place(self, row: int, key: float, ahead: int | None, barred: set[int]) -> Place:
+        if ahead is None:
             return Place(row, 0.0, None, None, "never ranked")
-        score, position = self._rule.score(key), self._ahead[row] + 1
+        score, position = self._rule.score(key), ahead + 1
         if row in barred:
             return Place(row, score, None, position, "excluded")
         if not self._is_candidate(row):

@@ -34,9 +34,8 @@ def search(
     if space.codes and not basis and find_spec("numkong"):
         from .screen import Screen
 
-        # A deep rank leaves a tenth of the rows to rescore, and then the screen has saved nothing.
-        shallow = {i: each for i, each in enumerate(searches) if i not in found and not each.targets}
-        found |= _passes(space, shallow, partial(Screen, space.codes), progress, screened=True)
+        left = {i: each for i, each in enumerate(searches) if i not in found}
+        found |= _passes(space, left, partial(Screen, space.codes), progress, screened=True)
     rest = {i: each for i, each in enumerate(searches) if i not in found}
     found |= _passes(space, rest, basis.estimator if basis else plain, progress, screened=False)
     return [found[i] for i in range(len(searches))]
@@ -65,14 +64,22 @@ def _passes(
             places = [probes.setdefault(probe.tobytes(), len(probes)) for probe in each.rule.probes]
             sieves[index] = Sieve(space, each, places)
         estimator = prepare(np.frombuffer(b"".join(probes)).reshape(len(probes), -1))
-        _sift_all(estimator, list(sieves.values()), len(probes), progress, screened)
+        progress.check()
+        first = slice(0, min(BLOCK, max(sieve.search.limit for sieve in sieves.values())))
+        estimate = estimator(first)
+        for sieve in sieves.values():
+            sieve.sift(first, estimate)
+        # A deep rank would leave a tenth of the rows to rescore, and then the screen has saved nothing.
+        if sieves := {index: sieve for index, sieve in sieves.items() if not (screened and sieve.deep)}:
+            _sift_the_rest(estimator, list(sieves.values()), len(probes), progress, screened)
         found |= {index: settled for index, sieve in sieves.items() if (settled := sieve.settle(screened))}
     return found
 
 
-def _sift_all(estimator: Estimator, sieves: list[Sieve], probes: int, progress: Progress, screened: bool) -> None:
+def _sift_the_rest(estimator: Estimator, sieves: list[Sieve], probes: int, progress: Progress, screened: bool) -> None:
     limit = max(sieve.search.limit for sieve in sieves)
-    is_batch = len(sieves) == probes > 1 and all(each.is_plain and each.search.limit == limit for each in sieves)
+    is_batch = probes > 1 and [each.places for each in sieves] == [[place] for place in range(probes)]
+    is_batch = is_batch and all(each.is_plain and each.search.limit == limit for each in sieves)
 
     def sift(span: slice) -> None:
         progress.check()
@@ -87,7 +94,6 @@ def _sift_all(estimator: Estimator, sieves: list[Sieve], probes: int, progress: 
         places, columns = np.divmod(hits, high.shape[1])
         return places, columns + span.start, high.ravel()[hits]
 
-    sift(slice(0, min(BLOCK, limit)))
     size = min(max(_ESTIMATES_AT_ONCE // probes, 1 if is_batch and screened else BLOCK), 2 * BLOCK)
     rest = [slice(start, min(start + size, limit)) for start in range(BLOCK, limit, size)]
     # A matrix product brings its own threads.

@@ -53,19 +53,21 @@ def best(rows: Ints, keys: Floats, count: int) -> tuple[Ints, Floats]:
 
 
 class Sieve:
+    """A row is a contender if it may reach the floor. A target above the floor can be beaten only by contenders;
+    for a deep one, the rows that surely beat it are counted, and those that are close are gathered."""
+
     def __init__(self, space: Space, wanted: Search, places: list[int]) -> None:
         """`places` says which lines of an Estimate are this search's probes."""
-        self.search, self.places, self.floor = wanted, places, -np.inf
-        self._space = space
+        self.search, self.places, self._space = wanted, places, space
+        self.floor = -np.inf if wanted.count else np.inf
         self.contenders: list[tuple[Ints, Floats]] = []
-        self._surely_ahead: list[list[int]] = [[] for _ in wanted.targets]
-        self._close: list[list[Ints]] = [[] for _ in wanted.targets]
+        self.deep: dict[float, list[tuple[int, Ints]]] = {}
 
     @property
     def is_plain(self) -> bool:
-        """Whether its key is its one probe's cosine, and all that it wants is the best rows."""
+        """Whether its key is its one probe's cosine, and contenders are all that it needs."""
         rule = self.search.rule
-        return isinstance(rule, Additive) and rule.protocol.on_cosines and not self.search.targets
+        return isinstance(rule, Additive) and rule.protocol.on_cosines and not self.deep
 
     def sift(self, span: slice, estimate: Estimate) -> None:
         """The first block must come first, since it sets the floor. The others may come from any thread."""
@@ -77,21 +79,20 @@ class Sieve:
         width = estimate.width if isinstance(estimate.width, float) else estimate.width[:size]
         lengths = self._space.lengths[start : start + size]
         upper = wanted.rule.bound(high, width, lengths, upper=True)
-        if not start or wanted.targets:
+        if not start or self.deep:
             lower = wanted.rule.bound(high, width, lengths, upper=False)
             if len(self._space.zero_rows):
                 lower[lengths == 0] = -np.inf
             for row in wanted.rule.undefined_rows:
                 lower[max(row - start, 0) : max(row - start + 1, 0)] = -np.inf
-            if not start and 0 < wanted.count <= size:
-                self.floor = _floor(lower, wanted.count)
-            for index, (target, _) in enumerate(wanted.targets):
-                ahead = lower > target
-                self._surely_ahead[index].append(int(np.count_nonzero(ahead)))
-                self._close[index].append(((upper >= target) ^ ahead).nonzero()[0] + start)
-        if wanted.count:
-            rows = (upper >= self.floor).nonzero()[0]
-            self.contenders.append((rows + start, upper[rows]))
+            if not start:
+                self.floor = _floor(lower, wanted.count) if 0 < wanted.count <= size else self.floor
+                self.deep = {key: [] for key, _ in wanted.targets if key < self.floor}
+            for key, parts in self.deep.items():
+                ahead = lower > key
+                parts.append((int(np.count_nonzero(ahead)), ((upper >= key) ^ ahead).nonzero()[0] + start))
+        rows = (upper >= self.floor).nonzero()[0]
+        self.contenders.append((rows + start, upper[rows]))
 
     def settle(self, is_coarse: bool) -> Found | None:
         """None if a coarse estimate let so much through that a plain scan is quicker than rescoring."""
@@ -99,21 +100,24 @@ class Sieve:
         rows, upper = (_joined([part[side] for part in self.contenders]) for side in (0, 1))
         # The exact keys of the most promising rows raise the floor, and few others can still reach it.
         order = np.argpartition(-upper, 2 * wanted.count) if len(rows) > 2 * wanted.count else np.arange(len(rows))
-        promising, rest = rows[order[: 2 * wanted.count]], order[2 * wanted.count :]
-        keys = exact_keys(space, rule, promising)
-        others = rows[rest[upper[rest] >= np.sort(keys)[wanted.count]]] if len(rest) else rest
-        if is_coarse and len(others) > _MOST_SURVIVORS * wanted.limit:
-            return None
-        if len(others):
-            promising, keys = (
-                np.concatenate([promising, others]),
-                np.concatenate([keys, exact_keys(space, rule, others)]),
-            )
+        scored, rest = rows[order[: 2 * wanted.count]], order[2 * wanted.count :]
+        keys = exact_keys(space, rule, scored)
+        if len(rest):
+            floor = min([np.sort(keys)[wanted.count], *(key for key, _ in wanted.targets if key not in self.deep)])
+            others = rows[rest[upper[rest] >= floor]]
+            if is_coarse and len(others) > _MOST_SURVIVORS * wanted.limit:
+                return None
+            scored, keys = np.concatenate([scored, others]), np.concatenate([keys, exact_keys(space, rule, others)])
         ahead = [
-            sum(sure) + beating(exact_keys(space, rule, close), close, *target)
-            for sure, close, target in zip(self._surely_ahead, map(_joined, self._close), wanted.targets, strict=True)
+            self._deep_rank(key, row) if key in self.deep else beating(keys, scored, key, row)
+            for key, row in wanted.targets
         ]
-        return Found(*best(promising, keys, wanted.count), ahead)
+        return Found(*best(scored, keys, wanted.count), ahead)
+
+    def _deep_rank(self, key: float, row: int) -> int:
+        close = _joined([rows for _, rows in self.deep[key]])
+        sure = sum(count for count, _ in self.deep[key])
+        return sure + beating(exact_keys(self._space, self.search.rule, close), close, key, row)
 
 
 def _floor(lower: Floats, count: int) -> float:

@@ -10,11 +10,10 @@ from .vocabulary import BATCH, SEPARATOR, Vocabulary, fold, pack
 
 
 def complete(space: Space, prefix: str) -> str | None:
-    """The earliest, and so the most frequent, word that starts with `prefix`, unless `prefix` is a word itself."""
-    if not prefix or prefix in space.words:
-        return None
+    """The most frequent word that starts with `prefix`. If `prefix` is a word too, only a far more frequent one."""
+    own = space.words.row(prefix)
     wanted = SEPARATOR + pack([prefix])[:-1]
-    for span in spans(len(space), BATCH):
+    for span in spans(len(space) if own is None else own // 4, BATCH):
         block = SEPARATOR + space.words.packed(span)
         if (start := block.find(wanted)) >= 0:
             return block[start + 1 : block.index(SEPARATOR, start + 1)].decode(errors="replace")

@@ -8,7 +8,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.suggester import Suggester
-from textual.widgets import Input
 
 from wordmap.core.analyses.neighbours import Neighbours
 from wordmap.core.query.tokens import as_typed, word_at_end
@@ -42,20 +41,21 @@ class QueryInput(Wired, Field):
         self._age = 0
         self.state.watch("text", lambda: self.put(self.state.text))
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        # In a burst of keys only the last value is worth answering.
-        if event.value == self.value:
-            self._age = 0
-            self.state.set(text=event.value)
+    def on_input_changed(self) -> None:
+        self.commit()
 
-    def on_input_submitted(self) -> None:
+    def commit(self) -> None:
+        """The value as it is now: in a burst of keys, only the last is worth answering."""
         self.state.set(text=self.value)
+
+    async def action_submit(self) -> None:
         self.wordmap.act("keep")
 
     def action_recall(self, by: int) -> None:
         if not self._age or self._history[self._age] != self.value:
             earlier = [*load_settings().history, *self.wordmap.visited]
             self._age, self._history = 0, list(dict.fromkeys([self.value, *reversed(earlier)]))
+        self.commit()
         self._age = min(max(self._age + by, 0), len(self._history) - 1)
         self.state.set(text=self._history[self._age])
 

@@ -31,7 +31,7 @@ def mark_plainly(
             # A question whose sum is zero has no answer, and so is wrong.
             with suppress(QueryError):
                 asks[place] = Ask(space, Question.of(terms, excluding), SHALLOW, exam.wanted[place] if deep else ())
-        orders = rank(space, list(asks.values()), progress, expect_deep=deep)
+        orders = rank(space, list(asks.values()), progress)
         for place, order in zip(asks, orders, strict=True):
             if order.top:
                 marks.allowing[place] = order.top[0].row

@@ -140,6 +140,9 @@ def _read_file(path: Path) -> Dataset:
 
     fits = {mark: fit(mark) for mark in ("\t", ";", ",", "|", None) if mark is None or mark in text}
     delimiter = max(fits, key=lambda mark: fits[mark][:2])
+    if fits[delimiter][2] == 2 and fits[None] == (fits[delimiter][0], False, 4):
+        # "man woman<tab>king queen" is four words, and not two phrases.
+        delimiter = None
     lines, shape = records(text, delimiter), fits[delimiter][2]
     unused: list[int] = []
     scored = _scored_pairs(lines, delimiter, unused) if shape == 3 else ()

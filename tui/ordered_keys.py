@@ -1,0 +1,22 @@
+"""Keys take effect in the order in which they came."""
+
+from textual import events
+from textual.app import App
+
+from .widgets.base import Field
+
+
+class OrderedKeysApp(App[str]):
+    """Textual types a letter in the focused widget's queue, and runs a binding only when its key has bubbled back.
+
+    So in a burst, as over a slow link, letters overtake Backspace and Enter. Here both happen at once, in one queue.
+    """
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and not event.is_forwarded and self.app_focus:
+            if isinstance(self.focused, Field) and event.is_printable and event.character:
+                self.focused.replace(event.character, *self.focused.selection)
+                return
+            if await self._check_bindings(event.key, priority=True) or await self._check_bindings(event.key):
+                return
+        await super().on_event(event)
