@@ -3,6 +3,7 @@
 With --index, an Annoy index is built first, and the preview is timed too.
 """
 
+import atexit
 import fcntl
 import json
 import os
@@ -45,6 +46,7 @@ class Terminal:
         environment = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
         self.process = subprocess.Popen([*WORDMAP, source], stdin=child, stdout=child, stderr=child, env=environment)
         os.close(child)
+        atexit.register(self.process.kill)
 
     def watch(self, *patterns: str, seconds: float = 60) -> list[float]:
         """When each pattern was first painted. With none, only let the time pass."""

@@ -27,6 +27,8 @@ def _end_with_the_terminal() -> None:
 
 def launch(source: Source | None, **start: Any) -> str | None:
     """Gives a message if the source could not be opened."""
+    # An answer that just misses a frame would otherwise wait 17 ms for the next.
+    os.environ.setdefault("TEXTUAL_FPS", "240")
     from .app import Start, WordmapApp
 
     app = WordmapApp(Start(source, **start))

@@ -1,7 +1,7 @@
 """The plain scan: cosines from the float32 rows, good to within rounding."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from .score import rounding_error
 
 BLOCK = 32_768
 FEW_PROBES = 4
+# About what a core's cache holds, in float32.
+ESTIMATES_AT_ONCE = 1 << 18
 _IN_CACHE = 1 << 17
 
 
@@ -22,7 +24,7 @@ class Estimate(NamedTuple):
     """Each true cosine lies between high − width and high. `high` has a row a probe and a column a candidate."""
 
     high: Floats
-    width: Any
+    width: float
 
 
 def cosines(probes: Floats, rows: Floats, lengths: Floats) -> Floats:

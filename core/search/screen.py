@@ -7,9 +7,10 @@ import numpy as np
 
 from wordmap.core import arrays
 from wordmap.core.arrays import Floats
+from wordmap.core.jobs import in_any_order, spans
 
 from .codes import Codes, quantize
-from .scan import Estimate
+from .scan import ESTIMATES_AT_ONCE, Estimate
 from .score import rounding_error
 
 # From this many probes it pays to repack each block of codes for a matrix product.
@@ -27,17 +28,24 @@ class Screen:
         self._probe_error = float(errors.max())
         self._margin = self._probe_error * (1 + arrays.length(codes.centre)) + rounding_error(probes.shape[1])
         self._scales = scales.astype(np.float32)[:, None]
-        self._shifts = (probes @ codes.centre + self._margin).astype(np.float32)[:, None]
+        self._shifts = (probes @ codes.centre).astype(np.float32)[:, None]
 
     def __call__(self, span: slice) -> Estimate:
-        errors = self._codes.errors[span] * (1 + self._probe_error)
-        high = np.multiply(self._products(span), self._codes.scales[span], dtype=np.float32, order="C")
-        high *= self._scales
-        high += errors
-        high += self._shifts
-        errors += self._margin
-        errors *= 2
-        return Estimate(high, errors)
+        high = np.empty((len(self._values), span.stop - span.start), np.float32)
+        errors = self._codes.errors[span]
+        worst = float(errors.max())
+        margin = self._margin + worst * self._probe_error
+
+        def fill(piece: slice) -> None:
+            rows, part = slice(span.start + piece.start, span.start + piece.stop), high[:, piece]
+            np.multiply(self._products(rows), self._codes.scales[rows], out=part, dtype=np.float32)
+            part *= self._scales
+            part += errors[piece]
+            part += self._shifts + margin
+
+        pieces = spans(len(errors), ESTIMATES_AT_ONCE // len(high))
+        in_any_order(fill, pieces) if len(pieces) > 8 else fill(slice(0, len(errors)))
+        return Estimate(high, 2 * (worst + margin))
 
     def _products(self, span: slice) -> Any:
         block, probes = self._codes.values[span], self._values

@@ -12,12 +12,10 @@ from wordmap.core.progress import SILENT, Progress
 from wordmap.core.space.space import Space
 
 from . import scan
-from .scan import BLOCK, FEW_PROBES, Basis, Estimate
+from .scan import BLOCK, ESTIMATES_AT_ONCE, FEW_PROBES, Basis, Estimate
 from .sieve import Found, Search, Sieve, beating, best, exact_keys
 
 _PROBES_A_PASS = 128
-# About what a core's cache holds, in float32.
-_ESTIMATES_AT_ONCE = 1 << 18
 
 Estimator = Callable[[slice], Estimate]
 
@@ -70,8 +68,10 @@ def _passes(
         for sieve in sieves.values():
             sieve.sift(first, estimate)
         # A deep rank would leave a tenth of the rows to rescore, and then the screen has saved nothing.
-        if sieves := {index: sieve for index, sieve in sieves.items() if not (screened and sieve.deep)}:
-            _sift_the_rest(estimator, list(sieves.values()), len(probes), progress, screened)
+        sieves = {index: sieve for index, sieve in sieves.items() if not (screened and sieve.deep)}
+        if not sieves:
+            break
+        _sift_the_rest(estimator, list(sieves.values()), len(probes), progress, screened)
         found |= {index: settled for index, sieve in sieves.items() if (settled := sieve.settle(screened))}
     return found
 
@@ -94,7 +94,7 @@ def _sift_the_rest(estimator: Estimator, sieves: list[Sieve], probes: int, progr
         places, columns = np.divmod(hits, high.shape[1])
         return places, columns + span.start, high.ravel()[hits]
 
-    size = min(max(_ESTIMATES_AT_ONCE // probes, 1 if is_batch and screened else BLOCK), 2 * BLOCK)
+    size = min(max(ESTIMATES_AT_ONCE // probes, 1 if is_batch and screened else BLOCK), 2 * BLOCK)
     rest = [slice(start, min(start + size, limit)) for start in range(BLOCK, limit, size)]
     # A matrix product brings its own threads.
     run = in_any_order if screened or probes <= FEW_PROBES or len(sieves) < 16 else map

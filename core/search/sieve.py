@@ -76,7 +76,7 @@ class Sieve:
         if size <= 0:
             return
         high = [estimate.high[place, :size] for place in self.places]
-        width = estimate.width if isinstance(estimate.width, float) else estimate.width[:size]
+        width = estimate.width
         lengths = self._space.lengths[start : start + size]
         upper = wanted.rule.bound(high, width, lengths, upper=True)
         if not start or self.deep:
