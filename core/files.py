@@ -7,6 +7,7 @@ from pathlib import Path
 
 from . import limits
 from .errors import WordmapError, explained
+from .wording import quoted
 
 HOME_ADVICE = "free some space, or set WORDMAP_HOME to a folder that you can write to"
 
@@ -37,6 +38,9 @@ def _folder(name: str, cache: bool) -> Path:
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
+    text = os.fspath(path)
+    if "\0" in text or len(text) > 4000 or any(len(part.encode(errors="replace")) > 255 for part in Path(text).parts):
+        raise WordmapError(f"{quoted(text)} cannot be the name of a file; give a shorter or plainer one.")
     # Path.expanduser raises for "~nobody", which may well be a file's name.
     return Path(os.path.expanduser(path)).absolute()
 

@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+import examples
 import naive
 import pytest
 from driving import driven
@@ -209,6 +210,23 @@ async def test_switching_spaces_keeps_the_session(serve):
             "toy",
             ["query", "contrast"],
         )
+
+
+async def test_the_file_picker():
+    Path("garden.txt").write_text(PLAIN, encoding="utf-8")
+    async with driven("toy", size=(100, 30)) as app:
+        await app.keys("ctrl+o", "enter")
+        app.screen.query_one("Input").focus()
+        await app.settle()
+        await app.enter("garden.txt")
+        assert app.state.space.name == "garden.txt"
+
+
+async def test_a_session_of_five_thousand_entries():
+    entry = examples.entries()[0]
+    async with driven(None, saved=log.Saved([entry.remarked(note=f"note {n}") for n in range(5000)], [])) as app:
+        await app.keys("f8", "G", "d")
+        shows(app, "Session 4999", "note 4998")
 
 
 async def test_a_preview_is_labelled_and_then_replaced(monkeypatch):

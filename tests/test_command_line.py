@@ -64,6 +64,7 @@ def test_candidates_from_a_file(command, content):
         (["query", "king", "-v", "."], "no file of vectors"),
         (["query", "king", "-o", "no/folder.md"], "Cannot write"),
         (["convert", "toy", "out.docx"], "names no format"),
+        (["eval", "x" * 300], "name of a file"),
         (["export"], "no saved session"),
         (["eval", "absent"], "no set"),
         (["bias", "weat-11"], "weat-1 to weat-10"),

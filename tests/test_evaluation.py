@@ -116,6 +116,8 @@ ANALOGIES = [
         ("Results;;;\nWord 1;Word 2;Word 3;Word 4\n", '"{}";{}; {};{}\n'),
         ("word1\tword2\tword3\tanswer\tCategory\n", "{}\t{}\t{}\t{}\tfamily\n"),
         (",a,b,c,d\n", "0,{},{},{},{}\n"),
+        ("b*,a,Remark,a*,b\n", "{3},{0},hard,{1},{2}\n"),
+        (": family\n", "{}\u00a0{} {} {}\n"),
     ],
 )
 def test_analogies_as_people_save_them(head, form):
@@ -131,6 +133,7 @@ def test_analogies_as_people_save_them(head, form):
         ("Word 1,Word 2,Human (mean)\n", "{},{},{}\n", "."),
         ("Ratings\n\nWort1;Wort2;Wert\n", "{};{};{}\r\n", ","),
         ("word1\tword2\tPOS\tSimLex999\tconc\n", "{}\t{}\tN\t{}\t4.1\n", "."),
+        ("Score,Word 2,Word 1,SD\n", "{2},{1},{0},0.5\n", "."),
         (",w1,w2,score\n", '0,{},{},"{}"\n', ","),
     ],
 )
@@ -156,9 +159,10 @@ def test_nothing_is_dropped_in_silence(toy):
     assert "could not be used: line 3" in notes and "Maße as Masse" in notes
     with pytest.raises(wordmap.WordmapError, match="No question"):
         wordmap.evaluate(toy, "set.txt")
-    Path("set.txt").write_text("a,b,7,5\nc,d,3,25\n")
-    with pytest.raises(wordmap.WordmapError, match="7 or 7,5"):
-        wordmap.evaluate(toy, "set.txt")
+    for heading in ("", "word1,word2,score\n"):
+        Path("set.txt").write_text(heading + "a,b,7,5\nc,d,3,25\n")
+        with pytest.raises(wordmap.WordmapError, match="7 or 7,5"):
+            wordmap.evaluate(toy, "set.txt")
     assert load_set("google").notes == load_set("wordsim353").notes == ()
 
 

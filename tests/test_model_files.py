@@ -3,6 +3,7 @@ import json
 import os
 import pickle
 import random
+import struct
 from collections import OrderedDict
 from pathlib import Path
 
@@ -144,6 +145,15 @@ def test_fasttext_and_words_built_from_subwords(gensim, name):
     result = wordmap.query(space, "fernery")
     assert result.neighbours[0].score == pytest.approx(model.wv.most_similar("fernery")[0][1], abs=1e-5)
     assert "subwords" in result.notes[0]
+
+
+def test_a_supervised_fasttext_model_leaves_its_labels_out():
+    entries = [(word, 0) for word in WORDS] + [("__label__x", 1)]
+    header = struct.pack("<14id3i2q", 793712314, 12, 3, 5, 5, 1, 5, 1, 3, 3, 0, 0, 0, 100, 1e-4, 7, 6, 1, 99, -1)
+    words = b"".join(word.encode() + struct.pack("<xqb", 9, kind) for word, kind in entries)
+    Path("labels.bin").write_bytes(header + words + struct.pack("<?2q", False, 6, 3) + ROWS.astype("<f4").tobytes())
+    assert_garden(space := wordmap.load("labels.bin"))
+    assert space.notes == ["Left out 1 class label."]
 
 
 def test_a_model_folder_gives_readable_tokens_and_both_tables():

@@ -3,6 +3,7 @@ import gzip
 import io
 import lzma
 import random
+import re
 import tarfile
 import zipfile
 from pathlib import Path
@@ -71,6 +72,7 @@ CLEAN = {
     "r": '"V1","V2","V3"\n' + lines('"{w}",{v}\n', ","),
     "semicolons": "Wort;V1;V2;V3\n" + lines("{w};{v}\n", ";", decimal=","),
     "quoted decimal commas": lines('{w},"{v}"\n', '","', decimal=","),
+    "negatives in brackets": re.sub(r"-([\d.]+)", r"(\1)", lines("{w},{v}\n", ",")),
     "pipes": lines("{w}|{v}\n", "|"),
     "list in a cell": "word,embedding\n" + lines('{w},"[{v}]"\n', ", "),
     "numpy repr in a cell": ",word,embedding\n" + lines('{i},{w},"[ {v}]"\n', "\n  "),
@@ -105,6 +107,7 @@ def test_every_shape_gives_the_same_space(name):
         (binary(count=2), "says 2 words, but the file holds 6"),
         (PLAIN + "fern 1 1 1\n", "duplicate"),
         (PLAIN + "x nan 1 1\ny 1e99 1 1\n", "infinite values: line 7, line 8"),
+        (lines("{w}\t{v}\n", "\t") + "x\tabout 1\t1\t1\n", "line 7"),
         (PLAIN + "x 1\n", "too few numbers: line 7"),
         (PLAIN + "x 0.1234 0.5 0.5 0.5\n", "too many numbers: line 7"),
         (lines("{w},{v}\n", ",") + "x,1,#N/A,1\n", "line 7"),

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from wordmap.core.errors import Cancelled, WordmapError
+from wordmap.core.errors import Cancelled, WordmapError, explained
 from wordmap.core.progress import Progress
 
 Value = TypeVar("Value")
@@ -99,7 +99,8 @@ class Runner:
         try:
             time.sleep(delay)
             job.progress.check()
-            outcome = partial(done, work(job.progress))
+            with explained("go on", "check the disk and its permissions"):
+                outcome = partial(done, work(job.progress))
         except Cancelled:
             return
         except WordmapError as error:

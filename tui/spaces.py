@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
+import msgspec
+
 from wordmap.core.analyses.opening import opening_query
 from wordmap.core.analyses.probes import Probe
 from wordmap.core.analyses.registry import read_request
@@ -119,8 +121,8 @@ def _tick_kept_probes(app: "WordmapApp", space: Space) -> None:
 def take_over(app: "WordmapApp", saved: Saved, reopen_last: bool) -> None:
     """Copy another session's entries into this one. Its own file is left as it is."""
     with app.changing_session() as session:
-        held = session.entries()
-        session.add(*(entry for entry in saved.entries if entry not in held))
+        held = set(map(msgspec.json.encode, session.entries()))
+        session.add(*(entry for entry in saved.entries if not held or msgspec.json.encode(entry) not in held))
     app.say(" ".join([f"Took over {counted(len(saved.entries), 'entry', 'entries')}.", *saved.notes]))
 
     def failed(error: WordmapError) -> None:

@@ -1,8 +1,8 @@
 """Requests, results, and the one list of features. A feature is imported only when it is asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import Annotated, Any, ClassVar, TypeVar, cast
+from typing import Annotated, Any, ClassVar, Self, TypeVar, cast
 
 import msgspec
 from msgspec import Meta, Struct
@@ -55,6 +55,14 @@ class Result(Struct, frozen=True, kw_only=True, dict=True):
         """What goes into CSV."""
         blocks = self.report()
         return next((block for block in blocks if not isinstance(block, Text)), blocks[0]).as_table()
+
+    def linked(self, link: Callable[[Any], "Request"]) -> Self:
+        """Say where rows lead, if that rests on more of the request than the fields hold."""
+        self.__dict__["links"] = link
+        return self
+
+    def link(self, key: Any) -> "Request | None":
+        return self.__dict__["links"](key) if "links" in self.__dict__ else None
 
     def obstacle(self) -> str | None:
         """Why there is no figure, where a result can be without one."""

@@ -136,6 +136,8 @@ def _names_by_id(item: Item, options: Options) -> dict[str, str]:
     delimiter = usual_delimiter(source)
     rows = [record.cells for record in records(source, delimiter)]
     rows = rows if delimiter else [[cells[0], " ".join(cells[1:])] for cells in rows]
+    # A spreadsheet may have turned the id 7 into 7.0.
+    rows = [[re.sub(r"^(\d+)\.0+$", r"\1", cells[0]), *cells[1:]] for cells in rows]
     wide = [cells for cells in rows if len(cells) > 1 and cells[1]]
     ids_in = [sum(cells[column].isdecimal() for cells in wide) > len(rows) / 2 for column in (0, 1)]
     if not delimiter and not ids_in[0]:

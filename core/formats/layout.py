@@ -15,6 +15,7 @@ _COUNT_HEADER = re.compile(r"\s*([0-9]{1,18})[\s,;]+([0-9]{1,9})[\s,;]*")
 _BLANKS = re.compile("[ \t\r]+")
 _GENERIC_NAME = re.compile(r"(?i)(d|dim|dimension|v|x|f|e|c|col|column|emb|embedding|vec|vector|feature|pc)?[ _.]?\d*")
 _NOT_DIMENSIONS = {"count", "counts", "freq", "frequency", "rank", "id", "index", "unnamed: 0"}
+_QUOTED_TSV = re.compile(r'"([^"]|"")+"\t|[^\t]*\t"\[')
 _LIST_NOISE = re.compile(r"np\.float\d+|array|tensor|dtype=\w+|[\[\](){}]")
 
 
@@ -92,13 +93,17 @@ def _blank_separated(lines: Sequence[str]) -> Layout | None:
     )
 
 
-def _delimited(lines: Sequence[str], delimiter: str) -> Layout | None:
-    quoting = delimiter != "\t" or any(re.match(r'"([^"\t]|"")*"\t|[^\t]*\t"\[', line) for line in lines)
+def _records(lines: Sequence[str], delimiter: str, quoting: bool) -> list[list[str]]:
+    reader = csv.reader(lines, delimiter=delimiter, quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE)
     try:
-        reader = csv.reader(lines, delimiter=delimiter, quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE)
-        records = [trimmed(record) for record in islice(reader, SAMPLE_LINES)]
+        return [trimmed(record) for record in islice(reader, SAMPLE_LINES)]
     except csv.Error:
-        return None
+        return []
+
+
+def _delimited(lines: Sequence[str], delimiter: str) -> Layout | None:
+    quoting = delimiter != "\t" or any(_QUOTED_TSV.match(line) for line in lines)
+    records = _records(lines, delimiter, quoting)
     widths = Counter(len(record) for record in records if len(record) > 1 and any(map(_is_numeric, record)))
     if not widths:
         return None

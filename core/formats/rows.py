@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
@@ -24,7 +25,7 @@ HEADINGS = {
     "index",
     "item",
 }
-_NUMBER = re.compile(r"(?i)\s*[-+−]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)\s*", re.ASCII)
+_NUMBER = re.compile(r"(?i)\s*[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)\s*", re.ASCII)
 
 
 class Record(NamedTuple):
@@ -33,11 +34,19 @@ class Record(NamedTuple):
 
 
 def is_number(text: str) -> bool:
-    return len(text) < 400 and _NUMBER.fullmatch(text) is not None
+    return len(text) < 400 and bool(_NUMBER.fullmatch(text) or _NUMBER.fullmatch(_plain(text)))
 
 
 def to_number(text: str) -> float:
-    return float(text.replace(",", ".").replace("−", "-"))
+    return float(_plain(text).replace(",", "."))
+
+
+def _plain(text: str) -> str:
+    """Spreadsheets may show a negative number as (0.5) or 0.5-, and digits at full width."""
+    text = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
+    if text[-1:] in "-)" and (negative := re.fullmatch(r"\((\d*[.,]\d+)\)|(\d*[.,]\d+)-", text)):
+        return "-" + (negative[1] or negative[2])
+    return text
 
 
 def lines_of(text: str) -> list[str]:
@@ -47,7 +56,7 @@ def lines_of(text: str) -> list[str]:
 
 def split_line(line: str, delimiter: str | None) -> list[str]:
     if delimiter is None:
-        return re.findall("[^ \t]+", line)
+        return list(filter(None, line.replace("\t", " ").replace("\u00a0", " ").split(" ")))
     is_quoted = '"' in line and line.count('"') % 2 == 0 and len(delimiter) == 1 and len(line) < 100_000
     cells = next(csv.reader([line.replace("\r", " ")], delimiter=delimiter)) if is_quoted else line.split(delimiter)
     cells = [cell.strip(" \t\u00a0") for cell in cells]
@@ -59,7 +68,7 @@ def split_line(line: str, delimiter: str | None) -> list[str]:
 def records(text: str, delimiter: str | None) -> list[Record]:
     """The lines that are not empty."""
     split = (Record(number, split_line(line, delimiter)) for number, line in enumerate(lines_of(text), 1))
-    return [record for record in split if any(cell.strip(",;") for cell in record.cells)]
+    return [record for record in split if "".join(record.cells).strip(",;")]
 
 
 def usual_delimiter(text: str) -> str | None:

@@ -115,7 +115,7 @@ def _row(line: bytes, layout: Layout) -> tuple[bytes, list[float]] | str:
     fields = line.rsplit(None, layout.dimensions)
     if len(fields) > layout.dimensions:
         word, numbers = fields[0].lstrip(b" \t"), fields[1:]
-        if layout.word_column is None or _ENDS_IN_A_VALUE.search(word[-60:]):
+        if layout.word_column is None or b"\t" in word or _ENDS_IN_A_VALUE.search(word[-60:]):
             return dropped.TOO_MANY
     elif len(fields) == layout.dimensions and (layout.word_column is None or line[:1].isspace()):
         # The word is itself a blank.

@@ -48,8 +48,8 @@ def draw_plot(sheet: Sheet, plot: Plot) -> None:
     beside = legend.lines if sheet.width >= 70 else []
     width = min(sheet.width - 1 - (_LEGEND_WIDTH + 2 if beside else 0), _LARGEST[0])
     # Labels need room; a bare scatter should leave some for what follows it.
-    room = sheet.height - 3 if any(point.labelled for point in plot.points) else sheet.height // 3
-    canvas = _Canvas(width, max(min(room, _LARGEST[1], width // 2), 9))
+    room = sheet.height - 3 if any(point.labelled for point in plot.points) else max(sheet.height // 3, 9)
+    canvas = _Canvas(width, max(min(room, _LARGEST[1], width // 2), 6))
     frame = Frame.of(plot)
     spots = [(x * width, y * canvas.height) for x, y in (frame.position(p.x, p.y) for p in plot.points)]
     labels = [clipped(visible(p.label), min(width // 2, 26)) if p.labelled else "" for p in plot.points]

@@ -28,8 +28,10 @@ def protocol(app: "WordmapApp") -> None:
             raise WordmapError("The limit is not a number of words; give one, or leave it empty for all.")
         if variants.strip().lower() not in ("yes", "no", "y", "n"):
             raise WordmapError("Exclude variants is a question; answer yes or no.")
-        path = user_path(among.strip())
-        words = now.among if among == shown else read_word_list(path) if os.path.isfile(path) else split_words(among)
+        is_file = os.path.isfile(os.path.expanduser(among.strip()))
+        words = (
+            now.among if among == shown else read_word_list(user_path(among.strip())) if is_file else split_words(among)
+        )
         changes = {"limit": int(digits or 0), "among": words or None, "case": case.strip().lower()}
         app.state.set(**{field: now.replace(**changes, exclude_variants=variants.strip().lower().startswith("y"))})
 

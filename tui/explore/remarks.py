@@ -15,6 +15,10 @@ class Remarks(BlockView):
         self.state.watch("answer", self._ask)
         self.state.watch("problem", self._update)
 
+    def allow_focus(self) -> bool:
+        """Tab stops here only if there is more to scroll to."""
+        return self.max_scroll_y > 0
+
     def _ask(self) -> None:
         space, answer, self._dependence = self.state.space, self.state.answer, None
         self.runner.cancel(self)

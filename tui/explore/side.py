@@ -152,7 +152,7 @@ class SideView(ResultView):
 
 class SidePane(Wired, Vertical):
     def compose(self) -> ComposeResult:
-        self._tabs, self._tools = Chips(classes="on-top"), Chips(classes="on-bottom", focusable=False)
+        self._tabs, self._tools = Chips(classes="on-top", focusable=False), Chips(classes="on-bottom", focusable=False)
         yield from (SideView(id="side-view", classes="pane result"), self._tabs, self._tools)
 
     def on_mount(self) -> None:

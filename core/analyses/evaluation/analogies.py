@@ -1,131 +1,26 @@
-"""Scores on a set of analogies, and how much of them is the protocol's doing."""
+"""Runs a set of analogies, with its baselines."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from msgspec import Struct
+from msgspec import structs
 
 from wordmap.core.arrays import Flags, Ints
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
 from wordmap.core.query.protocol import Protocol
-from wordmap.core.report.blocks import Block, Cell, Column, Row, Table, Text, notes, table
 from wordmap.core.space.space import Space
 
 from ..explain.baselines import BASELINES
-from ..registry import Result
 from . import statistics
 from .exam import SHALLOW, Exam, Marks, Paper, right_rows, set_paper
 from .marking import Task, mark
+from .scores import Analogies, Scores, Unknown
 from .sets import Dataset
 from .statistics import Interval
 
 Detail = Literal["score", "headline", "all"]
-Unknown = Literal["skip", "wrong"]
-
-
-class Scores(Struct, frozen=True, kw_only=True):
-    name: str
-    total: int
-    attempted: int
-    correct: int
-    coverage: float
-    accuracy: float | None = None
-    interval: Interval | None = None
-    top5: float | None = None
-    mrr: float | None = None
-    counts: dict[str, int] = {}
-    """Right answers with exclusion, without it, and under each baseline; and where answers land without it."""
-    ocs: float | None = None
-    pcs: float | None = None
-
-    def share(self, name: str) -> float | None:
-        return self.counts[name] / self.attempted if self.attempted and name in self.counts else None
-
-
-class Analogies(Result, frozen=True, kw_only=True):
-    set: str
-    protocol: Protocol
-    unknown: Unknown
-    total: int
-    attempted: int
-    correct: int
-    accuracy: float
-    """The micro mean: every question counts alike."""
-    macro_accuracy: float
-    overall: Scores
-    sections: tuple[Scores, ...]
-    seed: int
-    notes: tuple[str, ...]
-
-    def _table(self, title: str, columns: list[Column], cells: Any, caption: str) -> Table:
-        link = self.__dict__.get("link", lambda name: None)
-        rows = [Row((each.name, *cells(each)), link=link(each.name)) for each in self.sections]
-        rows += [Row(("all", *cells(self.overall)), "strong", link(None))] if len(rows) > 1 else []
-        return table(title, ["section", *columns], rows, caption)
-
-    def blocks(self) -> list[Block]:
-        def shares(*names: str) -> Any:
-            return lambda each: [each.share(name) for name in names if name in self.overall.counts]
-
-        def columns(*names: str, bar: float = 0) -> list[Column]:
-            return [Column(name, percent=True, bar=bar) for name in names if name in self.overall.counts]
-
-        headline, landings = ("excluding", "allowing", "only-b"), ("on b", "on a*", "elsewhere")
-        others = ("ignore-a", "add-opposite", "reverse", "reverse only-b")
-        has_mrr, unknown = self.overall.mrr is not None, "skipped" if self.unknown == "skip" else "counted wrong"
-        blocks: list[Block] = [
-            Text(f"{self.set}: {self.correct:,} of {self.attempted:,} right, {self.accuracy:.2%}", "heading"),
-            Text(f"{self.protocol}; questions with an unknown word are {unknown}; seed {self.seed}", "note"),
-            self._table(
-                "How much is the protocol's doing",
-                columns(*headline, bar=1),
-                shares(*headline),
-                "Top-1 with the inputs excluded and allowed. only-b takes b's nearest word and ignores the offset.",
-            ),
-            self._table(
-                "Wrong answers when inputs are allowed",
-                columns(*landings, bar=1),
-                shares(*landings),
-                "For a : a* :: b : ?",
-            ),
-            self._table(
-                "Scores",
-                [
-                    Column("asked"),
-                    *(Column(n, percent=True) for n in ("coverage", "top-1", "top-5")),
-                    *[Column("MRR")] * has_mrr,
-                    Column("95% of top-1"),
-                ],
-                lambda e: [
-                    e.attempted,
-                    e.coverage,
-                    e.accuracy,
-                    e.top5,
-                    *[e.mrr] * has_mrr,
-                    statistics.shown(e.interval, ".0%"),
-                ],
-                f"Micro mean {self.accuracy:.2%}, macro mean {self.macro_accuracy:.2%}. Intervals resample word pairs.",
-            ),
-        ]
-        if "reverse" in self.overall.counts:
-            caption = "Baselines add, with exclusion. OCS is the offsets' mean cosine; PCS is 0.5 for shuffled pairs."
-            named = [*columns(*others), Column("OCS"), Column("PCS")]
-            blocks.append(
-                self._table("Baselines and regularity", named, lambda e: [*shares(*others)(e), e.ocs, e.pcs], caption)
-            )
-        return [*blocks, *notes(self.notes)]
-
-    def data(self) -> Table:
-        plain = ["total", "attempted", "correct", "coverage", "accuracy", "top5", "mrr", "ocs", "pcs"]
-        rows: list[tuple[Cell, ...]] = [
-            (
-                *(self.set, each.name, *(getattr(each, name) for name in plain), *(each.interval or (None, None))),
-                *(*(each.counts.get(name) for name in self.overall.counts), str(self.protocol)),
-            )
-            for each in (*self.sections, self.overall)
-        ]
-        return table("", ["set", "section", *plain, "low", "high", *self.overall.counts, "protocol"], rows)
+_HINT = "The detail “headline” adds MRR and only-b; “all” adds the other baselines, OCS and PCS."
 
 
 def answerable(space: Space, dataset: Dataset, protocol: Protocol) -> Paper:
@@ -175,30 +70,25 @@ def _outcomes(space: Space, exam: Exam, marks: Marks) -> dict[str, Flags]:
     return {"excluding": exam.is_right(marks.excluding), "allowing": right} | landings
 
 
-def score_analogies(
-    space: Space, dataset: Dataset, protocol: Protocol, unknown: Unknown, detail: Detail, seed: int, progress: Progress
-) -> Analogies:
-    paper = answerable(space, dataset, protocol)
-    exam, tasks = paper.exam, _baseline_tasks(space, paper.exam, protocol, detail)
-    if detail == "score":
-        marks, *others = mark(space, [Task(exam, protocol)], progress)
-    else:
-        marks, *others = ranked(space, exam, protocol, list(tasks.values()), progress)
-    outcomes = _outcomes(space, exam, marks)
-    outcomes |= {
-        name: task.exam.is_right(each.excluding) for (name, task), each in zip(tasks.items(), others, strict=True)
-    }
-    by_section, overall = statistics.intervals(exam, (marks.ranks == 1).astype(np.float32), seed)
+class _Tally:
+    """What each attempted question got."""
 
-    def scores(name: str, section: int | None) -> Scores:
-        places = np.arange(len(exam)) if section is None else np.flatnonzero(exam.sections == section)
-        total = len(paper.items) if section is None else int((paper.sections == section).sum())
-        attempted, ranks = total if unknown == "wrong" else len(places), marks.ranks[places]
+    def __init__(self, space: Space, paper: Paper, protocol: Protocol, detail: Detail, progress: Progress) -> None:
+        exam, tasks = paper.exam, _baseline_tasks(space, paper.exam, protocol, detail)
+        if detail == "score":
+            marks, *others = mark(space, [Task(exam, protocol)], progress)
+        else:
+            marks, *others = ranked(space, exam, protocol, list(tasks.values()), progress)
+        self.ranks, self._has_deep_ranks = marks.ranks, detail != "score"
+        self._outcomes = _outcomes(space, exam, marks)
+        for (name, task), each in zip(tasks.items(), others, strict=True):
+            self._outcomes[name] = task.exam.is_right(each.excluding)
+
+    def scores(self, name: str, places: Ints, total: int, unknown: Unknown, interval: Interval | None) -> Scores:
+        attempted, ranks = total if unknown == "wrong" else len(places), self.ranks[places]
         if not attempted:
             return Scores(name=name, total=total, attempted=0, correct=0, coverage=0.0)
-        interval, asked = overall if section is None else by_section.get(section), len(places) / attempted
-        is_relation = detail == "all" and len(places) and (section is not None or len(dataset.sections) == 1)
-        ocs, pcs = statistics.regularity(space, exam.part(places), seed) if is_relation else (None, None)
+        asked = len(places) / attempted
         return Scores(
             name=name,
             total=total,
@@ -208,14 +98,25 @@ def score_analogies(
             accuracy=int((ranks == 1).sum()) / attempted,
             interval=interval and (interval[0] * asked, interval[1] * asked),
             top5=int(((ranks > 0) & (ranks <= SHALLOW)).sum()) / attempted,
-            mrr=None if detail == "score" else float((1 / ranks[ranks > 0]).sum()) / attempted,
-            counts={name: int(flags[places].sum()) for name, flags in outcomes.items()},
-            ocs=ocs,
-            pcs=pcs,
+            mrr=float((1 / ranks[ranks > 0]).sum()) / attempted if self._has_deep_ranks else None,
+            counts={name: int(flags[places].sum()) for name, flags in self._outcomes.items()},
         )
 
-    whole, sections = scores("all", None), [scores(each.name, i) for i, each in enumerate(dataset.sections)]
-    hint = ["The detail “headline” adds MRR and only-b; “all” adds the other baselines, OCS and PCS."]
+
+def score_analogies(
+    space: Space, dataset: Dataset, protocol: Protocol, unknown: Unknown, detail: Detail, seed: int, progress: Progress
+) -> Analogies:
+    paper = answerable(space, dataset, protocol)
+    exam, tally = paper.exam, _Tally(space, paper, protocol, detail, progress)
+    intervals, overall = statistics.intervals(exam, (tally.ranks == 1).astype(np.float32), seed)
+    whole, sections = tally.scores("all", np.arange(len(exam)), len(paper.items), unknown, overall), []
+    for index, section in enumerate(dataset.sections):
+        places, total = np.flatnonzero(exam.sections == index), int((paper.sections == index).sum())
+        scores = tally.scores(section.name, places, total, unknown, intervals.get(index))
+        ocs, pcs = (
+            statistics.regularity(space, exam.part(places), seed) if detail == "all" and len(places) else (None, None)
+        )
+        sections.append(structs.replace(scores, ocs=ocs, pcs=pcs))
     return Analogies(
         set=dataset.name,
         protocol=protocol,
@@ -228,5 +129,5 @@ def score_analogies(
         overall=whole,
         sections=tuple(sections),
         seed=seed,
-        notes=(*dataset.notes, *paper.notes, *(hint if detail == "score" else [])),
+        notes=(*dataset.notes, *paper.notes, *([_HINT] if detail == "score" else [])),
     )

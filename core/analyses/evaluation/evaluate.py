@@ -8,9 +8,10 @@ from wordmap.core.query.protocol import BENCHMARK, Protocol
 from wordmap.core.space.space import Space
 
 from ..registry import Request, Seed
-from .analogies import Analogies, Detail, Unknown, score_analogies
+from .analogies import Detail, score_analogies
 from .pairs import Correlation, correlate
 from .questions import Questions
+from .scores import Analogies, Unknown
 from .sets import Dataset, load_set, name_of
 
 _HEADLINE_IS_QUICK = 50_000
@@ -37,5 +38,4 @@ class Evaluate(Request, frozen=True, tag="eval"):
             is_small = min(len(space), self.protocol.limit or len(space)) <= _HEADLINE_IS_QUICK
             detail = self.detail if self.detail != "auto" else "headline" if is_small else "score"
             result = score_analogies(space, dataset, self.protocol, self.unknown, detail, self.seed, progress)
-        result.__dict__["link"] = lambda section: Questions(self.set, self.protocol, section)
-        return result
+        return result.linked(lambda section: Questions(self.set, self.protocol, section))

@@ -12,8 +12,8 @@ from wordmap.core.space.space import Space
 
 from ..registry import Result
 from . import statistics
-from .analogies import Unknown
 from .exam import NO_ROW, Finder
+from .scores import Unknown
 from .sets import Dataset
 from .statistics import Interval
 
@@ -39,12 +39,11 @@ class Correlation(Result, frozen=True, kw_only=True):
             ("Pearson", self.pearson),
             ("pairs", f"{self.attempted:,} of {self.total:,}"),
         ]
-        link = self.__dict__.get("link", lambda name: None)(None)
         conventions = (
             f"cosine, case {self.protocol.case}, {limit}; pairs with an unknown word are {unknown}; seed {self.seed}"
         )
         shown = facts(self.set, lines, conventions, digits=4)
-        rows = (*shown.rows[:-1], Row(shown.rows[-1].cells, link=link))
+        rows = (*shown.rows[:-1], Row(shown.rows[-1].cells, link=self.link(None)))
         return [structs.replace(shown, rows=rows), *notes(self.notes)]
 
     def data(self) -> Table:

@@ -14,6 +14,8 @@ from wordmap.core.files import read_document, user_path
 from wordmap.core.formats.rows import Record, is_number, records, to_number
 from wordmap.core.wording import counted, listed, quoted
 
+from .headings import by_heading
+
 BUILT_IN = {
     "google": "Google analogies",
     "starter": "Gender, capital, tense, antonym",
@@ -22,11 +24,6 @@ BUILT_IN = {
 }
 MOST_QUESTIONS = 2_000_000
 _DATA = Path(__file__).parent / "data"
-_HEADING = re.compile(
-    r"(?i)[a-dxy][ _]?(\*|'|′|star|prime|\d)?|(w|word|term)[ _]?([1-4a-d]|one|two)|word|answers?|expected|target|source"
-    r"|question|section|category|relation|type|group|id|"
-)
-_SECTION_HEADING = re.compile("(?i)section|category|relation|type|group")
 
 Item = tuple[str, str, str, tuple[str, ...]]
 """a, a*, b, and the answers that count as right."""
@@ -130,30 +127,36 @@ def _is_remark(record: Record) -> bool:
     return record.cells[0].startswith(("#", ":"))
 
 
-def _read_file(path: Path) -> Dataset:
-    text = read_document(path)
+def _commonest_shape(lines: list[Record]) -> tuple[int, int]:
+    """How many of the first lines have it, and the shape."""
+    shapes = Counter(filter(None, (_shape(each.cells) for each in lines[:200] if not _is_remark(each))))
+    return max(((count, shape) for shape, count in shapes.items()), default=(0, 0))
 
-    def fit(delimiter: str | None) -> tuple[int, bool, int]:
-        sample = [each for each in records(text[:20_000], delimiter)[:200] if not _is_remark(each)]
-        shapes = Counter(filter(None, (_shape(each.cells) for each in sample)))
-        return max(((count, delimiter is not None, shape) for shape, count in shapes.items()), default=(0, False, 0))
+
+def _delimiter(text: str) -> str | None:
+    def fit(mark: str | None) -> tuple[int, int]:
+        lines = records(text[:20_000], mark)
+        return _commonest_shape((by_heading(lines) or (None, lines))[1])
 
     fits = {mark: fit(mark) for mark in ("\t", ";", ",", "|", None) if mark is None or mark in text}
-    delimiter = max(fits, key=lambda mark: fits[mark][:2])
-    if fits[delimiter][2] == 2 and fits[None] == (fits[delimiter][0], False, 4):
-        # "man woman<tab>king queen" is four words, and not two phrases.
-        delimiter = None
-    lines, shape = records(text, delimiter), fits[delimiter][2]
-    unused: list[int] = []
+    best = max(fits, key=lambda mark: fits[mark][0])
+    # "man woman<tab>king queen" is four words, and not two phrases.
+    return None if fits[best][1] == 2 and fits[None] == (fits[best][0], 4) else best
+
+
+def _read_file(path: Path) -> Dataset:
+    text = read_document(path)
+    lines = records(text, delimiter := _delimiter(text))
+    titles, lines = by_heading(lines) or ([], lines)
+    shape, unused = _commonest_shape(lines)[1], [each.line for each in titles if not _is_remark(each)]
     scored = _scored_pairs(lines, delimiter, unused) if shape == 3 else ()
     sections = _sections(lines, shape, path.stem, unused) if shape != 3 else ()
-    shown = listed((f"line {line}" for line in unused), 5)
+    shown = listed((f"line {line}" for line in sorted(unused)), 5)
     notes = (f"{counted(len(unused), 'line')} of {path.name} could not be used: {shown}.",) if unused else ()
     return Dataset(path.name, sections, scored, notes)
 
 
 def _scored_pairs(lines: list[Record], delimiter: str | None, unused: list[int]) -> tuple[tuple[str, str, float], ...]:
-    pairs: list[tuple[str, str, float]] = []
     wide = [each for each in lines if len(each.cells) == 4]
     if delimiter == "," and wide and all("".join(each.cells[2:]).isdecimal() for each in wide):
         whole, fraction = wide[0].cells[2:]
@@ -161,52 +164,36 @@ def _scored_pairs(lines: list[Record], delimiter: str | None, unused: list[int])
             f"Line {wide[0].line} could hold the score {whole} or {whole},{fraction}; "
             "use decimal points, or keep only three columns."
         )
-    for record in lines:
-        cells = record.cells
-        if cells[0].startswith("#"):
-            continue
-        if pair := _scored(cells):
-            pairs.append(pair)
-        elif pairs or len(cells) < 3 or not all(_HEADING.fullmatch(cell) for cell in cells[:2]):
-            unused.append(record.line)
-    return tuple(pairs)
+    pairs = {line: _scored(cells) for line, cells in lines if not cells[0].startswith("#")}
+    unused += [line for line, pair in pairs.items() if pair is None]
+    return tuple(filter(None, pairs.values()))
 
 
 def _sections(lines: list[Record], shape: int, default: str, unused: list[int]) -> tuple[Section, ...]:
-    found: dict[str, list[list[str]]] = {}
-    last_lines: dict[str, int] = {}
+    found: dict[str, list[Record]] = {}
     name, column = default, _section_column(lines) if shape == 5 else None
-    # What stands just above the first heading or section is a title, even if it has the right number of words.
-    top = next((i for i, each in enumerate(lines[:3]) if each.cells[0][:1] == ":" or _is_heading(each.cells, shape)), 0)
-    top = top if top == 1 and (lines[1].cells[0][:1] != ":" or lines[0].cells[0][:1].isupper()) else 0
-    unused += [each.line for each in lines[:top] if not _is_remark(each)]
-    for line, cells in lines[top:]:
+    # A capitalised line above the first section is a title, even if it has the right number of words.
+    if len(lines) > 1 and lines[1].cells[0][:1] == ":" and lines[0].cells[0][:1].isupper():
+        unused.append(lines.pop(0).line)
+    for line, cells in lines:
         words = _words(cells)
         if cells[0].startswith(":") and (len(words) != shape or cells[0] == ":"):
             name = " ".join(cells).lstrip(": ") or default
-        elif cells[0].startswith("#") or (not found and _is_heading(words, shape)):
-            continue
-        elif len(words) != shape or not all(words):
+        elif len(words) == shape and all(words) and not cells[0].startswith("#"):
+            label = "" if column is None else words.pop(column)
+            found.setdefault(name if label.isdecimal() else label or name, []).append(Record(line, words))
+        elif not cells[0].startswith("#"):
             unused.append(line)
-        else:
-            label = name if column is None else words.pop(column)
-            found.setdefault(name if column is not None and label.isdecimal() else label, []).append(words)
-            last_lines[name] = line
-    if shape == 2:
-        # One pair alone makes no question.
-        unused += [last_lines[name] for name, rows in found.items() if len(rows) == 1]
-        return tuple(Section(k, pairs=tuple((a, b) for a, b in rows)) for k, rows in found.items() if len(rows) > 1)
-    return tuple(Section(k, tuple((a, b, c, d) for a, b, c, d in rows)) for k, rows in found.items())
-
-
-def _is_heading(cells: list[str], shape: int) -> bool:
-    return len(cells) == shape and all(map(_HEADING.fullmatch, cells))
+    if shape != 2:
+        return tuple(Section(key, tuple((a, b, c, d) for _, (a, b, c, d) in rows)) for key, rows in found.items())
+    # One pair alone makes no question.
+    unused += [rows[0].line for rows in found.values() if len(rows) == 1]
+    return tuple(Section(key, pairs=tuple((a, b) for _, (a, b) in rows)) for key, rows in found.items() if rows[1:])
 
 
 def _section_column(lines: list[Record]) -> int:
     """Of five columns, the first or the last names the relation or numbers the rows."""
     rows = [each.cells for each in lines if len(each.cells) == 5]
-    named = [index for index, cell in enumerate(rows[0]) if _SECTION_HEADING.fullmatch(cell)] if rows else []
-    if named or all(row[0].isdecimal() for row in rows[1:]):
-        return named[0] if named else 0
+    if all(row[0].isdecimal() for row in rows):
+        return 0
     return min((0, 4), key=lambda index: len({row[index] for row in rows}))

@@ -1,0 +1,95 @@
+"""The result of a set of analogies, and how much of it is the protocol's doing."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from wordmap.core.query.protocol import Protocol
+from wordmap.core.report.blocks import Block, Cell, Column, Row, Table, Text, notes, table
+
+from ..registry import Result
+from .statistics import Interval, shown
+
+Unknown = Literal["skip", "wrong"]
+
+
+class Scores(Struct, frozen=True, kw_only=True):
+    name: str
+    total: int
+    attempted: int
+    correct: int
+    coverage: float
+    accuracy: float | None = None
+    interval: Interval | None = None
+    top5: float | None = None
+    mrr: float | None = None
+    counts: dict[str, int] = {}
+    """Right answers with exclusion, without it, and under each baseline; and where answers land without it."""
+    ocs: float | None = None
+    pcs: float | None = None
+
+    def share(self, name: str) -> float | None:
+        return self.counts[name] / self.attempted if self.attempted and name in self.counts else None
+
+    def cell(self, column: str) -> Cell:
+        named: dict[str, Cell] = {"asked": self.attempted, "coverage": self.coverage, "top-1": self.accuracy}
+        named |= {"top-5": self.top5, "MRR": self.mrr, "OCS": self.ocs, "PCS": self.pcs}
+        return (named | {"95% of top-1": shown(self.interval, ".0%")}).get(column, self.share(column))
+
+
+class Analogies(Result, frozen=True, kw_only=True):
+    set: str
+    protocol: Protocol
+    unknown: Unknown
+    total: int
+    attempted: int
+    correct: int
+    accuracy: float
+    """The micro mean: every question counts alike."""
+    macro_accuracy: float
+    overall: Scores
+    sections: tuple[Scores, ...]
+    seed: int
+    notes: tuple[str, ...]
+
+    def _table(self, title: str, names: Iterable[str], caption: str, bar: float = 0) -> list[Block]:
+        """With those of the columns that were measured."""
+        lines = [*self.sections, *([self.overall] if self.sections[1:] else [])]
+        used = [name for name in names if any(each.cell(name) is not None for each in lines)]
+        columns = [Column(name, percent=name not in ("MRR", "OCS", "PCS"), bar=bar) for name in used]
+        rows = [
+            Row((each.name, *map(each.cell, used)), "strong", self.link(None))
+            if each is self.overall
+            else Row((each.name, *map(each.cell, used)), link=self.link(each.name))
+            for each in lines
+        ]
+        return [table(title, ["section", *columns], rows, caption)] if used else []
+
+    def blocks(self) -> list[Block]:
+        unknown = "skipped" if self.unknown == "skip" else "counted wrong"
+        headline = "Top-1 with the inputs excluded and allowed. only-b takes b's nearest word and ignores the offset."
+        means = f"Micro mean {self.accuracy:.2%}, macro mean {self.macro_accuracy:.2%}. Intervals resample word pairs."
+        regularity = "Baselines add, with exclusion. OCS is the offsets' mean cosine; PCS is 0.5 for shuffled pairs."
+        baselines = ("ignore-a", "add-opposite", "reverse", "reverse only-b", "OCS", "PCS")
+        landings = ("on b", "on a*", "elsewhere")
+        return [
+            Text(f"{self.set}: {self.correct:,} of {self.attempted:,} right, {self.accuracy:.2%}", "heading"),
+            Text(f"{self.protocol}; questions with an unknown word are {unknown}; seed {self.seed}", "note"),
+            *self._table("How much is the protocol's doing", ("excluding", "allowing", "only-b"), headline, bar=1),
+            *self._table("Wrong answers when inputs are allowed", landings, "For a : a* :: b : ?", bar=1),
+            *self._table("Scores", ("asked", "coverage", "top-1", "top-5", "MRR", "95% of top-1"), means),
+            *self._table("Baselines and regularity", baselines, regularity),
+            *notes(self.notes),
+        ]
+
+    def data(self) -> Table:
+        plain = ["total", "attempted", "correct", "coverage", "accuracy", "top5", "mrr", "ocs", "pcs"]
+        rows: list[tuple[Cell, ...]] = [
+            (
+                *(self.set, each.name, *(getattr(each, name) for name in plain), *(each.interval or (None, None))),
+                *(*(each.counts.get(name) for name in self.overall.counts), str(self.protocol)),
+            )
+            for each in (*self.sections, self.overall)
+        ]
+        return table("", ["set", "section", *plain, "low", "high", *self.overall.counts, "protocol"], rows)
