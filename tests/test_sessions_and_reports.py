@@ -64,6 +64,12 @@ def test_each_change_is_on_disk_at_once_and_a_torn_line_costs_only_itself():
     assert log.latest_session(other_than=session.path).entries == [third]
 
 
+def test_a_saved_plot_that_could_not_be_drawn_counts_as_damage():
+    (session := log.Session()).add(*examples.entries())
+    session.path.write_bytes(session.path.read_bytes().replace(b'"start":1,', b'"start":99,', 1))
+    assert log.read_session(session.path).notes[0].startswith("Skipped 1 damaged line")
+
+
 def test_what_could_not_be_saved_is_saved_with_the_next_change(home):
     (first, second, *_), session = examples.entries(), log.Session()
     (home / "sessions").write_text("in the way")

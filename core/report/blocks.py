@@ -131,6 +131,10 @@ class Plot(Part, frozen=True, tag="plot"):
     value_name: str = ""
     caption: str = ""
 
+    def __post_init__(self) -> None:
+        if not all(0 <= end < len(self.points) for line in self.lines for end in (line.start, line.end)):
+            raise ValueError("a line joins points that the plot lacks")
+
     def as_table(self) -> Table:
         names = ["point", self.x_name, self.y_name, *filter(None, [self.value_name])]
         rows = tuple(Row((p.label, p.x, p.y, p.value), p.tone, p.link) for p in self.points)

@@ -1,10 +1,10 @@
 """One kept result."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import Meta, Struct, structs
 
 from wordmap.core.analyses.registry import Request, Result
 from wordmap.core.report.blocks import Block, unlinked
@@ -27,7 +27,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     title: str
     request: dict[str, Any]
     """As plain data, so that a session opens without importing any feature, even one that this version lacks."""
-    spaces: tuple[SpaceRef, ...]
+    spaces: Annotated[tuple[SpaceRef, ...], Meta(min_length=1)]
     blocks: tuple[Block, ...]
     remarks: Remarks = Remarks()
 
