@@ -152,6 +152,15 @@ async def test_why_the_slider_and_the_map():
         assert "princess" in Path("wordmap-report-1.svg").read_text(encoding="utf-8")
 
 
+async def test_a_word_in_a_heatmap_is_explored_under_the_users_protocol():
+    async with driven("toy", size=(100, 30)) as app:
+        await app.keys("ctrl+t")
+        await app.do("heatmap")
+        await app.enter("dog, cat; cow")
+        await app.click_on("2 cat")
+        assert (app.state.text, app.state.protocol.exclude_inputs) == ("cat", False)
+
+
 async def test_a_threshold_moves():
     async with driven() as app:
         await app.type("physics ~ {science, art, history}")

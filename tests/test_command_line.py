@@ -47,10 +47,13 @@ def test_standard_input_goes_on_past_a_bad_line(command):
     assert "line 3: “zebra” is not in toy" in result.stderr
 
 
-@pytest.mark.parametrize("content", ["queen\ndog\n", "queen, dog", "word;n\r\nqueen;1\r\n\r\ndog;2\r\n"])
+@pytest.mark.parametrize(
+    "content",
+    ["queen\ndog\n", "queen, dog", "Animals\nid,Word\n1,queen\n2,dog\n", "word;n\r\nqueen;1\r\n\r\ndog;2\r\n"],
+)
 def test_candidates_from_a_file(command, content):
     Path("among.csv").write_bytes(content.encode())
-    (record,) = command("query", "king", "-", "man", "-v", "toy", "--among", "among.csv", "--format", "json").records()
+    (record,) = command("query", "king", "-", "man", "--among", "among.csv", "--format", "json").records()
     assert {each["word"] for each in record["neighbours"]} == {"queen", "dog"}
 
 

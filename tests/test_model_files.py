@@ -55,6 +55,12 @@ def test_an_array_beside_its_words(rows, name, content):
     assert_garden(wordmap.load("."), 1e-3)
 
 
+def test_a_projector_table_of_whole_numbers_keeps_its_first_column():
+    space = wordmap.load(["red, hot", "ice, cold", "so, so"], [[3, 2], [1, 5], [2, 7]])
+    wordmap.convert(space, "out.tsv")
+    assert wordmap.load("out.tsv").ref.fingerprint == space.ref.fingerprint
+
+
 def test_counts_that_differ_are_both_given():
     np.save("vectors.npy", ROWS)
     Path("vocab.txt").write_text("a\nb\n")
@@ -181,7 +187,7 @@ def test_model2vec_rows_are_mapped_and_weighed():
 
 
 @pytest.mark.hub
-def test_a_table_from_the_hub(hub):
+def test_a_table_from_the_hub(hub, process, home):
     from huggingface_hub import hf_hub_download
     from safetensors.numpy import load_file
 
@@ -190,6 +196,8 @@ def test_a_table_from_the_hub(hub):
     table = load_file(hf_hub_download(name, "model.safetensors"))["embeddings.word_embeddings.weight"]
     assert np.array_equal(space.rows, table)
     assert "kings" in [hit.word for hit in wordmap.query(space, "king").neighbours]
+    offline = os.environ | {"HF_HUB_OFFLINE": "1", "WORDMAP_HOME": str(home / "other")}
+    assert "kings" in process("query", "king", "-v", f"hf:{name}", env=offline).communicate()[0]
 
 
 @pytest.mark.parametrize("name", ["out.txt", "out.vec.gz", "out.bin", "out.bin.xz", "out.npz", "out.tsv"])

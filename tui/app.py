@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 
+from wordmap.core.analyses.query import Word
 from wordmap.core.analyses.registry import Request
 from wordmap.core.errors import WordmapError
 from wordmap.core.query.protocol import CHOICES, Protocol
@@ -165,6 +166,7 @@ class WordmapApp(OrderedKeysApp):
 
     def follow(self, link: Link) -> None:
         """Go where a row leads: to a request, or by a dialog's function."""
+        link = link.query(self.state.protocol) if isinstance(link, Word) else link
         if not isinstance(link, Request):
             with self.explaining():
                 link()

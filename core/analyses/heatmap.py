@@ -7,13 +7,13 @@ import numpy as np
 
 from wordmap.core.errors import QueryError
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.query.protocol import Case, Protocol
+from wordmap.core.query.protocol import Case
 from wordmap.core.report.blocks import Block, Grid, notes
 from wordmap.core.space.lookup import find_all
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed, quoted, shortened
 
-from .query import explore
+from .query import Word
 from .registry import Request, Result
 
 MOST_WORDS = 100
@@ -53,7 +53,7 @@ class Cosines(Result, frozen=True):
         caption = ""
         if len(within) and len(between):
             caption = f"Mean cosine {within.mean():.3f} within groups, and {between.mean():.3f} between them."
-        links = tuple(explore(word, Protocol()) for word in self.words)
+        links = tuple(Word(word) for word in self.words)
         return [Grid("Cosines", self.words, self.cosines, self.group_starts, caption, links), *notes(self.notes)]
 
 

@@ -19,7 +19,7 @@ from wordmap.core.space.space import Space
 from wordmap.core.wording import byte_size, counted, quoted
 
 from .chance import random_cosines
-from .query import explore
+from .query import Word
 from .registry import Request, Result
 
 COLLAPSED_FROM = 0.7
@@ -61,7 +61,7 @@ class Inspection(Result, frozen=True, kw_only=True):
             *self.provenance.facts(),
             *(("note", note) for note in self.notes),
         ]
-        rows = [Row((word, ", ".join(near)), link=explore(word, Protocol())) for word, near in self.neighbours.items()]
+        rows = [Row((word, ", ".join(near)), link=Word(word)) for word, near in self.neighbours.items()]
         return [
             facts(self.name, lines),
             table("Neighbours of common words", ["word", "nearest by cosine"], rows),

@@ -16,7 +16,7 @@ from wordmap.core.search.ranking import Ask, rank
 from wordmap.core.space.lookup import Match, at_row
 from wordmap.core.space.space import Space
 
-from .query import explore
+from .query import Word
 from .registry import Request, Result
 
 MOST_NEIGHBOURS = 200
@@ -49,7 +49,7 @@ class Mapped(Result, frozen=True, kw_only=True):
                 s.y,
                 _TONES[s.role],
                 s.cosine,
-                None if s.role == "computed" else explore(s.label, self.protocol),
+                None if s.role == "computed" else Word(s.label),
             )
             for s in self.points
         )

@@ -18,7 +18,7 @@ from wordmap.core.space.space import Space
 from wordmap.core.wording import listed, quoted
 
 from .expected import Expected, expected_rows, judge
-from .query import Query, explore
+from .query import Query, Word
 from .registry import Result
 
 TOP_ANSWERS_IN_A_REPORT = 5
@@ -101,7 +101,7 @@ class Neighbours(Result, frozen=True):
             marks += ["excluded" if barred else "input" if hit.word in inputs else "", "rare" if hit.rare else ""]
             cells = ("·" if barred else hit.rank, hit.word, hit.score, " ".join(filter(None, marks)))
             tone: Any = "note" if barred else "strong" if hit.rank == 1 else "plain"
-            rows.append(Row(cells, tone, explore(hit.word, self.protocol)))
+            rows.append(Row(cells, tone, Word(hit.word)))
         is_cosine = self.protocol.score_name in ("cosine", "PairDirection")
         full = 1.0 if is_cosine else max((abs(hit.score) for hit, _ in self.listing), default=1.0)
         columns = (Column("#"), Column("word"), Column(self.protocol.score_name, bar=full), Column(""))

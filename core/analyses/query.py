@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
 from wordmap.core import limits
 from wordmap.core.errors import QueryError, WordmapError
 from wordmap.core.progress import SILENT, Progress
@@ -43,9 +45,16 @@ class Query(Request, frozen=True, tag="query"):
         return outcome
 
 
-def explore(word: str, protocol: Protocol) -> Query:
-    """The link behind a word. PairDirection cannot score a single word."""
-    return Query(as_typed(word), protocol.replace(method="add") if protocol.method == "pair-direction" else protocol)
+class Word(Struct, frozen=True):
+    """The link behind a word: its neighbours, under whichever protocol is in use when it is followed."""
+
+    word: str
+
+    def query(self, protocol: Protocol) -> Query:
+        # PairDirection cannot score a single word.
+        return Query(
+            as_typed(self.word), protocol.replace(method="add") if protocol.method == "pair-direction" else protocol
+        )
 
 
 def run_queries(

@@ -20,7 +20,7 @@ class Repository:
 
         logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         self.name, _, revision = name.partition("@")
-        self._progress = progress
+        self._progress, self._asked, self._is_offline = progress, revision or None, False
         progress.update(f"Asking the hub for {self.name}")
         with self._failures():
             try:
@@ -37,7 +37,7 @@ class Repository:
         config = try_to_load_from_cache(self.name, "config.json", revision=revision)
         if not isinstance(config, str):
             return False
-        folder = Path(config).parent
+        folder, self._is_offline = Path(config).parent, True
         self.revision, self.files = folder.name, [path.relative_to(folder).as_posix() for path in folder.rglob("*")]
         return True
 
@@ -50,7 +50,12 @@ class Repository:
             return None
         with self._failures():
             bar = _bar(self._progress, f"Downloading {name}")
-            return Path(hf_hub_download(self.name, name, revision=self.revision, tqdm_class=bar))
+            # By the name that was asked for and not by its commit, or the cache could not find it again offline.
+            return Path(
+                hf_hub_download(
+                    self.name, name, revision=self._asked, local_files_only=self._is_offline, tqdm_class=bar
+                )
+            )
 
     @contextmanager
     def _failures(self) -> Iterator[None]:

@@ -69,7 +69,7 @@ def read_vocabulary(item: Item, options: Options, count: int | None = None) -> l
     except (ValueError, TypeError, KeyError, AttributeError, IndexError, RecursionError):
         raise WordmapError(f"{item.name} is not a list of words or a table of their ids; check that file.") from None
     lines = lines_of(text_of(item, options.encoding).removesuffix("\n").removesuffix("\r"))
-    words = _word_column([line for line in lines if line] if len(lines) != count else lines, count)
+    words = _word_column([line for line in lines if line] if len(lines) != count else lines, count, item.plain_name)
     return words[1:] if len(words) - 1 == count and words[0].casefold() in HEADINGS else words
 
 
@@ -82,8 +82,10 @@ def _structured(item: Item, options: Options) -> Any:
     return json.loads(text_of(item, options.encoding)) if item.plain_name.lower().endswith(".json") else None
 
 
-def _word_column(lines: list[str], count: int | None) -> list[str]:
+def _word_column(lines: list[str], count: int | None, name: str) -> list[str]:
     delimiter = usual_delimiter("\n".join(lines[:1000]))
+    if delimiter != "\t" and name.lower().endswith(".tsv"):
+        return lines
     if delimiter is None:
         # GloVe's own vocabulary files give each word's count.
         has_counts = all(re.fullmatch(r"\S+ \d+", line, re.ASCII) for line in lines) and len(lines) > 1

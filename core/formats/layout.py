@@ -44,9 +44,14 @@ def cell_numbers(cell: str) -> list[str]:
     return _LIST_NOISE.sub(" ", cell).replace(",", " ").split()
 
 
-def find_layout(lines: Sequence[str]) -> Layout | None:
-    """The reading that fits most lines, and among those the one that finds most numbers."""
-    plain = _blank_separated(lines)
+def find_layout(lines: Sequence[str], has_metadata: bool = False) -> Layout | None:
+    """The reading that fits most lines, and among those the one that finds most numbers.
+
+    `has_metadata` says that the words lie beside the file, so that a first column of whole numbers is not ids.
+    """
+    plain = _blank_separated(lines, has_metadata)
+    if plain and plain.word_column is None and has_metadata:
+        return plain
     tables = [_delimited(lines, mark) for mark in "\t;,|" if any(mark in line for line in lines)]
     best = max(filter(None, [plain, *tables]), key=lambda each: (each.agreeing, each.dimensions), default=None)
     tabbed = next((each for each in tables if each and each.delimiter == "\t"), None)
@@ -57,7 +62,7 @@ def find_layout(lines: Sequence[str]) -> Layout | None:
     return best
 
 
-def _blank_separated(lines: Sequence[str]) -> Layout | None:
+def _blank_separated(lines: Sequence[str], has_metadata: bool) -> Layout | None:
     records = [_BLANKS.split(line.strip(" \t\r\n")) for line in lines]
     sizes = [_trailing_numbers(fields) for fields in records]
     header = next((i for i, size in enumerate(sizes) if size), None)
@@ -65,7 +70,7 @@ def _blank_separated(lines: Sequence[str]) -> Layout | None:
         return None
     counts = _COUNT_HEADER.fullmatch(lines[header])
     later = Counter(filter(None, sizes[header + 1 :]))
-    if counts and (set(later) != {1} or counts[2] == "1"):
+    if counts and not has_metadata and (set(later) != {1} or counts[2] == "1"):
         dimensions = int(counts[2]) if int(counts[2]) in later or not later else later.most_common(1)[0][0]
         return Layout(
             delimiter=None,
@@ -79,7 +84,9 @@ def _blank_separated(lines: Sequence[str]) -> Layout | None:
     agreeing, dimensions = max((count, size) for size, count in Counter(filter(None, sizes)).items())
     first = next(i for i, size in enumerate(sizes) if size >= dimensions)
     rows = [fields for fields, size in zip(records, sizes, strict=True) if size == dimensions]
-    unlabelled = all(len(fields) == dimensions + 1 for fields in rows) and _are_values([fields[0] for fields in rows])
+    firsts = [fields[0] for fields in rows]
+    unlabelled = all(map(is_number, firsts)) if has_metadata else _are_values(firsts)
+    unlabelled = unlabelled and all(len(fields) == dimensions + 1 for fields in rows)
     dimensions += unlabelled
     skip, heading = _heading(records, first, dimensions, records[first][0], records[first][1:])
     return Layout(

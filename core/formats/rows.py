@@ -78,14 +78,25 @@ def usual_delimiter(text: str) -> str | None:
     return next((mark for mark, count in counts.items() if count > len(lines) * 0.6), None)
 
 
-def read_word_list(path: Path) -> list[str]:
-    """Words or phrases, one a line or in a spreadsheet's first column; or a single line of words."""
+def read_lines(path: Path) -> list[str]:
+    """The lines of a list; or of a spreadsheet, the first column of words, without its heading."""
     text = read_document(path)
-    found = records(text, usual_delimiter(text) or "\t")
-    if len(found) == 1:
-        words = found[0].cells if found[0].cells[1:] else found[0].cells[0].split()
-    else:
-        words = [next(filter(None, record.cells)) for record in found]
-    if not words:
+    if path.suffix.lower() not in (".csv", ".tsv"):
+        return [stripped for line in lines_of(text) if (stripped := line.strip(" \t"))]
+    rows = [each.cells for each in records(text, usual_delimiter(text) or ",")]
+    if len(rows) == 1:
+        return list(filter(None, rows[0]))
+    names = {*HEADINGS, "text", "sentence"} - {"id", "index"}
+    headings = [(y, x) for y, row in enumerate(rows[:3]) for x, cell in enumerate(row) if cell.casefold() in names]
+    top, column = headings[0] if headings else (-1, 0)
+    return [cell for row in rows[top + 1 :] for cell in row[column : column + 1] if cell]
+
+
+def read_word_list(path: Path) -> list[str]:
+    """As `read_lines`; but commas and tabs part words too, and on a single line so do blanks."""
+    lines = read_lines(path)
+    marks = "[,;\t]" if lines[1:] or re.search("[,;\t]", "".join(lines)) else " "
+    words = [word.strip() for line in lines for word in (re.split(marks, line) if line[1:] else [line])]
+    if not any(words):
         raise WordmapError(f"{path.name} holds no words; write one a line.")
     return list(dict.fromkeys(filter(None, words)))

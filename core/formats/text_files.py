@@ -1,6 +1,7 @@
 """Hands a text file to the reader that its layout calls for."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -31,7 +32,10 @@ def layout_of(item: Item, options: Options) -> Layout:
             size += len(line)
             if size > _SAMPLE_BYTES and len(lines) > 8:
                 break
-    layout = find_layout(lines)
+    is_tsv = item.plain_name.lower().endswith(".tsv")
+    layout = find_layout(
+        lines, is_tsv and any(re.search(r"meta(data)?\.tsv$", each.plain_name) for each in item.siblings())
+    )
     filled = sum(bool(line.strip(" \t\r\n,;")) for line in lines[layout.skip :]) if layout else 0
     if layout is None or layout.agreeing * 3 < filled:
         raise WordmapError(

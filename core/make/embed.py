@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from wordmap.core.errors import WordmapError
-from wordmap.core.files import read_document, user_path
-from wordmap.core.formats.rows import HEADINGS, is_number, lines_of, records, usual_delimiter
+from wordmap.core.files import user_path
+from wordmap.core.formats.rows import is_number, lines_of, read_lines
 from wordmap.core.formats.write import check_target, save
 from wordmap.core.progress import Progress
 from wordmap.core.space.source import open_source
@@ -22,12 +22,7 @@ def read_texts(source: str, progress: Progress) -> tuple[Sequence[str], str]:
     if not (path.is_file() and _is_list(path)):
         space = open_source(source, progress)
         return space.words, f"the vocabulary of {space.name}"
-    text = read_document(path)
-    lines = [line.strip(" \t") for line in lines_of(text)]
-    if path.suffix.lower() in (".csv", ".tsv"):
-        lines = [each.cells[0] for each in records(text, usual_delimiter(text) or ",")]
-        lines = lines[1:] if lines and lines[0].casefold() in {*HEADINGS, "text", "sentence"} else lines
-    return [line for line in lines if line.strip()], f"the lines of {path.name}"
+    return read_lines(path), f"the lines of {path.name}"
 
 
 def _is_list(path: Path) -> bool:

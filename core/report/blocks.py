@@ -10,7 +10,7 @@ from wordmap.core.wording import visible
 Cell = str | int | float | None
 Tone = Literal["plain", "note", "strong", "warning", "heading", "code"]
 Link = Any
-"""The Request to open when the user chooses something. Links are not saved."""
+"""The Request or Word to open when the user chooses something. Links are not saved."""
 
 
 class Part(Struct, frozen=True, omit_defaults=True):

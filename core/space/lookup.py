@@ -34,6 +34,12 @@ class Match(Struct, frozen=True, eq=False):
         return unit(self.vector)
 
     @property
+    def is_whole_word(self) -> bool:
+        """Whether it can stand for the typed word in a test: a row that is not zero, nor a tokenizer's ##piece."""
+        is_piece = self.how == "key convention" and self.word.startswith("##")
+        return self.row is not None and bool(self.vector.any()) and not is_piece
+
+    @property
     def substitution(self) -> str | None:
         if self.how == "subwords":
             return f"{quoted(self.typed)} has no row, and is built from its subwords."
@@ -87,7 +93,7 @@ def require(space: Space, typed: str, case: Case = "prefer-exact") -> Match:
 def find_strictly(space: Space, typed: str) -> Match | None:
     """For the word lists of bias tests: exact case in a cased space, lest the flower daisy become the name Daisy."""
     match = find(space, typed, "exact" if is_cased(space) else "prefer-exact")
-    return match if match and match.vector.any() else None
+    return match if match and match.is_whole_word else None
 
 
 def find_all(space: Space, words: Iterable[str], case: Case) -> tuple[list[Match], list[str]]:

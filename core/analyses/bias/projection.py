@@ -17,7 +17,7 @@ from wordmap.core.space.space import Space
 from wordmap.core.wording import counted, listed
 
 from ..probes import Pair
-from ..query import explore
+from ..query import Word
 from ..registry import Request, Result, Seed
 from .lists import ABOUT_VECTORS, Group, Used, credit, lists_table, look_up, look_up_pairs, lookup_rule, units
 
@@ -52,7 +52,7 @@ class Projected(Result, frozen=True, kw_only=True):
     def blocks(self) -> list[Block]:
         items = list(self.projections.items())
         charted = items if len(items) <= _CHARTED + 10 else items[: _CHARTED // 2] + items[-_CHARTED // 2 :]
-        bars = tuple(Bar(word, value, link=explore(word, Protocol())) for word, value in charted)
+        bars = tuple(Bar(word, value, link=Word(word)) for word, value in charted)
         lines: list[tuple[str, Cell]] = [
             ("direct bias", f"{self.direct_bias:.4f}, the mean |cosine| of {counted(len(items), 'word')}"),
             ("variance on the axis", f"{self.variance_explained:.1%}"),

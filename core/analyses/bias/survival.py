@@ -17,6 +17,7 @@ _A_SIDE = 500
 _NEIGHBOURS = 100
 _STARTS = 10
 _SAMPLED = 1000
+_FEWEST = 5
 
 
 class Survival:
@@ -51,5 +52,7 @@ class Survival:
         return max(agreement, 1 - agreement)
 
     def _neighbours(self, units: Floats, places: Ints, progress: Progress) -> float | None:
+        if len(places) < _FEWEST:
+            return None
         found = nearest(units, places, min(_NEIGHBOURS, len(units) // 4), progress)
         return pearson(self._bias[places].astype(np.float64), (self._bias[found] > 0).sum(axis=1).astype(np.float64))

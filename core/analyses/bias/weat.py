@@ -8,13 +8,12 @@ from msgspec import Meta, structs
 
 from wordmap.core.arrays import Floats
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.query.protocol import Protocol
 from wordmap.core.report.blocks import Bar, Bars, Block, Cell, Table, Text, facts, table
 from wordmap.core.space.lookup import Match
 from wordmap.core.space.space import Space
 
 from ..evaluation.statistics import DRAWS, Interval, middle_95, resampled_counts, shown
-from ..query import explore
+from ..query import Word
 from ..registry import Request, Result, Seed
 from .lists import ABOUT_VECTORS, Group, Used, credit, lists_table, look_up, lookup_rule, refusal, units
 from .permutation import Significance, significance
@@ -59,7 +58,7 @@ class Association(Result, frozen=True, kw_only=True):
         ]
         labelled = zip([(word, side) for side in (x, y) for word in side.words], self.associations, strict=True)
         bars = [
-            Bar(word, value, side.name, "plain" if side is x else "heading", explore(word, Protocol()))
+            Bar(word, value, side.name, "plain" if side is x else "heading", Word(word))
             for (word, side), value in sorted(labelled, key=lambda each: -each[1])
         ]
         meaning = f"Above 0, {x.name} lie nearer to {a.name} than {y.name} do. {ABOUT_VECTORS}"

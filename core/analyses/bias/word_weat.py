@@ -6,11 +6,10 @@ import numpy as np
 from msgspec import Struct
 
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.query.protocol import Protocol
 from wordmap.core.report.blocks import Bar, Bars, Block, Table, Text, table
 from wordmap.core.space.space import Space
 
-from ..query import explore
+from ..query import Word
 from ..registry import Request, Result, Seed
 from .lists import ABOUT_VECTORS, Group, Used, credit, lists_table, look_up, lookup_rule, refusal, units
 from .permutation import significance
@@ -34,9 +33,7 @@ class WordEffects(Result, frozen=True):
 
     def blocks(self) -> list[Block]:
         _, a, b = self.lists
-        bars = tuple(
-            Bar(e.word, e.effect_size, f"p {e.p_value:.4f}", link=explore(e.word, Protocol())) for e in self.words
-        )
+        bars = tuple(Bar(e.word, e.effect_size, f"p {e.p_value:.4f}", link=Word(e.word)) for e in self.words)
         chart = Bars(f"{self.probe}: effect sizes", "effect size", bars, ABOUT_VECTORS, ends=(b.name, a.name))
         return [Text(self.refusal, "warning") if self.refusal else chart, lists_table(self.lists, self.conventions)]
 

@@ -11,7 +11,7 @@ from wordmap.core.query.protocol import BENCHMARK, Protocol
 from wordmap.core.report.blocks import Block, Column, Row, Table, Text, notes, table
 from wordmap.core.space.space import Space
 
-from ..query import explore
+from ..query import Word
 from ..registry import Request, Result, Seed
 from . import statistics
 from .exam import set_paper
@@ -85,7 +85,7 @@ class Comparison(Result, frozen=True, kw_only=True):
         changed = [
             Row(
                 (e.word, e.overlap, *[e.noise_floor] * len(noise), ", ".join(e.first), ", ".join(e.second)),
-                link=explore(e.word, Protocol()),
+                link=Word(e.word),
             )
             for e in self.overlap.changed
         ]

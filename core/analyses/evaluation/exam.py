@@ -29,9 +29,8 @@ class Finder:
     def __call__(self, word: str) -> int:
         if word not in self.rows:
             match = find(self._space, word, self._protocol.case)
-            row = NO_ROW if match is None or match.row is None or not match.vector.any() else match.row
-            is_piece = match is not None and match.word.startswith("##") and match.how == "key convention"
-            self.rows[word] = NO_ROW if is_piece or row >= (self._protocol.limit or len(self._space)) else row
+            row = match.row if match and match.row is not None and match.is_whole_word else NO_ROW
+            self.rows[word] = row if row < (self._protocol.limit or len(self._space)) else NO_ROW
         return self.rows[word]
 
     def notes(self) -> list[str]:
