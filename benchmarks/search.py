@@ -49,11 +49,11 @@ def processes(space: wordmap.Space, path: str, home: Path) -> None:
         "A later process, to its first answer", median_run(theirs, lines[0]).seconds, median_run(ours, lines[0]).seconds
     )
     their_batch = median_run(theirs, "".join(lines), 3).seconds
-    for form in ("table", "csv", "json"):
+    for form in ("table", "json", "json --rank-excluded"):
         ratio(
             f"1,000 queries on standard input, as {form}",
             their_batch,
-            median_run([*ours, "--format", form], "".join(lines)).seconds,
+            median_run([*ours, "--format", *form.split()], "".join(lines)).seconds,
         )
 
 

@@ -41,6 +41,18 @@ def test_the_four_formats_carry_the_answer_and_the_protocol(command):
     assert "raw vectors" in command(*arguments, "table").stdout
 
 
+def test_a_big_batch_names_the_excluded_inputs_that_it_does_not_rank(command, monkeypatch):
+    pytest.importorskip("numkong", reason="NumKong has no release for this Python")
+    monkeypatch.setattr("wordmap.core.search.codes.SMALLEST", 0)
+    wordmap.convert(naive.hard_space("plain", 500, 64), "v.bin")
+    quick, whole = (
+        command("query", "-v", "v.bin", "--format", "json", *flags, given="w1 - w2 + w3").records()[0]
+        for flags in ([], ["--rank-excluded"])
+    )
+    assert (quick["excluded"], quick["excluded_unranked"]) == (whole["excluded"][:2], ["w2"])
+    assert (whole["excluded"][2]["rank"], whole["excluded_unranked"]) == (500, [])
+
+
 def test_standard_input_goes_on_past_a_bad_line(command):
     result = command("query", "-v", "toy", "--format", "json", given="\ufeffking\r\n\nzebra\ndog ~ cat", status=1)
     assert [record["query"] for record in result.records()] == ["king", "dog ~ cat"]

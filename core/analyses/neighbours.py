@@ -37,6 +37,8 @@ class Posed(Struct, frozen=True, eq=False):
     query: Query
     whole: Question
     ask: Ask
+    ranks_excluded: bool = True
+    """Whether its JSON ranks the excluded inputs that lie below the table."""
 
 
 class Neighbours(Result, frozen=True):
@@ -107,10 +109,14 @@ class Neighbours(Result, frozen=True):
         columns = (Column("#"), Column("word"), Column(self.protocol.score_name, bar=full), Column(""))
         return Table("", columns, tuple(rows))
 
-    def footnotes(self) -> list[str]:
+    @property
+    def _excluded_below(self) -> list[str]:
         space, _, order = self._search
         shown = {place.row for place in order.top}
-        below = [space.words[row] for row in _barred_rows(space, self.question) if row not in shown]
+        return [space.words[row] for row in _barred_rows(space, self.question) if row not in shown]
+
+    def footnotes(self) -> list[str]:
+        below = self._excluded_below
         sentences = [f"Also excluded, further down: {listed(below, 8)}."] if below else []
         return sentences + ([] if self.neighbours else ["No candidate is left to be an answer."])
 
@@ -143,7 +149,11 @@ class Neighbours(Result, frozen=True):
         return [queries_table([self.report_row()])]
 
     def records(self) -> list[dict[str, Any]]:
-        return [msgspec.to_builtins(self) | {"excluded": msgspec.to_builtins(self.excluded)}]
+        if self._search[1].ranks_excluded:
+            excluded, unranked = list(self.excluded), []
+        else:
+            excluded, unranked = [hit for hit, barred in self.listing if barred], self._excluded_below
+        return [msgspec.to_builtins(self) | {"excluded": msgspec.to_builtins(excluded), "excluded_unranked": unranked}]
 
     def data(self) -> Table:
         wanted = self.expected
@@ -165,11 +175,13 @@ def pose(space: Space, query: Query, whole: Question) -> Posed:
 
 
 def answer(
-    space: Space, batch: Sequence[Posed], progress: Progress = SILENT, rank_excluded: bool = False
+    space: Space, batch: Sequence[Posed], progress: Progress = SILENT, rank_excluded: bool | None = None
 ) -> list[Neighbours]:
-    if rank_excluded:
-        for posed in batch:
-            posed.ask.track = [*posed.ask.track, *_barred_rows(space, posed.ask.question)]
+    """Excluded inputs below the table are ranked now (True), when they are asked for (None), or not in JSON (False)."""
+    for posed in batch if rank_excluded else ():
+        posed.ask.track = [*posed.ask.track, *_barred_rows(space, posed.ask.question)]
+    if rank_excluded is False:
+        batch = [msgspec.structs.replace(posed, ranks_excluded=False) for posed in batch]
     orders = rank(space, [posed.ask for posed in batch], progress)
     return [neighbours_from(space, posed, order) for posed, order in zip(batch, orders, strict=True)]
 

@@ -58,7 +58,7 @@ class Word(Struct, frozen=True):
 
 
 def run_queries(
-    space: Space, queries: Sequence[Query], progress: Progress = SILENT, rank_excluded: bool = False
+    space: Space, queries: Sequence[Query], progress: Progress = SILENT, rank_excluded: bool | None = None
 ) -> Iterator[Result | QueryError]:
     """Answer in order, sharing passes over the rows. A bad query yields its error and spoils no other."""
     from .neighbours import Posed, answer

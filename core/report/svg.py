@@ -60,11 +60,11 @@ def _plot(plot: Plot) -> tuple[list[str], int, int]:
         shapes.append(_line(pixels[line.start], pixels[line.end], style))
     for point, (x, y), (label, size), place in zip(plot.points, pixels, labels, places, strict=True):
         ink, tip = _INK.get(point.tone, "#111"), escape(visible(point.label))
-        shapes.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3" fill="{ink}"><title>{tip}</title></circle>')
         if place:
             left, middle = _LEFT + place[0] * _CELL_WIDTH, _TOP + (place[1] + 0.5) * _CELL_HEIGHT
             nearest = (min(max(x, left), left + size * _CELL_WIDTH), min(max(y, middle - 6), middle + 6))
             shapes += [_line((x, y), nearest, 'stroke="#ccc"'), _text(left, middle + 4, label, fill=ink)]
+        shapes.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3" fill="{ink}"><title>{tip}</title></circle>')
     bottom, end, centre = _TOP + height, 'text-anchor="end"', 'text-anchor="middle"'
     shapes += [
         _text(_LEFT, bottom + 16, f"{frame.x_range[0]:.2f}"),

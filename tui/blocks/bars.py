@@ -23,7 +23,9 @@ def draw_bars(sheet: Sheet, chart: Bars) -> None:
     mark = None if chart.threshold is None else min(round(left + chart.threshold * scale), room)
     sheet.paragraph(chart.title, "heading")
     if chart.ends:
-        sheet.paragraph(f"◂ {chart.ends[0]} │ {chart.ends[1]} ▸", "label")
+        negative, positive = (visible(end) for end in chart.ends)
+        zero = label_width + number_width + 2 + left
+        sheet.add([(clipped(padded(f"◂ {negative} ", zero, to_right=True) + f"│ {positive} ▸", sheet.width), "label")])
     for item, label, number in zip(chart.bars, labels, numbers, strict=True):
         head = f"{padded(clipped(label, label_width), label_width)} {number:>{number_width}} "
         role = "faint bar" if item.tone == "note" else "bar" if item.value >= 0 else "negative bar"

@@ -10,7 +10,7 @@ from wordmap.core.wording import visible
 from .sheet import Sheet, Span, Target, bar, padded, width_of, wrapped
 
 _LONGEST_BAR, _SHORTEST_BAR = 20, 3
-_NARROWEST_TEXT = 8
+_NARROWEST_TEXT, _LONG_TEXT = 8, 16
 
 
 class _Layout:
@@ -28,18 +28,20 @@ class _Layout:
         if self._excess(room) + bars * (_SHORTEST_BAR + 1) > 0:
             words = [max(map(width_of, name.split()), default=0) for name in self.names]
             self.widths = [max(size, min(word, 14)) for size, word in zip(content, words, strict=True)]
-        self._squeeze_text(room)
+        # One very long word should not cost every row its bar.
+        self._squeeze_text(room - (bars == 1) * (_SHORTEST_BAR + 1), _LONG_TEXT)
+        self._squeeze_text(room, _NARROWEST_TEXT)
         self.bar = min(-self._excess(room) // bars - 1, _LONGEST_BAR) if bars else 0
         self.bar = self.bar if self.bar >= _SHORTEST_BAR else 0
 
     def _excess(self, room: int) -> int:
         return sum(width + self.gap for width in self.widths if width) - self.gap - room
 
-    def _squeeze_text(self, room: int) -> None:
+    def _squeeze_text(self, room: int, least: int) -> None:
         texts = [index for index, is_number in enumerate(self.numeric) if not is_number]
         while texts and (excess := self._excess(room)) > 0:
             widest = max(texts, key=self.widths.__getitem__)
-            if self.widths[widest] <= _NARROWEST_TEXT:
+            if self.widths[widest] <= least:
                 break
             self.widths[widest] -= max(min(excess, self.widths[widest] // 8), 1)
 

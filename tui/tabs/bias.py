@@ -39,7 +39,7 @@ class BiasTab(Workbench):
         name, kind = getattr(self.request, "name", ""), self.request.kind_name
         return [
             chip("analogy", "doctor", kind == "stability"),
-            chip("projection", "occupations", kind == "projection"),
+            chip("axis", "occupations", kind == "projection"),
             *(
                 chip(f"{'WEAT ' * (number == 1)}{number}", f"weat-{number}", name == f"weat-{number}")
                 for number in range(1, 11)

@@ -25,6 +25,7 @@ _ANSWERS_A_BATCH = 20_000
 @options.vectors
 @options.answers
 @click.option("--threshold", type=click.FloatRange(-1, 1), help="Where the line is drawn for x ~ {…}.")
+@click.option("--rank-excluded", is_flag=True, help="In JSON, rank every excluded input even in a big batch.")
 @options.protocol()
 @options.reading
 @options.output
@@ -33,6 +34,7 @@ def query_command(
     source: str,
     k: int,
     threshold: float | None,
+    rank_excluded: bool,
     protocol: Protocol,
     open_space: options.Opener,
     output: Output,
@@ -43,12 +45,14 @@ def query_command(
     """
     Query("", protocol, k)
     space, line, failed = open_space(source), 0, False
+    # On a big space, deep ranks would double the time of a batch.
+    rank_excluded = output.form == "json" and (rank_excluded or bool(words) or space.codes is None)
     for texts in [options.expressions(words)] if words else _arriving_lines():
         numbered = [(number, text) for number, text in enumerate(texts, line + 1) if words or text.strip()]
         line += len(texts)
         for span in spans(len(numbered), _ANSWERS_A_BATCH // k):
             queries = [Query(text.strip(), protocol, k, threshold=threshold) for _, text in numbered[span]]
-            outcomes = run_queries(space, queries, rank_excluded=output.form == "json")
+            outcomes = run_queries(space, queries, rank_excluded=rank_excluded)
             for (number, _), query, outcome in zip(numbered[span], queries, outcomes, strict=True):
                 if isinstance(outcome, QueryError):
                     failed = True

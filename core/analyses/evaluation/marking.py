@@ -18,7 +18,8 @@ from .exam import DEEP, SHALLOW, Exam, Marks
 from .plain import mark_plainly
 from .tile import tile_places, word_vectors
 
-BLOCK = 8192
+# Not a power of two, at which a block's lines would all compete for the same places in the cache.
+BLOCK = 8_128
 _WORDS_A_PASS = 2048
 _QUESTIONS_A_PASS = 200_000
 
