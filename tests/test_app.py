@@ -76,6 +76,16 @@ async def test_a_burst_of_keys_keeps_its_order():
         assert [entry.title for entry in app.state.session.entries()] == ["dog", "cat"]
 
 
+async def test_an_export_holds_what_was_kept_just_before_it():
+    async with driven("toy") as app:
+        await app.keys("enter")
+        for key in ["ctrl+u", *"dog", "enter", "ctrl+s"]:
+            app.post_message(events.Key(key, key if len(key) == 1 else None))
+        await app.settle()
+        await app.keys("enter")
+        assert [row["Query"] for row in tables(Path("wordmap-report.md").read_text(encoding="utf-8"))[0]][1:] == ["dog"]
+
+
 async def test_walking_scrolling_and_a_deep_rank():
     async with driven() as app:
         await app.type("king - man + woman = boy")

@@ -60,6 +60,12 @@ def test_counts_by_hand():
     assert weighted.vector("hot")[1] == pytest.approx(np.log(5 * 44 / (5 * 20)))
 
 
+def test_the_lessons_tiny_spaces_learn_only_from_order(gensim):
+    text = "man : woman :: {king, prince, boy} : {queen, princess, girl}"
+    assert wordmap.query(wordmap.load("tiny-skipgram"), text).success_rate == 1
+    assert wordmap.query(wordmap.load("tiny-shuffled"), text).success_rate < 0.5
+
+
 def test_phrases(gensim):
     draw = random.Random(0)
     Path("c.txt").write_text(

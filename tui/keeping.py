@@ -44,7 +44,7 @@ def keep(app: "WordmapApp", asked: Request | Shown) -> None:
 
 def keep_query(app: "WordmapApp") -> None:
     """The whole query's exact result, whichever step is in view."""
-    keep(app, structs.replace(app.state.query, step=None))
+    keep(app, structs.replace(app.state.query.to_keep(), step=None))
     if app.state.text.strip():
         remember("history", app.state.text)
 
@@ -58,7 +58,7 @@ def keep_view(app: "WordmapApp") -> None:
 
         keep(app, Contrast(state.text, state.protocol))
     elif state.tab == "Explore" and state.side == "Before":
-        keep(app, state.query)
+        keep(app, state.query.to_keep())
     else:
         raise WordmapError("No finished result is in view; wait for one, or choose one.")
 

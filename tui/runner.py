@@ -62,7 +62,12 @@ class Runner:
         job = self._jobs[slot] = Job(failed or self._complain)
         threading.Thread(target=self._run, args=(slot, job, work, done, delay), daemon=True).start()
 
-    def submit_in_turn(self, work: Callable[[Progress], Value], done: Callable[[Value], object]) -> None:
+    def submit_in_turn(
+        self,
+        work: Callable[[Progress], Value],
+        done: Callable[[Value], object],
+        failed: Callable[[WordmapError], object] | None = None,
+    ) -> None:
         """Never replaced, and finished only after what was submitted this way before it."""
         earlier, slot = self._last_in_turn, object()
 
@@ -72,7 +77,7 @@ class Runner:
             return work(progress)
 
         self._last_in_turn = slot
-        self.submit(slot, in_turn, done)
+        self.submit(slot, in_turn, done, failed)
 
     def cancel(self, slot: object) -> None:
         if job := self._jobs.pop(slot, None):

@@ -21,7 +21,6 @@ from .expected import Expected, expected_rows, judge
 from .query import Query, Word
 from .registry import Result
 
-TOP_ANSWERS_IN_A_REPORT = 5
 _REPORT_COLUMNS = ("Query", "Protocol", "Top answers", "Expected", "Rank")
 
 
@@ -133,8 +132,7 @@ class Neighbours(Result, frozen=True):
 
     def report_row(self) -> Row:
         score = Column("score").text
-        most = self._search[1].query.k if self._search[1].query.k != 10 else TOP_ANSWERS_IN_A_REPORT
-        answers = ", ".join(f"{as_typed(hit.word)} {score(hit.score)}" for hit in self.neighbours[:most])
+        answers = ", ".join(f"{as_typed(hit.word)} {score(hit.score)}" for hit in self.neighbours)
         if self.verdict and self.listing[0][1]:
             best = self.listing[0][0]
             answers += f" (excluded: {as_typed(best.word)} {score(best.score)})"

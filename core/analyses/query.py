@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from wordmap.core import limits
 from wordmap.core.errors import QueryError, WordmapError
@@ -37,6 +37,10 @@ class Query(Request, frozen=True, tag="query"):
     @property
     def title(self) -> str:
         return self.text
+
+    def to_keep(self) -> "Query":
+        """As the app keeps it: with five answers, which is what a cell of a report can show well."""
+        return self if "~" in self.text else structs.replace(self, k=5)
 
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Result:
         (outcome,) = run_queries(spaces[0], [self], progress)

@@ -70,7 +70,7 @@ class Lesson(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         protocol = step.protocol or Protocol()
         match next((view for view in _VIEWS if getattr(step, view)), None):
             case "query":
-                return query.Query(step.query, protocol, step=step.step)
+                return query.Query(step.query, protocol, step=step.step).to_keep()
             case "explain":
                 return Explain(step.explain, protocol)
             case "map":

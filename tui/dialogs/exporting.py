@@ -1,10 +1,10 @@
 """Getting results out: a report, one view as data, or Markdown on the terminal itself."""
 
+import itertools
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ from textual.app import SuspendNotSupported
 
 from wordmap.core.errors import WordmapError
 from wordmap.core.files import WouldOverwrite, user_path, write_document
+from wordmap.core.progress import Progress
 from wordmap.core.report import document
 from wordmap.core.report.outputs import as_text, format_of
 from wordmap.core.session.entry import Entry
@@ -22,26 +23,19 @@ from .forms import Form, choice
 if TYPE_CHECKING:
     from ..app import WordmapApp
 
-Write = Callable[[Path, bool], list[Path]]
+Write = Callable[[Path, bool, Progress], list[Path]]
 
 
-def _with_entries(app: "WordmapApp", then: Callable[[list[Entry], str], object]) -> None:
-    """The session or, with nothing kept, the query in view."""
-    state, space = app.state, app.state.space
-    if entries := state.session.entries():
-        then(entries, f"{counted(len(entries), 'entry', 'entries')}, as Markdown that wordmap replay can re-run.")
-    elif space and state.answer and not state.veiled:
-        query = state.query
-        hint = "Nothing is kept, so this exports the query in view."
-        app.runner.submit(
-            "export", lambda p: Entry.of(query, [space], query.run([space], p)), lambda e: then([e], hint)
-        )
-    else:
+def _gatherer(app: "WordmapApp") -> Callable[[Progress], list[Entry]]:
+    """The session or, with nothing kept, the query in view. Run in turn, it includes what is still being kept."""
+    state, space, query = app.state, app.state.space, app.state.query.to_keep()
+    if space is None or not (len(state.session) or (state.text.strip() and not state.problem and not state.veiled)):
         raise WordmapError("There is nothing to export; type a query first.")
+    return lambda progress: state.session.entries() or [Entry.of(query, [space], query.run([space], progress))]
 
 
 def _free_name(stem: str, suffix: str) -> str:
-    names = (f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))
+    names = (f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in itertools.count(1))
     return next(name for name in names if not Path(name).exists())
 
 
@@ -49,7 +43,7 @@ def _ask_where(app: "WordmapApp", title: str, name: str, hint: str, write: Write
     def start(typed: str, overwrite: bool = False) -> None:
         if not typed.strip():
             raise WordmapError("The name is empty; type one.")
-        app.runner.submit(object(), lambda _: write(user_path(typed.strip()), overwrite), done, partial(failed, typed))
+        app.runner.submit_in_turn(partial(write, user_path(typed.strip()), overwrite), done, partial(failed, typed))
 
     def done(paths: list[Path]) -> None:
         app.say(f"Wrote {listed([paths[0], *(path.name for path in paths[1:])], 4)}")
@@ -66,14 +60,18 @@ def _ask_where(app: "WordmapApp", title: str, name: str, hint: str, write: Write
 
 
 def export(app: "WordmapApp") -> None:
-    def ask(entries: list[Entry], hint: str) -> None:
-        _ask_where(app, "Export", _free_name("wordmap-report", ".md"), hint, partial(document.export, entries))
+    gather, count = _gatherer(app), len(app.state.session)
+    hint = "Nothing is kept, so this exports the query in view."
+    hint = f"{counted(count, 'entry', 'entries')}, as Markdown that wordmap replay can re-run." if count else hint
 
-    _with_entries(app, ask)
+    def write(path: Path, overwrite: bool, progress: Progress) -> list[Path]:
+        return document.export(gather(progress), path, overwrite)
+
+    _ask_where(app, "Export", _free_name("wordmap-report", ".md"), hint, write)
 
 
 def print_report(app: "WordmapApp") -> None:
-    def show(entries: list[Entry], _: str) -> None:
+    def show(entries: list[Entry]) -> None:
         try:
             with app.suspend(), suppress(KeyboardInterrupt, EOFError):
                 print(f"\n{document.render(entries)}", file=sys.__stdout__)
@@ -82,7 +80,7 @@ def print_report(app: "WordmapApp") -> None:
         except SuspendNotSupported:
             app.complain(WordmapError("This terminal cannot be left for a moment; run wordmap export in another."))
 
-    _with_entries(app, show)
+    app.runner.submit_in_turn(_gatherer(app), show)
 
 
 def save_view(app: "WordmapApp") -> None:
@@ -91,7 +89,7 @@ def save_view(app: "WordmapApp") -> None:
     if result is None or app.state.veiled:
         raise WordmapError("No finished result is in view; wait for one, or choose one.")
 
-    def write(path: Path, overwrite: bool) -> list[Path]:
+    def write(path: Path, overwrite: bool, _: Progress) -> list[Path]:
         if not (form := format_of(path)):
             raise WordmapError("That suffix names no format; use .csv, .json, .svg or .md.")
         write_document(path, as_text(result, form), overwrite)

@@ -51,6 +51,9 @@ class Dialog(Wired, ModalScreen[None]):
 
 
 class Form(Dialog):
+    # Before the field sees it, so that the form is acted on before any key that follows.
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "submit", priority=True)]
+
     def __init__(self, title: str, fields: dict[str, str], submit: Callable[..., object], hint: str = "") -> None:
         """`submit` gets the values in order. If it raises a WordmapError, the form comes back with the message."""
         super().__init__(title)
@@ -65,7 +68,7 @@ class Form(Dialog):
         if self._problem:
             yield Static(plain(self._problem), classes="problem")
         yield Chips(
-            [Chip("OK", self.on_input_submitted, key="enter"), Chip("cancel", self.action_close, key="esc")],
+            [Chip("OK", self.action_submit, key="enter"), Chip("cancel", self.action_close, key="esc")],
             focusable=False,
         )
 
@@ -73,7 +76,7 @@ class Form(Dialog):
         for field in self._fields:
             field.cursor_position = len(field.value)
 
-    def on_input_submitted(self) -> None:
+    def action_submit(self) -> None:
         values, app = [field.value for field in self._fields], self.app
         try:
             if self.leave():
