@@ -31,7 +31,8 @@ async def picture(name: str) -> str:
             while not app.runner.is_idle:
                 await pilot.pause(0.2)
         # Without its web fonts, the picture fetches nothing.
-        return re.sub(r"(?s)@font-face \{.*?\}", "", app.export_screenshot(simplify=True))
+        svg = re.sub(r"(?s)@font-face \{.*?\}", "", app.export_screenshot(simplify=True))
+        return svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
 
 
 if __name__ == "__main__":

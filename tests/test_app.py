@@ -231,6 +231,14 @@ async def test_switching_spaces_keeps_the_session(serve):
         )
 
 
+async def test_without_a_home_the_app_says_so_and_can_still_export(monkeypatch):
+    Path("file").touch()
+    monkeypatch.setenv("WORDMAP_HOME", "file/home")
+    async with driven("toy") as app:
+        await app.keys("enter", "ctrl+s", "enter")
+        assert "Cannot save the session" in app.said() and wordmap.replay("wordmap-report.md").entries == 1
+
+
 async def test_the_file_picker():
     Path("garden.txt").write_text(PLAIN, encoding="utf-8")
     async with driven("toy", size=(100, 30)) as app:

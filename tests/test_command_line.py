@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import os
 import random
@@ -158,6 +159,50 @@ def test_a_full_disk_leaves_nothing_half_written(process, home):
         running = process(*arguments, preexec_fn=limit, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"})
         assert running.communicate()[1].startswith("wordmap: Cannot") and running.returncode == 1
     assert os.listdir() == ["v.bin"] and not [path for path in (home / "stores").iterdir() if path.is_dir()]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on private memory")
+@pytest.mark.parametrize(
+    ("content", "arguments", "limit"),
+    [
+        (b"", ["a" * 4001], "4,000 characters"),
+        (b"", ["+".join("a" * 257)], "256 terms"),
+        (b"", ["(" * 1000], "32 levels"),
+        (b"", ["a", "-k", "10001"], "10,000"),
+        (b"9 999999999\na \0\0\0\0", ["a"], "65,536"),
+        (b"a" + b" 1" * 65_537, ["a"], "65,536"),
+        (b"999999999999999 65536\na \0\0\0\0", ["a"], "incomplete"),
+        (gzip.compress(b"1" * (1 << 22)) * 2000, ["a"], "4 MiB"),
+        (gzip.compress(b"a 1 2\n") + gzip.compress((b" " * 9999 + b"\n") * 400) * 2000, ["a"], "200 times"),
+        (b"\x80\x04Nr\xff\xff\xff\x7f.", ["a"], "pickle"),
+    ],
+    ids=range(10),
+)
+def test_each_limit_refuses_within_a_cap_on_memory_and_time(process, content, arguments, limit):
+    import resource
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+
+    Path("v").write_bytes(content or b"a 1 2\n")
+    running = process("query", *arguments, "-v", "v", preexec_fn=cap, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
+    assert limit in running.communicate()[1] and running.returncode == 1
+
+
+@posix
+def test_a_session_killed_while_saving_keeps_all_that_it_had_confirmed():
+    code = (
+        "import examples; from wordmap.core.session.log import Session\n"
+        "session, entries = Session(), examples.entries()\n"
+        "while True: session.add(entries[len(session) % 20]); print(len(session), flush=True)"
+    )
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent)}
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, env=environment) as saver:
+        lines = [saver.stdout.readline() for _ in range(200)]
+        saver.kill()
+        confirmed = int([*lines, *saver.stdout][-1])
+    assert len(log.latest_session().entries) >= confirmed >= 200
 
 
 @posix
