@@ -1,5 +1,7 @@
 """Array types, and the few vector operations that every part uses."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,18 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
+
+# glibc hands memory back to the system unless it has once freed a larger block, and work done block by block then
+# spends a third of its time on page faults. This block is never touched.
+np.empty(16 << 20, np.uint8)
+
+
+@contextmanager
+def unbuffered() -> Iterator[None]:
+    """numpy copies a broadcast operand if its lines are shorter than its buffer, which doubles a simple step's time."""
+    with np.errstate():
+        np.setbufsize(512)
+        yield
 
 
 def length(vector: Floats) -> float:

@@ -72,11 +72,10 @@ class Neighbours(Result, frozen=True):
         hits = [_hit(space, places[row]) for row in rows if places[row].bar == "excluded"]
         return tuple(sorted(hits, key=lambda hit: hit.rank))
 
-    @cached_property
+    @property
     def listing(self) -> list[tuple[Hit, bool]]:
         """The table's lines in order, and whether each is excluded."""
-        space, _, order = self._search
-        return [(_hit(space, place), bool(place.bar)) for place in order.top]
+        return self.__dict__["listing"]
 
     @property
     def verdict(self) -> str | None:
@@ -186,18 +185,19 @@ def answer(
 
 def neighbours_from(space: Space, posed: Posed, order: Order) -> Neighbours:
     question, whole = posed.ask.question, posed.whole
+    listing = [(_hit(space, place), bool(place.bar)) for place in order.top]
     result = Neighbours(
         query=posed.query.text,
         parsed=str(question),
         protocol=question.protocol,
-        neighbours=tuple(_hit(space, place) for place in order.top if not place.bar),
+        neighbours=tuple(hit for hit, barred in listing if not barred),
         expected=judge(space, question, order),
         offset=question.offset_name,
         steps=tuple(written(whole.expression[: count + 1]) for count in range(len(whole.expression))),
         step=len(question.matches),
         notes=(*whole.remarks(space), *_protocol_remarks(question, whole.protocol)),
     )
-    result.__dict__["search"] = (space, posed, order)
+    result.__dict__.update(search=(space, posed, order), listing=listing)
     return result
 
 

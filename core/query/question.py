@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from wordmap.core.arrays import Floats, Ints, cosine, length
+from wordmap.core.arrays import Floats, Ints, cosine, length, unit
 from wordmap.core.errors import QueryError
 from wordmap.core.space.lookup import Match, find, find_all, require
 from wordmap.core.space.space import Space
@@ -54,12 +54,15 @@ class Question(Struct, frozen=True, eq=False):
         return np.array([term.weight for term in self.expression])
 
     def scaled(self, match: Match) -> Floats:
-        return match.unit if self.protocol.normalize or self.protocol.method != "add" else match.vector
+        return self._scaled(match.vector)
+
+    def _scaled(self, vectors: Floats) -> Floats:
+        return unit(vectors) if self.protocol.normalize or self.protocol.method != "add" else vectors
 
     @property
     def vectors(self) -> Floats:
         """One a term, scaled as the protocol says, without the weights."""
-        return np.array([self.scaled(match) for match in self.matches])
+        return self._scaled(np.array([match.vector for match in self.matches]))
 
     def vector(self) -> Floats:
         """The weighted sum, never rescaled."""

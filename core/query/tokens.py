@@ -22,6 +22,7 @@ _TOKEN = re.compile(
        | (?P<stray>\S)""",
     re.VERBOSE,
 )
+_IS_PLAIN = re.compile(_PLAIN)
 _HYPHENATED = re.compile(rf"[{re.escape(_DASHES)}]{_PLAIN}")
 _MOST_HYPHENS = 8
 
@@ -63,7 +64,7 @@ def _end_of_word(text: str, start: int, end: int, is_stored: Callable[[str], boo
 
 def as_typed(word: str) -> str:
     """The text that reaches `word` in a query."""
-    plain = re.fullmatch(_PLAIN, word) and word[0] not in "'‘" and "·" not in word
+    plain = _IS_PLAIN.fullmatch(word) and word[0] not in "'‘" and "·" not in word
     return word if plain else '"' + word.replace('"', '""') + '"'
 
 

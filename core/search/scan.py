@@ -1,30 +1,61 @@
 """The plain scan: cosines from the float32 rows, good to within rounding."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from wordmap.core.arrays import Floats, unit
+from wordmap.core.arrays import Floats, Ints, unbuffered, unit
 from wordmap.core.arrays import lengths as row_lengths
 from wordmap.core.jobs import in_any_order, spans
 from wordmap.core.progress import Progress
 from wordmap.core.space.space import Space
 
-from .score import rounding_error
+from .score import Width, rounding_error
 
 BLOCK = 32_768
 FEW_PROBES = 4
 # About what a core's cache holds, in float32.
 ESTIMATES_AT_ONCE = 1 << 18
 _IN_CACHE = 1 << 17
+# Past this share, reading rows here and there takes longer than reading them all.
+MOST_SURVIVORS = 0.15
 
 
 class Estimate(NamedTuple):
     """Each true cosine lies between high − width and high. `high` has a row a probe and a column a candidate."""
 
     high: Floats
-    width: float
+    width: Width
+
+
+class Hits(NamedTuple):
+    """Pairs of a probe and a row, each with the most that their cosine can be."""
+
+    places: Ints
+    rows: Ints
+    high: Floats
+
+
+class Estimator:
+    """Bounds the cosines of some unit probes with a block of rows."""
+
+    is_coarse = False
+    most_close = np.inf
+    """If deep ranks leave more than this share of the rows in doubt, a finer estimator is quicker."""
+
+    def __call__(self, span: slice) -> Estimate:
+        raise NotImplementedError
+
+    def reaching(self, span: slice, floors: Floats) -> Hits:
+        """At least the pairs whose cosine reaches the probe's floor."""
+        return hits(self(span).high, floors, span)
+
+
+def hits(values: Floats, floors: Floats, span: slice) -> Hits:
+    with unbuffered():
+        found = np.flatnonzero(values >= floors.astype(np.float32))
+    places, columns = np.divmod(found, values.shape[1])
+    return Hits(places, columns + span.start, values.ravel()[found])
 
 
 def cosines(probes: Floats, rows: Floats, lengths: Floats) -> Floats:
@@ -54,28 +85,37 @@ def estimate(probes: Floats, rows: Floats, lengths: Floats) -> Estimate:
     return Estimate(high, 2 * error)
 
 
+class Scan(Estimator):
+    def __init__(self, space: Space, probes: Floats) -> None:
+        self._space, self._probes = space, probes.astype(np.float32)
+
+    def __call__(self, span: slice) -> Estimate:
+        return estimate(self._probes, self._space.rows[span], self._space.lengths[span])
+
+
 class Basis:
     """Every row's cosine with a few vectors. Any sum of those vectors is then estimated without reading a row."""
 
     def __init__(self, space: Space, vectors: Floats, progress: Progress) -> None:
-        self._vectors = unit(vectors)
-        self._cosines = np.empty((len(vectors), len(space)), np.float32)
+        self.vectors = unit(vectors)
+        self.cosines = np.empty((len(vectors), len(space)), np.float32)
 
         def fill(span: slice) -> None:
             progress.check()
-            self._cosines[:, span] = cosines(self._vectors, space.rows[span], space.lengths[span])
+            self.cosines[:, span] = cosines(self.vectors, space.rows[span], space.lengths[span])
 
         in_any_order(fill, spans(len(space), BLOCK))
 
-    def estimator(self, probes: Floats) -> Callable[[slice], Estimate]:
+
+class Combination(Estimator):
+    def __init__(self, basis: Basis, probes: Floats) -> None:
         # Whatever of a probe the basis cannot express widens its interval, so any probe is safe.
-        weights = np.linalg.lstsq(self._vectors.T, probes.T, rcond=1e-3)[0].T
-        left_over = row_lengths(probes - weights @ self._vectors)
-        error = float((left_over + rounding_error(probes.shape[1]) * (1 + np.abs(weights).sum(axis=1))).max())
+        weights = np.linalg.lstsq(basis.vectors.T, probes.T, rcond=1e-3)[0].T
+        left_over = row_lengths(probes - weights @ basis.vectors)
+        self._error = float((left_over + rounding_error(probes.shape[1]) * (1 + np.abs(weights).sum(axis=1))).max())
+        self._basis, self._weights = basis, weights.astype(np.float32)
 
-        def estimate(span: slice) -> Estimate:
-            high = weights.astype(np.float32) @ self._cosines[:, span]
-            high += error
-            return Estimate(high, 2 * error)
-
-        return estimate
+    def __call__(self, span: slice) -> Estimate:
+        high = self._weights @ self._basis.cosines[:, span]
+        high += self._error
+        return Estimate(high, 2 * self._error)

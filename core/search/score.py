@@ -21,6 +21,8 @@ EPSILON = 1e-6
 # Nearer than this to b, a candidate's offset from b is rounding noise, and PairDirection scores it 0.
 _SAME_POINT = 1e-6
 Cosines = Sequence[Floats] | Floats
+# Of an interval: one for all candidates, or one each.
+Width = float | Floats
 
 
 def additive_key(protocol: Protocol, cosines: Floats, lengths: Floats, size: Any) -> Floats:
@@ -57,7 +59,7 @@ class Rule(Struct, frozen=True, eq=False):
     def key(self, cosines: Floats, lengths: Floats) -> Floats:
         return self.bound(cosines, 0.0, lengths, upper=True)
 
-    def bound(self, high: Cosines, width: float, lengths: Floats, upper: bool) -> Floats:
+    def bound(self, high: Cosines, width: Width, lengths: Floats, upper: bool) -> Floats:
         """The most (or the least) that the key can be, if each cosine lies between high − width and high."""
         raise NotImplementedError
 
@@ -91,7 +93,7 @@ class Additive(Rule, frozen=True, eq=False):
     def key(self, cosines: Floats, lengths: Floats) -> Floats:
         return additive_key(self.protocol, cosines[0], lengths, self.size)
 
-    def bound(self, high: Cosines, width: float, lengths: Floats, upper: bool) -> Floats:
+    def bound(self, high: Cosines, width: Width, lengths: Floats, upper: bool) -> Floats:
         cosines = high[0] if upper else high[0] - width
         if self.protocol.on_cosines or self.protocol.metric == "dot":
             return additive_key(self.protocol, cosines, lengths, self.size)
@@ -111,7 +113,7 @@ class Multiplicative(Rule, frozen=True, eq=False):
     positives: int
     """The first probes are the positive terms."""
 
-    def bound(self, high: Cosines, width: float, lengths: Floats, upper: bool) -> Floats:
+    def bound(self, high: Cosines, width: Width, lengths: Floats, upper: bool) -> Floats:
         if len(high) > 4:
             # A long product underflows in float32.
             high = np.asarray(high, np.float64)
@@ -130,7 +132,7 @@ class PairDirection(Rule, frozen=True, eq=False):
         keys = direction_key(cosines[0], cosines[1], float(self.probes[0] @ self.probes[1]))
         return np.where(2 - 2 * cosines[1] > _SAME_POINT**2, keys, 0.0)
 
-    def bound(self, high: Cosines, width: float, lengths: Floats, upper: bool) -> Floats:
+    def bound(self, high: Cosines, width: Width, lengths: Floats, upper: bool) -> Floats:
         start_along = float(self.probes[0] @ self.probes[1])
         along = high[0] if upper else high[0] - width
         # A short distance to b magnifies the numerator, which helps or harms according to its sign.

@@ -4,48 +4,66 @@ from typing import Any
 
 import numkong
 import numpy as np
+from numpy.typing import NDArray
 
 from wordmap.core import arrays
 from wordmap.core.arrays import Floats
 from wordmap.core.jobs import in_any_order, spans
 
 from .codes import Codes, quantize
-from .scan import ESTIMATES_AT_ONCE, Estimate
+from .scan import ESTIMATES_AT_ONCE, MOST_SURVIVORS, Estimate, Estimator, Hits, hits
 from .score import rounding_error
 
 # From this many probes it pays to repack each block of codes for a matrix product.
 _MANY_PROBES = 8
 
 
-class Screen:
+class Screen(Estimator):
     """A unit row is centre + decoded + row error, and a probe is its own decoded form + probe error. So their cosine is
     centre·probe + decoded·decoded, give or take |row error| + |decoded row|·|probe error| (Cauchy and Schwarz).
     """
 
+    is_coarse = True
+    most_close = 0.03
+
     def __init__(self, codes: Codes, probes: Floats) -> None:
-        self._codes = codes
-        self._values, scales, errors = quantize(probes.copy())
-        self._probe_error = float(errors.max())
+        self._codes, self._count = codes, len(probes)
+        self._values, scales, self._probe_error = self._encode(probes)
         self._margin = self._probe_error * (1 + arrays.length(codes.centre)) + rounding_error(probes.shape[1])
         self._scales = scales.astype(np.float32)[:, None]
         self._shifts = (probes @ codes.centre).astype(np.float32)[:, None]
 
+    def _encode(self, probes: Floats) -> tuple[NDArray[np.int8], Floats, float]:
+        values, scales, errors = quantize(probes.copy())
+        return values, scales, float(errors.max())
+
     def __call__(self, span: slice) -> Estimate:
-        high = np.empty((len(self._values), span.stop - span.start), np.float32)
-        errors = self._codes.errors[span]
-        worst = float(errors.max())
-        margin = self._margin + worst * self._probe_error
+        high = np.empty((self._count, span.stop - span.start), np.float32)
+        errors = self._error(self._codes.errors[span])
 
         def fill(piece: slice) -> None:
             rows, part = slice(span.start + piece.start, span.start + piece.stop), high[:, piece]
-            np.multiply(self._products(rows), self._codes.scales[rows], out=part, dtype=np.float32)
-            part *= self._scales
-            part += errors[piece]
-            part += self._shifts + margin
+            with arrays.unbuffered():
+                np.multiply(self._products(rows), self._codes.scales[rows], out=part, dtype=np.float32)
+                part *= self._scales
+                part += errors[piece]
+                part += self._shifts
 
         pieces = spans(len(errors), ESTIMATES_AT_ONCE // len(high))
         in_any_order(fill, pieces) if len(pieces) > 8 else fill(slice(0, len(errors)))
-        return Estimate(high, 2 * (worst + margin))
+        return Estimate(high, 2 * errors)
+
+    def reaching(self, span: slice, floors: Floats) -> Hits:
+        """Moves the floors to the products' own units, since few products are worth turning into cosines."""
+        shifts = self._shifts + self._error(self._codes.errors[span].max())
+        with arrays.unbuffered():
+            values = np.multiply(self._products(span), self._codes.scales[span], dtype=np.float32, order="C")
+        places, rows, values = hits(values, (floors - shifts) / self._scales, span)
+        high = values * self._scales[places, 0] + self._shifts[places, 0] + self._error(self._codes.errors[rows])
+        return Hits(places, rows, high)
+
+    def _error(self, row_errors: Floats) -> Floats:
+        return row_errors * (1 + self._probe_error) + self._margin
 
     def _products(self, span: slice) -> Any:
         block, probes = self._codes.values[span], self._values
@@ -56,3 +74,21 @@ class Screen:
             packed = numkong.dots_pack(np.resize(probes, (-(-len(probes) // 4) * 4, probes.shape[1])), dtype="int8")
             return np.asarray(numkong.dots_packed(block, packed)).T[: len(probes)]
         return np.asarray(numkong.dots_packed(probes, numkong.dots_pack(block, dtype="int8")))
+
+
+class FineScreen(Screen):
+    """Gives each probe a second int8 digit. That takes a third longer, and halves a deep rank's close rows."""
+
+    most_close = MOST_SURVIVORS
+
+    def _encode(self, probes: Floats) -> tuple[NDArray[np.int8], Floats, float]:
+        values, scales, _ = super()._encode(probes)
+        left_over = probes - values[:, : probes.shape[1]] * scales[:, None]
+        second, second_scales, error = super()._encode(left_over)
+        self._second_weights = (second_scales / scales).astype(np.float32)[:, None]
+        return np.vstack([values, second]), scales, error
+
+    def _products(self, span: slice) -> Any:
+        first, second = np.split(super()._products(span).astype(np.float32, order="C"), 2)
+        second *= self._second_weights
+        return np.add(first, second, out=first)

@@ -11,32 +11,34 @@ from wordmap.core.jobs import in_any_order
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.space.space import Space
 
-from . import scan
-from .scan import BLOCK, ESTIMATES_AT_ONCE, FEW_PROBES, Basis, Estimate
+from .scan import BLOCK, FEW_PROBES, Basis, Combination, Estimator, Scan
 from .sieve import Found, Search, Sieve, beating, best, exact_keys
 
-_PROBES_A_PASS = 128
-
-Estimator = Callable[[slice], Estimate]
+_PROBES_A_PASS = 256
+_PRODUCTS_AT_ONCE = 1 << 20
 
 
 def search(
     space: Space, searches: Sequence[Search], progress: Progress = SILENT, basis: Basis | None = None
 ) -> list[Found]:
     """Answer many searches, sharing passes over the rows."""
-
-    def plain(probes: Floats) -> Estimator:
-        return lambda span: scan.estimate(probes, space.rows[span], space.lengths[span])
-
     found = {i: _among(space, each, each.among) for i, each in enumerate(searches) if each.among is not None}
-    if space.codes and not basis and find_spec("numkong"):
-        from .screen import Screen
-
-        left = {i: each for i, each in enumerate(searches) if i not in found}
-        found |= _passes(space, left, partial(Screen, space.codes), progress, screened=True)
-    rest = {i: each for i, each in enumerate(searches) if i not in found}
-    found |= _passes(space, rest, basis.estimator if basis else plain, progress, screened=False)
+    for prepare in _estimators(space, searches, basis):
+        found |= _passes(space, {i: each for i, each in enumerate(searches) if i not in found}, prepare, progress)
     return [found[i] for i in range(len(searches))]
+
+
+def _estimators(space: Space, searches: Sequence[Search], basis: Basis | None) -> list[Callable[[Floats], Estimator]]:
+    """Quickest first. A coarse one may leave a search to the next."""
+    if basis:
+        return [partial(Combination, basis)]
+    if not (space.codes and find_spec("numkong")):
+        return [partial(Scan, space)]
+    from .screen import FineScreen, Screen
+
+    is_few = sum(len(each.rule.probes) for each in searches if each.targets) <= 2
+    screens = [Screen, FineScreen] if is_few else [Screen]
+    return [*(partial(screen, space.codes) for screen in screens), partial(Scan, space)]
 
 
 def _among(space: Space, wanted: Search, rows: Ints) -> Found:
@@ -45,11 +47,7 @@ def _among(space: Space, wanted: Search, rows: Ints) -> Found:
 
 
 def _passes(
-    space: Space,
-    searches: dict[int, Search],
-    prepare: Callable[[Floats], Estimator],
-    progress: Progress,
-    screened: bool,
+    space: Space, searches: dict[int, Search], prepare: Callable[[Floats], Estimator], progress: Progress
 ) -> dict[int, Found]:
     found: dict[int, Found] = {}
     waiting = list(searches.items())[::-1]
@@ -63,23 +61,28 @@ def _passes(
             sieves[index] = Sieve(space, each, places)
         estimator = prepare(np.frombuffer(b"".join(probes)).reshape(len(probes), -1))
         progress.check()
-        first = slice(0, min(BLOCK, max(sieve.search.limit for sieve in sieves.values())))
+        # The first block sets the floors. It costs more than the others, and for a batch half of one is enough.
+        size = BLOCK if len(probes) < _PROBES_A_PASS // 4 else BLOCK // 2
+        first = slice(0, min(size, max(sieve.search.limit for sieve in sieves.values())))
         estimate = estimator(first)
         for sieve in sieves.values():
             sieve.sift(first, estimate)
-        # A deep rank would leave a tenth of the rows to rescore, and then the screen has saved nothing.
-        sieves = {index: sieve for index, sieve in sieves.items() if not (screened and sieve.deep)}
+        # Each deep rank reads its own close rows again, whereas all of them could share one plain scan.
+        if sum(sieve.close_count for sieve in sieves.values()) > estimator.most_close * first.stop:
+            sieves = {index: sieve for index, sieve in sieves.items() if not sieve.deep}
         if not sieves:
             break
-        _sift_the_rest(estimator, list(sieves.values()), len(probes), progress, screened)
-        found |= {index: settled for index, sieve in sieves.items() if (settled := sieve.settle(screened))}
+        _sift_the_rest(estimator, list(sieves.values()), len(probes), first.stop, progress)
+        found |= {i: settled for i, sieve in sieves.items() if (settled := sieve.settle(estimator.is_coarse))}
     return found
 
 
-def _sift_the_rest(estimator: Estimator, sieves: list[Sieve], probes: int, progress: Progress, screened: bool) -> None:
+def _sift_the_rest(estimator: Estimator, sieves: list[Sieve], probes: int, start: int, progress: Progress) -> None:
     limit = max(sieve.search.limit for sieve in sieves)
-    is_batch = probes > 1 and [each.places for each in sieves] == [[place] for place in range(probes)]
-    is_batch = is_batch and all(each.is_plain and each.search.limit == limit for each in sieves)
+    floors = np.full((probes, 1), np.inf)
+    for sieve in sieves:
+        floors[sieve.places] = np.minimum(floors[sieve.places], sieve.floor)
+    is_plain = all(each.is_plain and each.search.limit == limit for each in sieves)
 
     def sift(span: slice) -> None:
         progress.check()
@@ -89,20 +92,18 @@ def _sift_the_rest(estimator: Estimator, sieves: list[Sieve], probes: int, progr
 
     def sift_together(span: slice) -> tuple[Ints, Ints, Floats]:
         progress.check()
-        high = estimator(span).high
-        hits = np.flatnonzero(high >= floors)
-        places, columns = np.divmod(hits, high.shape[1])
-        return places, columns + span.start, high.ravel()[hits]
+        return estimator.reaching(span, floors)
 
-    size = min(max(ESTIMATES_AT_ONCE // probes, 1 if is_batch and screened else BLOCK), 2 * BLOCK)
-    rest = [slice(start, min(start + size, limit)) for start in range(BLOCK, limit, size)]
+    size = min(max(_PRODUCTS_AT_ONCE // probes, 1 if is_plain else BLOCK), 2 * BLOCK)
+    rest = [slice(edge, min(edge + size, limit)) for edge in range(start, limit, size)]
     # A matrix product brings its own threads.
-    run = in_any_order if screened or probes <= FEW_PROBES or len(sieves) < 16 else map
-    if not (is_batch and rest):
+    run = in_any_order if estimator.is_coarse or probes <= FEW_PROBES or len(sieves) < 16 else map
+    if not (is_plain and rest):
         list(run(sift, rest))
         return
-    floors = np.array([[sieve.floor] for sieve in sieves], np.float32)
     places, rows, upper = map(np.concatenate, zip(*run(sift_together, rest), strict=True))
-    order = np.argsort(places.astype(np.uint8), kind="stable")
-    for sieve, own in zip(sieves, np.split(order, np.bincount(places, minlength=probes).cumsum()), strict=False):
+    order = np.argsort(places.astype(np.uint16), kind="stable")
+    by_place = np.split(order, np.bincount(places, minlength=probes).cumsum())
+    for sieve in sieves:
+        own = by_place[sieve.places[0]]
         sieve.contenders.append((rows[own], upper[own]))

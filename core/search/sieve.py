@@ -7,13 +7,13 @@ import numpy as np
 from msgspec import Struct
 
 from wordmap.core.arrays import Floats, Ints
+from wordmap.core.jobs import in_any_order, spans
 from wordmap.core.space.reading import chunk_spans
 from wordmap.core.space.space import Space
 
-from .scan import Estimate
+from .scan import ESTIMATES_AT_ONCE, MOST_SURVIVORS, Estimate, estimate
 from .score import Additive, Rule
 
-_MOST_SURVIVORS = 0.15
 _FEW = 256
 
 
@@ -69,14 +69,18 @@ class Sieve:
         rule = self.search.rule
         return isinstance(rule, Additive) and rule.protocol.on_cosines and not self.deep
 
-    def sift(self, span: slice, estimate: Estimate) -> None:
+    @property
+    def close_count(self) -> int:
+        return sum(len(rows) for parts in self.deep.values() for _, rows in parts)
+
+    def sift(self, span: slice, block: Estimate) -> None:
         """The first block must come first, since it sets the floor. The others may come from any thread."""
         wanted, start = self.search, span.start
         size = min(span.stop, wanted.limit) - start
         if size <= 0:
             return
-        high = [estimate.high[place, :size] for place in self.places]
-        width = estimate.width
+        high = [block.high[place, :size] for place in self.places]
+        width = block.width if isinstance(block.width, float) else block.width[:size]
         lengths = self._space.lengths[start : start + size]
         upper = wanted.rule.bound(high, width, lengths, upper=True)
         if not start or self.deep:
@@ -89,8 +93,8 @@ class Sieve:
                 self.floor = _floor(lower, wanted.count) if 0 < wanted.count <= size else self.floor
                 self.deep = {key: [] for key, _ in wanted.targets if key < self.floor}
             for key, parts in self.deep.items():
-                ahead = lower > key
-                parts.append((int(np.count_nonzero(ahead)), ((upper >= key) ^ ahead).nonzero()[0] + start))
+                ahead, close = _ahead_and_close(lower, upper, key)
+                parts.append((ahead, close + start))
         rows = (upper >= self.floor).nonzero()[0]
         self.contenders.append((rows + start, upper[rows]))
 
@@ -105,19 +109,41 @@ class Sieve:
         if len(rest):
             floor = min([np.sort(keys)[wanted.count], *(key for key, _ in wanted.targets if key not in self.deep)])
             others = rows[rest[upper[rest] >= floor]]
-            if is_coarse and len(others) > _MOST_SURVIVORS * wanted.limit:
+            if is_coarse and len(others) > MOST_SURVIVORS * wanted.limit:
                 return None
-            scored, keys = np.concatenate([scored, others]), np.concatenate([keys, exact_keys(space, rule, others)])
+            if len(others):
+                scored, keys = np.concatenate([scored, others]), np.concatenate([keys, exact_keys(space, rule, others)])
         ahead = [
-            self._deep_rank(key, row) if key in self.deep else beating(keys, scored, key, row)
+            self._deep_rank(key, row, is_coarse) if key in self.deep else beating(keys, scored, key, row)
             for key, row in wanted.targets
         ]
         return Found(*best(scored, keys, wanted.count), ahead)
 
-    def _deep_rank(self, key: float, row: int) -> int:
-        close = _joined([rows for _, rows in self.deep[key]])
-        sure = sum(count for count, _ in self.deep[key])
-        return sure + beating(exact_keys(self._space, self.search.rule, close), close, key, row)
+    def _deep_rank(self, key: float, row: int, is_coarse: bool) -> int:
+        space, rule, parts = self._space, self.search.rule, self.deep[key]
+
+        def narrow(rows: Ints) -> tuple[int, Ints]:
+            # These are too many for the scattered mapping, which brings in one page at a time.
+            lengths = space.lengths[rows]
+            high, width = estimate(rule.probes, space.rows.take(rows, axis=0), lengths)
+            lower, upper = (rule.bound(high, width, lengths, side) for side in (False, True))
+            ahead, close = _ahead_and_close(lower, upper, key)
+            return ahead, rows[close]
+
+        sure, close = sum(count for count, _ in parts), _joined([rows for _, rows in parts])
+        if is_coarse and len(close) > _FEW:
+            close = close[(space.lengths[close] > 0) & ~np.isin(close, rule.undefined_rows)]
+            parts = in_any_order(
+                narrow, [close[span] for span in spans(len(close), ESTIMATES_AT_ONCE // space.dimensions)]
+            )
+            sure, close = sure + sum(count for count, _ in parts), _joined([rows for _, rows in parts])
+        return sure + beating(exact_keys(space, rule, close), close, key, row)
+
+
+def _ahead_and_close(lower: Floats, upper: Floats, key: float) -> tuple[int, Ints]:
+    """How many intervals lie above the key, and which hold it."""
+    ahead = lower > key
+    return int(np.count_nonzero(ahead)), ((upper >= key) ^ ahead).nonzero()[0]
 
 
 def _floor(lower: Floats, count: int) -> float:

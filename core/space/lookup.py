@@ -104,7 +104,7 @@ def find_all(space: Space, words: Iterable[str], case: Case) -> tuple[list[Match
 
 def at_row(space: Space, row: int, typed: str | None = None, how: How = "exact") -> Match:
     word = space.words[row]
-    return Match(word if typed is None else typed, word, space.gather([row])[0].astype(np.float64), row, how)
+    return Match(word if typed is None else typed, word, space.gather(row).astype(np.float64), row, how)
 
 
 def is_cased(space: Space) -> bool:
@@ -126,17 +126,18 @@ def _spelling(space: Space, typed: str, case: Case) -> tuple[int, How] | None:
     spellings = space.words.spellings(typed)
     if not spellings:
         return None
+    if case != "fold" and typed in spellings:
+        return spellings[typed], "exact"
     rules: list[tuple[How, Callable[[str], str]]] = [
-        ("exact", str),
         ("Unicode form", _normal),
         ("letter case", lambda word: _normal(word.upper()).casefold()),
         ("underscore", lambda word: _normal(word).replace(" ", "_")),
         ("underscore", lambda word: ""),
     ]
     if case == "fold":
-        rules = [("letter case", str.upper), rules[2], rules[4]]
+        rules = [("letter case", str.upper), rules[1], rules[3]]
     elif case == "exact":
-        rules = [rules[0], rules[1], rules[3]]
+        rules = [rules[0], rules[2]]
     for how, form in rules:
         for stored, row in spellings.items():
             if form(stored) == form(typed):

@@ -102,7 +102,7 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
             raise WordmapError(f"{quoted(word)} is not in {self.name}; check its spelling and letter case.")
         return self.rows[row].copy()
 
-    def gather(self, rows: Ints | Sequence[int]) -> Floats:
+    def gather(self, rows: Ints | Sequence[int] | int) -> Floats:
         return (self.rows if self.scattered is None else self.scattered).take(np.asarray(rows, np.intp), axis=0)
 
     def units(self, rows: Ints | Sequence[int]) -> Floats:
@@ -143,11 +143,13 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
             return np.arange(len(self) if count is None else min(count, len(self)))
         return np.argsort(self._frequency_ranks)[:count]
 
+    @cached_property
+    def _last_common_rank(self) -> float:
+        return min(RARE_BEYOND, 0.75 * len(self)) if len(self) >= 1000 and self.knows_frequency else np.inf
+
     def is_rare(self, row: int) -> bool:
         """Beyond the first 100,000 words, or in the last quarter of a smaller vocabulary of some size."""
-        if len(self) < 1000 or not self.knows_frequency:
-            return False
-        return self.frequency_rank(row) > min(RARE_BEYOND, 0.75 * len(self))
+        return self.frequency_rank(row) > self._last_common_rank
 
     def remembered(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Compute a fact about this space once."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 from operator import le
+from typing import NamedTuple
 
 from wordmap.core.report.blocks import Row, Table
 from wordmap.core.wording import visible
@@ -11,6 +12,17 @@ from .sheet import Sheet, Span, Target, bar, padded, width_of, wrapped
 
 _LONGEST_BAR, _SHORTEST_BAR = 20, 3
 _NARROWEST_TEXT, _LONG_TEXT = 8, 16
+
+
+class _Slot(NamedTuple):
+    """How one column is drawn."""
+
+    place: int
+    gap: str
+    width: int
+    to_right: bool
+    is_aside: bool
+    full_bar: float
 
 
 class _Layout:
@@ -33,6 +45,16 @@ class _Layout:
         self._squeeze_text(room, _NARROWEST_TEXT)
         self.bar = min(-self._excess(room) // bars - 1, _LONGEST_BAR) if bars else 0
         self.bar = self.bar if self.bar >= _SHORTEST_BAR else 0
+        self._all_fit = all(map(le, content, self.widths))
+        shown = [index for index, width in enumerate(self.widths) if width]
+        self._slots = [self._slot(index, is_first=index == shown[0]) for index in shown]
+
+    def _slot(self, index: int, is_first: bool) -> _Slot:
+        column = self.table.columns[index]
+        # The names of facts, and an unnamed column of marks, stand back.
+        is_aside = bool(index and not column.name) if self.table.headed else not index
+        gap, full = "" if is_first else " " * self.gap, column.bar if self.bar else 0
+        return _Slot(index, gap, self.widths[index], self.numeric[index], is_aside, full)
 
     def _excess(self, room: int) -> int:
         return sum(width + self.gap for width in self.widths if width) - self.gap - room
@@ -46,7 +68,7 @@ class _Layout:
             self.widths[widest] -= max(min(excess, self.widths[widest] // 8), 1)
 
     def lines(self, cells: list[str], role: str, row: Row | None) -> list[list[Span]]:
-        if all(map(le, map(width_of, cells), self.widths)):
+        if (row and self._all_fit) or all(map(le, map(width_of, cells), self.widths)):
             return [self._line(cells, role, row)]
         pieces = [wrapped(cell, width) for cell, width in zip(cells, self.widths, strict=False)]
         if row is None:
@@ -55,16 +77,13 @@ class _Layout:
 
     def _line(self, cells: Sequence[str], role: str, row: Row | None) -> list[Span]:
         spans: list[Span] = []
-        for index, (cell, width, column) in enumerate(zip(cells, self.widths, self.table.columns, strict=False)):
-            if not width:
-                continue
-            # The names of facts, and an unnamed column of marks, stand back.
-            is_aside = (index and not column.name) if self.table.headed else not index
-            text = padded(cell, width, self.numeric[index])
-            spans.append((" " * self.gap * bool(spans) + text, "note" if is_aside else role))
-            if column.bar and self.bar:
-                value = row.cells[index] if row else None
-                share = min(max(value / column.bar, 0), 1) if isinstance(value, float) else 0
+        for place, gap, width, to_right, is_aside, full_bar in self._slots:
+            if place >= len(cells):
+                break
+            spans.append((gap + padded(cells[place], width, to_right), "note" if is_aside else role))
+            if full_bar:
+                value = row.cells[place] if row else None
+                share = min(max(value / full_bar, 0), 1) if isinstance(value, float) else 0
                 spans.append((" " + bar(share * self.bar).ljust(self.bar), "faint bar" if role == "note" else "bar"))
         return spans
 
