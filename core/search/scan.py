@@ -61,8 +61,11 @@ def hits(values: Floats, floors: Floats, span: slice) -> Hits:
 def cosines(probes: Floats, rows: Floats, lengths: Floats) -> Floats:
     """Of unit probes with rows, in float32. A zero row gives 0."""
     probes = probes.astype(np.float32, copy=False)
+    scales = 1 / np.where(lengths > 0, lengths, np.inf)
+    if len(probes) > rows.shape[1]:
+        return probes @ (rows * scales[:, None]).T
     products = _in_pieces(probes, rows) if len(probes) <= FEW_PROBES else probes @ rows.T
-    products *= 1 / np.where(lengths > 0, lengths, np.inf)
+    products *= scales
     return products
 
 

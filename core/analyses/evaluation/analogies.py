@@ -49,12 +49,12 @@ def _baseline_tasks(space: Space, exam: Exam, protocol: Protocol, detail: Detail
     is_unit = protocol.normalize or protocol.method != "add"
     plain = protocol.replace(method="add", exclude_inputs=True, normalize=is_unit)
     names = {"score": [], "headline": ["only-b"], "all": list(BASELINES)}[detail]
-    tasks = {name: Task(exam, plain, BASELINES[name], 1) for name in names}
+    tasks = {name: Task(exam, plain, BASELINES[name], 0) for name in names}
     if detail == "all":
         b, a, a_star = exam.inputs.T
         right = {row: right_rows(space, protocol, [row]) for row in set(b.tolist())}
         back = Exam(np.column_stack([exam.expected, a_star, a]), [right[row] for row in b.tolist()], exam.sections)
-        tasks |= {"reverse": Task(back, plain, depth=1), "reverse only-b": Task(back, plain, BASELINES["only-b"], 1)}
+        tasks |= {"reverse": Task(back, plain, depth=0), "reverse only-b": Task(back, plain, BASELINES["only-b"], 0)}
     return tasks
 
 

@@ -6,6 +6,7 @@ question is left in doubt, for the plain scorer.
 """
 
 from functools import cache
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -29,7 +30,7 @@ _MOST_CLOSE_CALLS = 100
 class Contest:
     def __init__(self, space: Space, exam: Exam, protocol: Protocol, weights: Weights, depth: int | None) -> None:
         """Ranks are found up to `depth`, or with None however deep."""
-        self.tile = Tile(space, exam, protocol, weights)
+        self.tile = Tile(space, exam, protocol, weights, merged=depth == 0)
         self._space, self._depth, count = space, depth, len(exam)
         self._doubtful = self.tile.is_unsteady
         self._score_own_words(exam, protocol)
@@ -39,6 +40,8 @@ class Contest:
         self._close_calls = np.zeros(count, np.intp)
         self._grid = np.full((len(self.tile.a), len(self.tile.b)), -1)
         self._grid[self.tile.offset_of, self.tile.start_of] = np.arange(count)
+        # Of the questions in one place, one meets the rivals for all.
+        self._proxy = self._grid[self.tile.offset_of, self.tile.start_of]
 
     def _exact(self, questions: Ints, rows: Ints, across: bool) -> Floats:
         """The keys of each question with every row (`across`), or with its own one."""
@@ -108,12 +111,14 @@ class Contest:
         with_b[:, self._own[slice(*np.searchsorted(self._own, [span.start, span.stop]))] - span.start] = np.nan
         with_b[:, lengths == 0] = np.nan
         self._doubt_twins(with_b)
-        is_shallow = self._ahead < (self._depth or SHALLOW)
+        is_shallow = self._ahead < (SHALLOW if self._depth is None else self._depth)
         if self._depth is None:
             self._count_all(shared, with_b, np.flatnonzero(~is_shallow & ~self._doubtful), span)
-        floors = np.maximum(self._own_best[0][0][0], self._rival_keys[0])
+        floors = np.maximum(self._own_best[0][0][0], self._rival_keys[0][self._proxy])
         floors = np.where(is_shallow, np.minimum(floors, self._target), floors) - self._margin
-        grid = np.append(np.where(self._doubtful, np.inf, floors), np.inf).astype(np.float32)[self._grid]
+        by_proxy = np.full(len(floors) + 1, np.inf)
+        np.minimum.at(by_proxy, self._proxy, np.where(self._doubtful, np.inf, floors))
+        grid = by_proxy.astype(np.float32)[self._grid]
         bound = tile.keys(shared, with_b.max(axis=0), lengths, None)
         survivors = np.flatnonzero(bound >= grid.min(axis=1, keepdims=True))
         by_row = cache(lambda: np.ascontiguousarray(with_b.T))
@@ -145,38 +150,35 @@ class Contest:
 
     def _count_all(self, shared: Floats, with_b: Floats, deep: Ints, span: slice) -> None:
         """A deep rank is beaten by too many rows to gather, so they are only counted."""
-        tile, lengths, close = self.tile, self._space.lengths[span], []
+        tile, lengths = self.tile, self._space.lengths[span]
         deep = deep[np.argsort(tile.offset_of[deep], kind="stable")]
-        high, low = ((self._target + sign * self._margin).astype(np.float32)[deep, None] for sign in (1, -1))
+        edges = (self._target + np.array([[1], [-1]]) * self._margin).astype(np.float32)[:, deep, None]
         offsets, firsts = np.unique(tile.offset_of[deep], return_index=True)
-        starts, ahead = tile.start_of[deep], np.empty((len(deep), -(-len(lengths) // 8)), np.uint8)
-        for offset, first, stop in zip(
-            offsets.tolist(), firsts.tolist(), [*firsts[1:].tolist(), len(deep)], strict=False
-        ):
-            part = slice(first, stop)
+        starts, size = tile.start_of[deep], -(-len(lengths) // 8)
+        # One bit a candidate: whether it is surely ahead, and whether it may be.
+        bits = np.zeros((2, len(deep), -(-size // 8)), np.uint64)
+        for offset, part in zip(offsets.tolist(), starmap(slice, pairwise([*firsts.tolist(), len(deep)])), strict=True):
             keys = tile.keys(shared[offset], with_b[starts[part]], lengths, (offset, starts[part], None))
-            above, near = keys > high[part], keys >= low[part]
-            ahead[part] = np.packbits(above, axis=1)
-            near ^= above
-            close.append(np.flatnonzero(near) + first * len(lengths))
-        if close:
-            words = ahead.view(np.uint64) if ahead.shape[1] % 8 == 0 else ahead
-            self._ahead[deep] += np.bitwise_count(words).sum(axis=1, dtype=np.intp)
-            places, columns = np.divmod(np.concatenate(close), len(lengths))
-            self._note_close(deep[places], columns + span.start)
+            bits.view(np.uint8)[:, part, :size] = np.packbits(keys > edges[:, part], axis=2)
+        self._ahead[deep] += np.bitwise_count(bits[0]).sum(axis=1, dtype=np.intp)
+        near = (bits[0] ^ bits[1]).ravel()
+        words = np.flatnonzero(near != 0)
+        found, bit = np.divmod(np.flatnonzero(np.unpackbits(near[words].view(np.uint8)).view(bool)), 64)
+        places, columns = np.divmod(words[found] * 64 + bit, bits.shape[2] * 64)
+        self._note_close(deep[places], columns + span.start)
 
-    def finish(self, both_views: bool) -> tuple[Marks, Flags]:
+    def finish(self) -> tuple[Marks, Flags]:
         """The marks, and which of them are in doubt."""
         if self._close:
             questions, rows = map(np.concatenate, zip(*self._close, strict=True))
             for part in spans(len(rows), 4096):
                 wins = self._beats(self._exact(questions[part], rows[part], across=False), rows[part], questions[part])
                 self._ahead += np.bincount(questions[part][wins], minlength=len(self._ahead))
-        answers = []
+        answers, rival_keys, rival = [], self._rival_keys[:, self._proxy], self._rival[self._proxy]
         for view, (keys, rows) in enumerate(self._own_best):
-            *_, second, first = np.sort(np.vstack([keys, self._rival_keys]), axis=0)
-            self._doubtful |= (first <= second + self._margin) & (both_views or not view)
-            answers.append(np.where(self._rival_keys[0] > keys[0], self._rival, rows))
+            *_, second, first = np.sort(np.vstack([keys, rival_keys]), axis=0)
+            self._doubtful |= (first <= second + self._margin) & (self._depth != 0 or not view)
+            answers.append(np.where(rival_keys[0] > keys[0], rival, rows))
         ranks = np.where(self._target == np.inf, NO_RANK, self._ahead + 1)
         return Marks(
             answers[0], answers[1], ranks if self._depth is None else np.where(ranks > self._depth, DEEP, ranks)

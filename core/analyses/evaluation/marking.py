@@ -1,11 +1,12 @@
 """Marks an exam under several rules in one pass. Questions that share words share those words' cosines."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 from msgspec import Struct
 
-from wordmap.core.arrays import Ints
+from wordmap.core.arrays import Floats, Ints, unbuffered
 from wordmap.core.jobs import in_any_order, spans
 from wordmap.core.progress import Progress
 from wordmap.core.query.protocol import Protocol
@@ -29,7 +30,7 @@ class Task(Struct, frozen=True, eq=False):
     protocol: Protocol
     weights: Weights = ANALOGY
     depth: int | None = SHALLOW
-    """Ranks beyond this are DEEP; None finds them all. At 1, only the answer with exclusion is wanted."""
+    """Ranks beyond this are DEEP; None finds them all. At 0, only the answer with exclusion is wanted."""
 
 
 _Job = tuple[int, Ints]
@@ -50,7 +51,7 @@ def mark(space: Space, tasks: Sequence[Task], progress: Progress) -> list[Marks]
         ]
         _run(space, contests, progress, number, len(passes))
         for (i, places), contest in zip(batch, contests, strict=True):
-            found, unsettled[i][places] = contest.finish(both_views=tasks[i].depth != 1)
+            found, unsettled[i][places] = contest.finish()
             marks[i].put(places, found)
     for task, each, flags in zip(tasks, marks, unsettled, strict=True):
         places = np.flatnonzero(flags)
@@ -58,7 +59,7 @@ def mark(space: Space, tasks: Sequence[Task], progress: Progress) -> list[Marks]
             places,
             mark_plainly(space, task.exam.part(places), task.protocol, task.weights, task.depth is None, progress),
         )
-        if task.depth:
+        if task.depth is not None:
             each.ranks[(each.ranks > task.depth) | (each.ranks < 1)] = DEEP
     return marks
 
@@ -90,4 +91,10 @@ def _run(space: Space, contests: list[Contest], progress: Progress, number: int,
     for span in map(slice, edges, edges[1:]):
         progress.update("Answering questions", number + span.start / limit, total)
         cosines = scan.cosines(vectors, space.rows[span], space.lengths[span])
-        in_any_order(lambda job: job[0].meet(cosines, job[1], span), work)  # noqa: B023
+        in_any_order(partial(_meet, cosines, span), work)
+
+
+def _meet(cosines: Floats, span: slice, job: tuple[Contest, Ints]) -> None:
+    contest, words = job
+    with unbuffered():
+        contest.meet(cosines, words, span)

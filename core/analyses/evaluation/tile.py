@@ -46,10 +46,13 @@ def tile_places(exam: Exam) -> Iterator[Ints]:
 class Tile:
     """A key has a part that an offset's questions share, and grows with the candidate's cosine with b."""
 
-    def __init__(self, space: Space, exam: Exam, protocol: Protocol, weights: Weights) -> None:
+    def __init__(self, space: Space, exam: Exam, protocol: Protocol, weights: Weights, merged: bool) -> None:
+        """If `merged`, questions that differ only in words of weight 0 share a place in the grid."""
         self.protocol, self._weights = protocol, weights
         self.rows, words = np.unique(exam.inputs, return_inverse=True)
         b, a, a_star = words.reshape(-1, 3).T
+        if merged:
+            a, a_star = a * bool(weights[1]), a_star * bool(weights[2])
         offsets, self.offset_of = np.unique(a << 32 | a_star, return_inverse=True)
         self.a, self.a_star = offsets >> 32, offsets & 0xFFFFFFFF
         self.b, self.start_of = np.unique(b, return_inverse=True)
