@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -13,7 +13,7 @@ Flags = NDArray[np.bool_]
 
 # glibc hands memory back to the system unless it has once freed a larger block, and work done block by block then
 # spends a third of its time on page faults. This block is never touched.
-np.empty(16 << 20, np.uint8)
+np.empty(30 << 20, np.uint8)
 
 
 @contextmanager
@@ -22,6 +22,11 @@ def unbuffered() -> Iterator[None]:
     with np.errstate():
         np.setbufsize(512)
         yield
+
+
+def distinct(values: ArrayLike) -> Ints:
+    """Sorted. Without the counts, np.unique would first import numpy.ma, which takes 12 ms."""
+    return np.unique(values, return_counts=True)[0]
 
 
 def length(vector: Floats) -> float:

@@ -67,6 +67,8 @@ def test_pruning_changes_no_mark(shape, monkeypatch):
             plain.allowing.tolist(),
         )
         assert pruned.ranks.tolist() == ranks.tolist()
+        (unranked,) = marking.mark(space, [marking.Task(exam, protocol, weights, 0)], SILENT)
+        assert unranked.excluding.tolist() == plain.excluding.tolist()
 
 
 def test_a_question_keeps_its_verdict_in_the_explorer(sample):

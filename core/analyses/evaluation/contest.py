@@ -67,7 +67,7 @@ class Contest:
             for row in self.tile.rows.tolist()
         }
         answers = {rows: index for index, rows in enumerate(dict.fromkeys(exam.wanted))}
-        own = np.unique([row for rows in (*barred_by.values(), *answers) for row in rows])
+        own = arrays.distinct([row for rows in (*barred_by.values(), *answers) for row in rows])
         self._own = own = own[(own < (protocol.limit or len(space))) & (space.lengths[own] > 0)]
         column = {row: index for index, row in enumerate(own.tolist())}
 
@@ -77,16 +77,15 @@ class Contest:
                 flags[index, [column[row] for row in rows if row in column]] = True
             return flags
 
-        barred = membership(list(barred_by.values()))[np.searchsorted(self.tile.rows, exam.inputs)].any(axis=1)
+        barred = membership(list(barred_by.values()))[np.searchsorted(self.tile.rows, exam.inputs.T)].any(axis=0)
         wanted = membership(list(answers))[[answers[rows] for rows in exam.wanted]]
         keys = self._exact(np.arange(len(exam)), own, across=True)
         if self.tile.is_directional:
             keys[own == exam.inputs[:, :1]] = -np.inf
         allowed = np.where(barred, -np.inf, keys)
         counted = allowed if protocol.exclude_inputs else keys
-        best_right = np.where(wanted, counted, -np.inf).argmax(axis=1)
-        target = np.where(wanted, counted, -np.inf).max(axis=1)
-        self._target, self._target_row = np.where(target > -np.inf, target, np.inf), own[best_right]
+        (target, _), self._target_row = _best_two(np.where(wanted, counted, -np.inf), own)
+        self._target = np.where(target > -np.inf, target, np.inf)
         self._tie = _TIE * np.maximum(np.abs(np.nan_to_num(target, neginf=0)), self.tile.sizes)
         self._ahead = self._beats(counted, own, np.arange(len(exam))[:, None]).sum(axis=1)
         self._own_best = [_best_two(allowed, own), _best_two(keys, own)]
@@ -128,7 +127,9 @@ class Contest:
             own_part = shared.ravel()[survivors[part], None]
             keys = tile.keys(own_part, starts, lengths[columns, None], offsets)
             hits, start = np.divmod(np.flatnonzero(keys >= grid[offsets]), len(tile.b))
-            self._record(self._grid[offsets[hits], start], columns[hits] + span.start, keys[hits, start], is_shallow)
+            if len(hits):
+                questions = self._grid[offsets[hits], start]
+                self._record(questions, columns[hits] + span.start, keys[hits, start], is_shallow)
 
     def _record(self, questions: Ints, rows: Ints, keys: Floats, is_shallow: Flags) -> None:
         lead, counts = (keys - self._target[questions]) / self._margin[questions], is_shallow[questions]

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from functools import cache
+from itertools import chain
+from operator import itemgetter
 
 import numpy as np
 from msgspec import Struct
@@ -116,7 +118,7 @@ def set_paper(space: Space, dataset: Dataset, protocol: Protocol) -> Paper:
     finder = Finder(space, protocol)
     row = cache(finder)
     right = cache(lambda answers: right_rows(space, protocol, map(finder, answers)))
-    inputs = np.array([(row(b), row(a), row(a_star)) for a, a_star, b, _ in items], np.intp).reshape(-1, 3)
+    inputs = np.fromiter(map(row, chain.from_iterable(map(itemgetter(2, 0, 1), items))), np.intp).reshape(-1, 3)
     wanted = [right(item[3]) for item in items]
     attempted = np.flatnonzero((inputs != NO_ROW).all(axis=1) & np.fromiter(map(bool, wanted), bool))
     return Paper(items, sections, attempted, Exam(inputs, wanted, sections).part(attempted), finder.notes())

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from msgspec import Struct
 
-from wordmap.core.arrays import Floats, Ints, unbuffered
+from wordmap.core.arrays import Floats, Ints, distinct, unbuffered
 from wordmap.core.jobs import in_any_order, spans
 from wordmap.core.progress import Progress
 from wordmap.core.query.protocol import Protocol
@@ -81,7 +81,7 @@ def _passes(tasks: Sequence[Task], jobs: list[_Job]) -> Iterator[list[_Job]]:
 def _run(space: Space, contests: list[Contest], progress: Progress, number: int, total: int) -> None:
     protocol = contests[0].tile.protocol
     limit = min(protocol.limit or len(space), len(space))
-    rows = np.unique(np.concatenate([contest.tile.rows for contest in contests]))
+    rows = distinct(np.concatenate([contest.tile.rows for contest in contests]))
     vectors = word_vectors(space, rows, protocol).astype(np.float32)
     work = [
         (each, np.searchsorted(rows, each.tile.rows)) for each in sorted(contests, key=lambda c: -len(c.tile.sizes))
@@ -90,8 +90,8 @@ def _run(space: Space, contests: list[Contest], progress: Progress, number: int,
     edges = sorted({min(edge, limit) for edge in (0, 64, 512, 2048, *(span.stop for span in spans(limit, BLOCK)))})
     for span in map(slice, edges, edges[1:]):
         progress.update("Answering questions", number + span.start / limit, total)
-        cosines = scan.cosines(vectors, space.rows[span], space.lengths[span])
-        in_any_order(partial(_meet, cosines, span), work)
+        # Unnamed, so that the next block's cosines can take their memory, which is still in the cache.
+        in_any_order(partial(_meet, scan.cosines(vectors, space.rows[span], space.lengths[span]), span), work)
 
 
 def _meet(cosines: Floats, span: slice, job: tuple[Contest, Ints]) -> None:

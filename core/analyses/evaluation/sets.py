@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from importlib.util import find_spec
 from itertools import permutations
 from pathlib import Path
@@ -170,25 +170,29 @@ def _scored_pairs(lines: list[Record], delimiter: str | None, unused: list[int])
 
 
 def _sections(lines: list[Record], shape: int, default: str, unused: list[int]) -> tuple[Section, ...]:
-    found: dict[str, list[Record]] = {}
+    found: dict[str, dict[int, list[str]]] = defaultdict(dict)
     name, column = default, _section_column(lines) if shape == 5 else None
     # A capitalised line above the first section is a title, even if it has the right number of words.
     if len(lines) > 1 and lines[1].cells[0][:1] == ":" and lines[0].cells[0][:1].isupper():
         unused.append(lines.pop(0).line)
     for line, cells in lines:
-        words = _words(cells)
-        if cells[0].startswith(":") and (len(words) != shape or cells[0] == ":"):
+        words, first = _words(cells), cells[0][:1]
+        if first == ":" and (len(words) != shape or cells[0] == ":"):
             name = " ".join(cells).lstrip(": ") or default
-        elif len(words) == shape and all(words) and not cells[0].startswith("#"):
+        elif first == "#":
+            continue
+        elif len(words) == shape and all(words):
             label = "" if column is None else words.pop(column)
-            found.setdefault(name if label.isdecimal() else label or name, []).append(Record(line, words))
-        elif not cells[0].startswith("#"):
+            found[name if label.isdecimal() else label or name][line] = words
+        else:
             unused.append(line)
     if shape != 2:
-        return tuple(Section(key, tuple((a, b, c, d) for _, (a, b, c, d) in rows)) for key, rows in found.items())
+        return tuple(Section(key, tuple([(a, b, c, d) for a, b, c, d in rows.values()])) for key, rows in found.items())
     # One pair alone makes no question.
-    unused += [rows[0].line for rows in found.values() if len(rows) == 1]
-    return tuple(Section(key, pairs=tuple((a, b) for _, (a, b) in rows)) for key, rows in found.items() if rows[1:])
+    unused += [min(rows) for rows in found.values() if len(rows) == 1]
+    return tuple(
+        Section(key, pairs=tuple((a, b) for a, b in rows.values())) for key, rows in found.items() if len(rows) > 1
+    )
 
 
 def _section_column(lines: list[Record]) -> int:

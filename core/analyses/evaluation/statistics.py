@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wordmap.core.arrays import Floats, Ints, unit
+from wordmap.core.arrays import Floats, Ints, distinct, unit
 from wordmap.core.jobs import spans
 from wordmap.core.space.space import Space
 
@@ -41,7 +41,7 @@ def pair_ids(exam: Exam) -> tuple[Ints, Ints]:
 def intervals(exam: Exam, values: Floats, seed: int) -> tuple[dict[int, Interval | None], Interval | None]:
     """For the mean of `values` by section and overall. Questions share pairs, so it is pairs that are resampled."""
     random, found, totals = np.random.default_rng(seed), {}, np.zeros((2, DRAWS))
-    for section in np.unique(exam.sections).tolist():
+    for section in distinct(exam.sections).tolist():
         places = np.flatnonzero(exam.sections == section)
         pairs, (given, sought) = pair_ids(exam.part(places))
         scores, sums = np.array([values[places], np.ones(len(places))], np.float32), np.zeros((2, DRAWS))
