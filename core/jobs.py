@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from threading import Thread
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -16,6 +16,9 @@ WORKERS = min(CORES, 8)
 
 def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
     """Map in order. Unlike Executor.map this reads only a few items ahead, so a stream stays a stream."""
+    # Imported late, since it brings in logging and a query needs neither.
+    from concurrent.futures import Future, ThreadPoolExecutor
+
     with ThreadPoolExecutor(WORKERS) as pool:
         pending: deque[Future[Outcome]] = deque()
         for item in items:
@@ -28,24 +31,30 @@ def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Itera
 
 def in_any_order(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
     """For many short jobs: each thread, this one too, takes the next item itself, with no queue between."""
-    waiting, outcomes = deque(items), list[Outcome]()
+    waiting, outcomes, errors = deque(items), list[Outcome](), list[BaseException]()
 
     def drain() -> None:
         try:
-            while True:
+            while not errors:
                 try:
                     item = waiting.popleft()
                 except IndexError:
                     return
                 outcomes.append(work(item))
-        finally:
-            waiting.clear()
+        except BaseException as error:
+            errors.append(error)
 
-    with ThreadPoolExecutor(WORKERS) as pool:
-        helpers = [pool.submit(drain) for _ in range(min(WORKERS, len(waiting)) - 1)]
+    helpers = [Thread(target=drain) for _ in range(min(WORKERS, len(waiting)) - 1)]
+    try:
+        for helper in helpers:
+            helper.start()
         drain()
+    finally:
+        waiting.clear()
     for helper in helpers:
-        helper.result()
+        helper.join()
+    if errors:
+        raise errors[0]
     return outcomes
 
 

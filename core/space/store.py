@@ -2,7 +2,6 @@
 
 import mmap
 import os
-import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -128,6 +127,8 @@ def stored(key: str, name: str, source: str, read: Callable[[], Reading], progre
 
 
 def build_store(folder: Path, name: str, source: str, reading: Reading, progress: Progress) -> Space:
+    import shutil
+
     from .store_writer import write_store
 
     draft = folder.with_suffix(".part")

@@ -1,6 +1,5 @@
 """Results go to standard output or to a file; everything else goes to standard error."""
 
-import shutil
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -130,6 +129,6 @@ class Output:
 
         from wordmap.tui.blocks.palette import Palette
 
-        size = shutil.get_terminal_size()
-        lines = map(Palette().segments, draw(blocks, size.columns, min(size.lines - 4, 30)).lines)
-        Console().print(SegmentLines(lines, new_lines=True), crop=False)
+        console = Console()
+        lines = map(Palette().segments, draw(blocks, console.width, min(console.height - 4, 30)).lines)
+        console.print(SegmentLines(lines, new_lines=True), crop=False)
