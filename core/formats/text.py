@@ -7,7 +7,7 @@ from itertools import chain, compress, islice
 import numpy as np
 from msgspec import Struct
 
-from wordmap.core.arrays import Floats
+from wordmap.core.arrays import Floats, Ints
 from wordmap.core.jobs import in_parallel
 from wordmap.core.space.reading import Chunk, as_float32
 
@@ -64,30 +64,40 @@ def _without_lines(blocks: Iterator[bytes], count: int) -> Iterator[bytes]:
 
 
 def _at_once(block: bytes, dimensions: int) -> _Parsed | None:
-    """The regular case, by pyarrow's CSV parser. None if any line is irregular."""
-    import pyarrow
-    from pyarrow import csv
+    """The regular case, in which every line has the same blanks. None if any line is irregular."""
+    text = np.frombuffer(block, np.uint8)
+    places = np.flatnonzero(text <= ord(" "))
+    blanks = text.take(places).tobytes()
+    pattern = blanks[: blanks.find(b"\n") + 1]
+    if not (block.endswith(b"\n") and re.fullmatch(rb"[ \t]{%d,}\r?\n" % dimensions, pattern)):
+        return None
+    if blanks != pattern * (len(blanks) // len(pattern)):
+        return None
+    ends = places.reshape(-1, len(pattern)).astype(np.int32)
+    has_more_fields = (ends[:, -1] - ends[:, dimensions] != len(pattern) - 1 - dimensions).any()
+    rows = None if has_more_fields else _numbers_between(block, ends[:, : dimensions + 1])
+    if rows is None or not np.isfinite(rows).all():
+        return None
+    bounds = zip([0, *(ends[:-1, -1] + 1).tolist()], ends[:, 0].tolist(), strict=True)
+    return _Parsed([block[start:end] for start, end in bounds], rows, len(rows), [])
 
-    line = block[: block.find(b"\n")].rstrip(b"\r")
-    delimiter = "\t" if line.count(b"\t") >= dimensions else " "
-    numbers = [str(column) for column in range(dimensions)]
-    tail = ["tail"] if line.endswith(delimiter.encode()) else []
-    types = dict.fromkeys(numbers, pyarrow.float32()) | {"word": pyarrow.binary(), "tail": pyarrow.null()}
-    # pyarrow would drop a byte-order mark that starts a word.
-    if not block.endswith(b"\n") or block.startswith(b"\xef\xbb\xbf"):
-        return None
+
+def _numbers_between(block: bytes, blanks: Ints) -> Floats | None:
+    """By pyarrow, whose cast is quicker than its CSV reader. It sees the block as strings, of which every
+    other one is a number; the rest, the blanks and words, are marked as missing."""
+    import pyarrow
+
+    edges = np.full(2 * blanks[:, 1:].size + 1, len(block), np.int32)
+    pairs = edges[:-1].reshape(len(blanks), -1, 2)
+    np.add(blanks[:, :-1], 1, out=pairs[..., 0])
+    pairs[..., 1] = blanks[:, 1:]
+    every_other = bytes([0b01010101]) * (len(edges) // 8 + 1)
+    buffers = [pyarrow.py_buffer(part) for part in (every_other, edges, block)]
     try:
-        table = csv.read_csv(
-            pyarrow.BufferReader(block),
-            csv.ReadOptions(column_names=["word", *numbers, *tail], use_threads=False, block_size=len(block) + 1),
-            csv.ParseOptions(delimiter=delimiter, quote_char=False, ignore_empty_lines=False),
-            csv.ConvertOptions(column_types=types, null_values=[""] if tail else []),
-        )
-        (batch,) = table.select(numbers).to_batches()
-        rows = np.asarray(batch.to_tensor())
-    except (pyarrow.ArrowException, ValueError):
+        numbers = pyarrow.Array.from_buffers(pyarrow.binary(), len(edges) - 1, buffers).cast(pyarrow.float32())
+    except pyarrow.ArrowInvalid:
         return None
-    return _Parsed(table["word"].to_pylist(), rows, len(rows), []) if np.isfinite(rows).all() else None
+    return np.frombuffer(numbers.buffers()[1], np.float32, len(numbers))[::2].reshape(len(blanks), -1).copy()
 
 
 def _line_by_line(block: bytes, layout: Layout) -> _Parsed:

@@ -23,7 +23,7 @@ from .subwords import Subwords
 from .vocabulary import Vocabulary
 
 # Raise this whenever a reader, a derivation or the layout changes: old stores are then rebuilt.
-VERSION = 1
+VERSION = 2
 MANIFEST = "manifest.json"
 
 Stamp = tuple[int, int, int] | None
