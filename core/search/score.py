@@ -73,9 +73,9 @@ class Rule(Struct, frozen=True, eq=False):
 
     def exact(self, space: Space, rows: Ints | Sequence[int]) -> Floats:
         """Keys in float64. Each depends on its row alone, so equal rows tie wherever they stand. −∞ is never ranked."""
-        vectors = space.gather(rows).astype(np.float64)
-        keys = self.of_vectors(vectors)
-        keys[space.lengths[rows] == 0] = -np.inf
+        keys = self.of_vectors(space.gather(rows).astype(np.float64))
+        if len(space.zero_rows):
+            keys[space.lengths[rows] == 0] = -np.inf
         for row in self.undefined_rows:
             keys[np.equal(rows, row)] = -np.inf
         return keys
@@ -83,7 +83,7 @@ class Rule(Struct, frozen=True, eq=False):
     def of_vectors(self, vectors: Floats) -> Floats:
         lengths = arrays.lengths(vectors)
         cosines = np.vecdot(self.probes[:, None], vectors) / np.where(lengths > 0, lengths, 1)
-        return self.key(np.clip(cosines, -1, 1), lengths)
+        return self.key(np.minimum(np.maximum(cosines, -1), 1), lengths)
 
 
 class Additive(Rule, frozen=True, eq=False):

@@ -2,6 +2,7 @@
 
 import unicodedata
 import zlib
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, overload
@@ -38,7 +39,8 @@ class Vocabulary(Sequence[str]):
     def __init__(self, blob: NDArray[np.uint8], starts: Ints | None = None, index: Ints | None = None) -> None:
         self.blob = blob
         self.starts = starts if starts is not None else np.append(0, np.flatnonzero(blob == SEPARATOR[0]) + 1)
-        self._bytes, self._rows = blob.data, range(len(self.starts) - 1)
+        # One item of a memoryview is had several times sooner than one of an array.
+        self._bytes, self._starts, self._rows = blob.data, self.starts.data, range(len(self.starts) - 1)
         if index is not None:
             self.hashes = index
 
@@ -56,7 +58,7 @@ class Vocabulary(Sequence[str]):
     def __getitem__(self, row: int | slice) -> str | list[str]:
         rows = self._rows[row]
         if isinstance(rows, int):
-            return str(self._bytes[self.starts.item(rows) : self.starts.item(rows + 1) - 1], "utf-8", "replace")
+            return str(self._bytes[self._starts[rows] : self._starts[rows + 1] - 1], "utf-8", "replace")
         if rows.step != 1 or not rows:
             return [self[each] for each in rows]
         return [
@@ -74,7 +76,7 @@ class Vocabulary(Sequence[str]):
         return f"<{len(self):,} words: {', '.join(self[:5])}, …>"
 
     def packed(self, span: slice) -> bytes:
-        return bytes(self._bytes[self.starts.item(span.start) : self.starts.item(span.stop)])
+        return bytes(self._bytes[self._starts[span.start] : self._starts[span.stop]])
 
     @cached_property
     def hashes(self) -> Ints:
@@ -88,11 +90,15 @@ class Vocabulary(Sequence[str]):
 
     def spellings(self, word: str) -> dict[str, int]:
         """Every stored word that folds as `word` does, with its row, earliest first."""
-        folded = fold(word)
-        key = zlib.crc32(folded.encode(errors="replace")) << 32
-        start, stop = self.hashes.searchsorted(np.array([key, key | 0xFFFFFFFF], np.uint64)).tolist()
-        rows = [entry & 0xFFFFFFFF for entry in self.hashes[start:stop].tolist()]
-        return {stored: row for row in rows if fold(stored := self[row]) == folded}
+        folded, index = fold(word), self.hashes.data
+        key = zlib.crc32(folded.encode(errors="replace"))
+        found, place = {}, bisect_left(index, key << 32)
+        while place < len(index) and index[place] >> 32 == key:
+            stored = self[row := index[place] & 0xFFFFFFFF]
+            if stored == word or fold(stored) == folded:
+                found[stored] = row
+            place += 1
+        return found
 
     def row(self, word: str) -> int | None:
         """The row of exactly this spelling."""
