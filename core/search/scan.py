@@ -40,8 +40,11 @@ class Estimator:
     """Bounds the cosines of some unit probes with a block of rows."""
 
     is_coarse = False
-    most_close = np.inf
-    """If deep ranks leave more than this share of the rows in doubt, a finer estimator is quicker."""
+
+    @property
+    def most_close(self) -> float:
+        """If deep ranks leave more than this share of the rows in doubt, a finer estimator is quicker."""
+        return np.inf
 
     def __call__(self, span: slice) -> Estimate:
         raise NotImplementedError

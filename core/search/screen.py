@@ -24,7 +24,6 @@ class Screen(Estimator):
     """
 
     is_coarse = True
-    most_close = 0.03
 
     def __init__(self, codes: Codes, probes: Floats) -> None:
         self._codes, self._count = codes, len(probes)
@@ -32,6 +31,11 @@ class Screen(Estimator):
         self._margin = self._probe_error * (1 + arrays.length(codes.centre)) + rounding_error(probes.shape[1])
         self._scales = scales.astype(np.float32)[:, None]
         self._shifts = (probes @ codes.centre).astype(np.float32)[:, None]
+
+    @property
+    def most_close(self) -> float:
+        # A finer estimate costs so much for the pass, and so much more for each probe.
+        return 0.02 + 0.01 * self._count
 
     def _encode(self, probes: Floats) -> tuple[NDArray[np.int8], Floats, float]:
         values, scales, errors = quantize(probes.copy())
@@ -50,7 +54,8 @@ class Screen(Estimator):
                 part += self._shifts
 
         pieces = spans(len(errors), ESTIMATES_AT_ONCE // len(high))
-        in_any_order(fill, pieces) if len(pieces) > 8 else fill(slice(0, len(errors)))
+        # Only the first block has the cores to itself.
+        list((map if span.start else in_any_order)(fill, pieces))
         return Estimate(high, 2 * errors)
 
     def reaching(self, span: slice, floors: Floats) -> Hits:
@@ -79,7 +84,9 @@ class Screen(Estimator):
 class FineScreen(Screen):
     """Gives each probe a second int8 digit. That takes a third longer, and halves a deep rank's close rows."""
 
-    most_close = MOST_SURVIVORS
+    @property
+    def most_close(self) -> float:
+        return MOST_SURVIVORS
 
     def _encode(self, probes: Floats) -> tuple[NDArray[np.int8], Floats, float]:
         values, scales, _ = super()._encode(probes)
