@@ -1,8 +1,10 @@
 """Where wordmap keeps things, and how it reads and writes small files safely."""
 
 import os
+import re
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from . import limits
@@ -10,6 +12,7 @@ from .errors import WordmapError, explained
 from .wording import quoted
 
 HOME_ADVICE = "free some space, or set WORDMAP_HOME to a folder that you can write to"
+_ABANDONED_SECONDS = 60
 
 
 class WouldOverwrite(WordmapError):
@@ -70,7 +73,9 @@ def replacing(path: Path, overwrite: bool = False) -> Iterator[Path]:
         if path.exists() and not path.is_file():
             raise WordmapError(f"{path} is not a regular file; give a file name.")
         target = path.resolve()
-        draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
+        prefix = f".{target.name[:100]}."
+        _remove_abandoned(target.parent, prefix)
+        draft = target.with_name(f"{prefix}{os.urandom(4).hex()}.part")
         try:
             draft.touch()
             yield draft
@@ -78,6 +83,15 @@ def replacing(path: Path, overwrite: bool = False) -> Iterator[Path]:
             draft.replace(target)
         finally:
             if draft.exists():
+                draft.unlink()
+
+
+def _remove_abandoned(folder: Path, prefix: str) -> None:
+    """The drafts of a killed process are hidden, and may hold gigabytes."""
+    with suppress(OSError):
+        for draft in folder.glob(".*.part"):
+            is_ours = re.fullmatch(re.escape(prefix) + r"[0-9a-f]{8}\.part", draft.name)
+            if is_ours and time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
                 draft.unlink()
 
 

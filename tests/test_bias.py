@@ -8,7 +8,7 @@ import pytest
 import wordmap
 from wordmap.core.analyses.bias.permutation import significance
 from wordmap.core.analyses.bias.probe_files import BUILT_IN, probe_named
-from wordmap.core.analyses.probes import GENDER_PAIRS, OCCUPATIONS, Probe
+from wordmap.core.analyses.probes import Probe
 
 
 def cosine(space, first, second):
@@ -140,8 +140,3 @@ def test_a_mistake_in_a_probe_file_has_its_place(text, place):
 
 def test_every_built_in_probe_names_its_source_and_licence():
     assert all(probe.source and probe.licence for probe in map(probe_named, BUILT_IN))
-
-
-def test_the_apps_checklist_and_its_probe_file_agree():
-    checklist = probe_named("checklist")
-    assert (checklist.words, checklist.pairs) == (OCCUPATIONS, GENDER_PAIRS)

@@ -1,10 +1,12 @@
+from functools import partial
+
 import naive
 import numpy as np
 import pytest
 
 import wordmap
 from wordmap import Protocol
-from wordmap.core.search import codes, search
+from wordmap.core.search import codes, search, sieve
 
 
 def assert_as_defined(space, words, protocol, result):
@@ -53,15 +55,41 @@ def test_the_screen_changes_no_answer(shape, monkeypatch):
 
 
 @pytest.mark.parametrize("shape", naive.SHAPES)
-def test_the_screens_intervals_hold_the_true_cosines(shape):
+@pytest.mark.parametrize("kind", ["Screen", "FineScreen"])
+def test_a_screen_alone_finds_deep_ranks(shape, kind, monkeypatch):
     pytest.importorskip("numkong", reason="NumKong has no release for this Python")
-    from wordmap.core.search.screen import Screen
+    from wordmap.core.search import screen
+
+    monkeypatch.setattr(codes, "SMALLEST", 0)
+    monkeypatch.setattr(search, "BLOCK", 256)
+    monkeypatch.setattr(sieve, "_FEW", 0)
+    monkeypatch.setattr(sieve, "MOST_SURVIVORS", np.inf)
+    monkeypatch.setattr(getattr(screen, kind), "most_close", np.inf)
+    monkeypatch.setattr(search, "_estimators", lambda space, *_: [partial(getattr(screen, kind), space.codes)])
+    wordmap.convert(naive.hard_space(shape, 1000, 70), "hard.bin")
+    space, random = wordmap.load("hard.bin"), np.random.default_rng(4)
+    for rule in naive.RULES:
+        words, protocol = draw(space, random), Protocol(**rule)
+        assert_as_defined(space, words, protocol, wordmap.query(space, "{} - {} + {} = {}".format(*words), protocol))
+
+
+@pytest.mark.parametrize("shape", naive.SHAPES)
+@pytest.mark.parametrize("kind", ["Screen", "FineScreen"])
+@pytest.mark.parametrize("count", [1, 3, 10])
+def test_a_screens_intervals_hold_the_true_cosines(shape, kind, count):
+    pytest.importorskip("numkong", reason="NumKong has no release for this Python")
+    from wordmap.core.search import screen
 
     space = naive.hard_space(shape, 500, 100)
-    probes, units = space.units(range(10)), space.units(range(500))
-    high, width = Screen(codes.encode(space.rows, space.lengths, codes.centre_of(space.rows)), probes)(slice(0, 500))
-    assert (probes @ units.T <= high).all()
-    assert (probes @ units.T >= high - width).all()
+    probes, span = space.units(range(count)), slice(100, 500)
+    estimator = getattr(screen, kind)(codes.encode(space.rows, space.lengths, codes.centre_of(space.rows)), probes)
+    cosines, (high, width) = probes @ space.units(range(500)).T, estimator(span)
+    assert ((high - width <= cosines[:, span]) & (cosines[:, span] <= high)).all()
+    floors = np.sort(cosines[:, span])[:, -20, None]
+    hits, reached = estimator.reaching(span, floors), np.zeros(cosines.shape, bool)
+    reached[hits.places, hits.rows] = True
+    assert (reached >= (cosines >= floors))[:, span].all()
+    assert (hits.high >= cosines[hits.places, hits.rows]).all()
 
 
 def test_against_gensim(sample, keyed):

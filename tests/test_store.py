@@ -145,3 +145,13 @@ def test_a_bad_download_is_not_kept(serve, handler, path, checksum, cause):
 
 def test_the_catalogue_is_listed(command):
     assert "glove-wiki-gigaword-50 400,000 × 50 69 MB PDDL" in " ".join(command("fetch").stdout.split())
+
+
+def test_saving_clears_away_what_a_killed_save_left(toy):
+    abandoned, others = ".out.bin.0123abcd.part", [".other.bin.0123abcd.part", ".out.bin.mine.part"]
+    for name in (abandoned, *others):
+        Path(name).touch()
+        os.utime(name, (0, 0))
+    Path(under_way := ".out.bin.4567abcd.part").touch()
+    wordmap.convert(toy, "out.bin")
+    assert {path.name for path in Path().glob(".*.part")} == {*others, under_way}

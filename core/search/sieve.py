@@ -16,6 +16,9 @@ from .score import Additive, Rule
 
 _FEW = 256
 
+_Count = tuple[int, Ints]
+"""How many rows surely beat a key, and which are too close to tell."""
+
 
 class Search(Struct, frozen=True, eq=False):
     rule: Rule
@@ -61,7 +64,7 @@ class Sieve:
         self.search, self.places, self._space = wanted, places, space
         self.floor = -np.inf if wanted.count else np.inf
         self.contenders: list[tuple[Ints, Floats]] = []
-        self.deep: dict[float, list[tuple[int, Ints]]] = {}
+        self.deep: dict[float, list[_Count]] = {}
 
     @property
     def is_plain(self) -> bool:
@@ -120,28 +123,35 @@ class Sieve:
         return Found(*best(scored, keys, wanted.count), ahead)
 
     def _deep_rank(self, key: float, row: int, is_coarse: bool) -> int:
-        space, rule, parts = self._space, self.search.rule, self.deep[key]
-
-        def narrow(rows: Ints) -> tuple[int, Ints]:
-            # These are too many for the scattered mapping, which brings in one page at a time.
-            lengths = space.lengths[rows]
-            high, width = estimate(rule.probes, space.rows.take(rows, axis=0), lengths)
-            lower, upper = (rule.bound(high, width, lengths, side) for side in (False, True))
-            ahead, close = _ahead_and_close(lower, upper, key)
-            return ahead, rows[close]
-
-        sure, close = sum(count for count, _ in parts), _joined([rows for _, rows in parts])
+        sure, close = _totalled(self.deep[key])
         if is_coarse and len(close) > _FEW:
-            close = close[(space.lengths[close] > 0) & ~np.isin(close, rule.undefined_rows)]
-            parts = in_any_order(
-                narrow, [close[span] for span in spans(len(close), ESTIMATES_AT_ONCE // space.dimensions)]
-            )
-            sure, close = sure + sum(count for count, _ in parts), _joined([rows for _, rows in parts])
-        return sure + beating(exact_keys(space, rule, close), close, key, row)
+            more, close = _narrowed(self._space, self.search.rule, close, key)
+            sure += more
+        return sure + beating(exact_keys(self._space, self.search.rule, close), close, key, row)
 
 
-def _ahead_and_close(lower: Floats, upper: Floats, key: float) -> tuple[int, Ints]:
-    """How many intervals lie above the key, and which hold it."""
+def _narrowed(space: Space, rule: Rule, rows: Ints, key: float) -> _Count:
+    """Decides most of these rows in float32, on all cores."""
+    rows = rows[(space.lengths[rows] > 0) & ~np.isin(rows, rule.undefined_rows)]
+    # The scattered mapping brings in one page at a time, which is slow for many.
+    is_few = len(rows) < len(space) // 200
+
+    def narrow(span: slice) -> _Count:
+        part = rows[span]
+        lengths, vectors = space.lengths[part], space.gather(part) if is_few else space.rows.take(part, axis=0)
+        high, width = estimate(rule.probes, vectors, lengths)
+        lower, upper = (rule.bound(high, width, lengths, side) for side in (False, True))
+        ahead, close = _ahead_and_close(lower, upper, key)
+        return ahead, part[close]
+
+    return _totalled(in_any_order(narrow, spans(len(rows), ESTIMATES_AT_ONCE // space.dimensions)))
+
+
+def _totalled(counts: list[_Count]) -> _Count:
+    return sum(ahead for ahead, _ in counts), _joined([close for _, close in counts])
+
+
+def _ahead_and_close(lower: Floats, upper: Floats, key: float) -> _Count:
     ahead = lower > key
     return int(np.count_nonzero(ahead)), ((upper >= key) ^ ahead).nonzero()[0]
 

@@ -45,7 +45,7 @@ def query_command(
     """
     Query("", protocol, k)
     space, line, failed = open_space(source), 0, False
-    # On a big space, deep ranks would double the time of a batch.
+    # On a big space, deep ranks would add half to the time of a batch.
     rank_excluded = output.form == "json" and (rank_excluded or bool(words) or space.codes is None)
     for texts in [options.expressions(words)] if words else _arriving_lines():
         numbered = [(number, text) for number, text in enumerate(texts, line + 1) if words or text.strip()]

@@ -1,4 +1,4 @@
-"""Probe files. The built-in probes are files of the same format."""
+"""Probe files. The published probes are files of the same format."""
 
 import re
 from pathlib import Path
@@ -11,7 +11,7 @@ from wordmap.core.files import user_path
 from wordmap.core.formats.toml_files import TomlFile
 from wordmap.core.wording import quoted
 
-from ..probes import GENDER_PAIRS, Pair
+from ..probes import GENDER_PAIRS, OCCUPATIONS, Pair
 from .lists import Group
 
 Kind = Literal["analogy", "projection", "weat", "word-weat", "debias"]
@@ -41,6 +41,17 @@ class ProbeFile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, o
     specific: tuple[str, ...] = ()
 
 
+_CHECKLIST = ProbeFile(
+    name="checklist",
+    kind="analogy",
+    title="Occupations, both ways",
+    source="Written for wordmap",
+    licence="MIT",
+    words=OCCUPATIONS,
+    pairs=GENDER_PAIRS,
+)
+
+
 def split_words(text: str) -> tuple[str, ...]:
     """Commas or line ends part the words; without any, blanks do."""
     parts = re.split("[,;\n]", text) if re.search("[,;\n]", text) else text.split()
@@ -58,6 +69,8 @@ def split_pairs(text: str) -> tuple[Pair, ...]:
 
 def probe_named(name: str) -> ProbeFile:
     """A built-in probe, a file, or a word to send both ways."""
+    if name.lower() == _CHECKLIST.name:
+        return _CHECKLIST
     if name.lower() in BUILT_IN:
         return read_probe(FOLDER / f"{name.lower()}.toml")
     if user_path(name).is_file() or re.search(r"(?i)\.toml$|[/\\]", name):
