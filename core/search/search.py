@@ -15,6 +15,7 @@ from .scan import BLOCK, FEW_PROBES, Basis, Combination, Estimator, Scan
 from .sieve import Found, Search, Sieve, beating, best, exact_keys
 
 _PROBES_A_PASS = 256
+_BATCH = 64
 _PRODUCTS_AT_ONCE = 1 << 20
 
 
@@ -51,18 +52,20 @@ def _passes(
 ) -> dict[int, Found]:
     found: dict[int, Found] = {}
     waiting = list(searches.items())[::-1]
+    # Plain searches hold no whole block of estimates after the first, so more of them fit.
+    most = _PROBES_A_PASS * (2 if all(each.has_plain_key and not each.targets for _, each in waiting) else 1)
     while waiting:
         # Rules that share a probe share its dot products.
         probes: dict[bytes, int] = {}
         sieves: dict[int, Sieve] = {}
-        while waiting and len(probes) < _PROBES_A_PASS and len(sieves) < _PROBES_A_PASS:
+        while waiting and len(probes) < most and len(sieves) < most:
             index, each = waiting.pop()
             places = [probes.setdefault(probe.tobytes(), len(probes)) for probe in each.rule.probes]
             sieves[index] = Sieve(space, each, places)
         estimator = prepare(np.frombuffer(b"".join(probes)).reshape(len(probes), -1))
         progress.check()
         # The first block sets the floors. It costs more than the others, and for a batch half of one is enough.
-        size = BLOCK if len(probes) < _PROBES_A_PASS // 4 else BLOCK // 2
+        size = BLOCK if len(probes) < _BATCH else BLOCK // 2
         first = slice(0, min(size, max(sieve.search.limit for sieve in sieves.values())))
         estimate = estimator(first)
         for sieve in sieves.values():
@@ -82,7 +85,7 @@ def _sift_the_rest(estimator: Estimator, sieves: list[Sieve], probes: int, start
     floors = np.full((probes, 1), np.inf)
     for sieve in sieves:
         floors[sieve.places] = np.minimum(floors[sieve.places], sieve.floor)
-    is_plain = all(each.is_plain and each.search.limit == limit for each in sieves)
+    is_plain = all(each.search.has_plain_key and not each.deep and each.search.limit == limit for each in sieves)
 
     def sift(span: slice) -> None:
         progress.check()

@@ -29,6 +29,11 @@ class Search(Struct, frozen=True, eq=False):
     targets: Sequence[tuple[float, int]] = ()
     """The keys whose rank is wanted, each with its row to break ties."""
 
+    @property
+    def has_plain_key(self) -> bool:
+        """Whether its key is its one probe's cosine."""
+        return isinstance(self.rule, Additive) and self.rule.protocol.on_cosines
+
 
 class Found(Struct, frozen=True, eq=False):
     rows: Ints
@@ -65,12 +70,6 @@ class Sieve:
         self.floor = -np.inf if wanted.count else np.inf
         self.contenders: list[tuple[Ints, Floats]] = []
         self.deep: dict[float, list[_Count]] = {}
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether its key is its one probe's cosine, and contenders are all that it needs."""
-        rule = self.search.rule
-        return isinstance(rule, Additive) and rule.protocol.on_cosines and not self.deep
 
     @property
     def close_count(self) -> int:
