@@ -64,7 +64,7 @@ def test_a_screen_alone_finds_deep_ranks(shape, kind, monkeypatch):
     monkeypatch.setattr(search, "BLOCK", 256)
     monkeypatch.setattr(sieve, "_FEW", 0)
     monkeypatch.setattr(sieve, "MOST_SURVIVORS", np.inf)
-    monkeypatch.setattr(getattr(screen, kind), "most_close", np.inf)
+    monkeypatch.setattr(getattr(screen, kind), "most_in_doubt", np.inf)
     monkeypatch.setattr(search, "_estimators", lambda space, *_: [partial(getattr(screen, kind), space.codes)])
     wordmap.convert(naive.hard_space(shape, 1000, 70), "hard.bin")
     space, random = wordmap.load("hard.bin"), np.random.default_rng(4)
@@ -164,3 +164,45 @@ def test_loading_from_memory_copies_and_cleans(keyed, toy):
     space = wordmap.load(["a", "b", 3, "a"], rows)
     assert (list(space.words), len(space.notes)) == (["a", "3"], 2)
     assert wordmap.load(keyed(toy)).ref.fingerprint == toy.ref.fingerprint
+
+
+@pytest.mark.parametrize("screened", [False, True])
+def test_a_table_sorted_by_topic_gathers_few_rows(screened, monkeypatch):
+    if screened:
+        pytest.importorskip("numkong", reason="NumKong has no release for this Python")
+        monkeypatch.setattr(codes, "SMALLEST", 0)
+    monkeypatch.setattr(search, "BLOCK", 256)
+    gathered, settle, random = [], sieve.Sieve.settle, np.random.default_rng(5)
+
+    def counting(self, is_coarse):
+        gathered.append(sum(len(rows) for rows, _ in self.contenders))
+        return settle(self, is_coarse)
+
+    monkeypatch.setattr(sieve.Sieve, "settle", counting)
+    rows = random.standard_normal((6000, 64))
+    rows[1000:] += random.standard_normal(64)
+    rows[1100:1200] = 0
+    wordmap.convert(wordmap.load([f"w{row}" for row in range(6000)], rows), "sorted.bin")
+    space = wordmap.load("sorted.bin")
+    for rule in naive.RULES:
+        batch, protocol = (
+            [[f"w{row}" for row in 2000 + random.choice(999, 4, False)] for _ in range(3)],
+            Protocol(**rule),
+        )
+        gathered.clear()
+        results = wordmap.query_many(space, ["{} - {} + {}".format(*words) for words in batch], protocol)
+        assert max(gathered) < 1500
+        assert_as_defined(space, batch[0], protocol, results[0])
+    result = wordmap.query(space, "{} - {} + {} = {}".format(*batch[0]))
+    assert_as_defined(space, batch[0], Protocol(), result)
+
+
+def test_a_table_full_of_ties_is_searched_a_few_queries_at_a_time(monkeypatch):
+    monkeypatch.setattr(search, "BLOCK", 256)
+    monkeypatch.setattr(search, "_MOST_GATHERED", 2000)
+    widths, take = [], search._take
+    monkeypatch.setattr(search, "_take", lambda space, waiting, most: widths.append(most) or take(space, waiting, most))
+    space = wordmap.load([f"w{row}" for row in range(1000)], np.ones((1000, 4)))
+    results = wordmap.query_many(space, [f"w{row}" for row in range(500, 520)], k=2)
+    assert [[hit.word for hit in each.neighbours] for each in results] == [["w0", "w1"]] * 20
+    assert widths[-1] == 2

@@ -42,8 +42,8 @@ class Estimator:
     is_coarse = False
 
     @property
-    def most_close(self) -> float:
-        """If deep ranks leave more than this share of the rows in doubt, a finer estimator is quicker."""
+    def most_in_doubt(self) -> float:
+        """If its searches together leave more than this share of the rows in doubt, a finer estimator is quicker."""
         return np.inf
 
     def __call__(self, span: slice) -> Estimate:

@@ -33,7 +33,7 @@ class Screen(Estimator):
         self._shifts = (probes @ codes.centre).astype(np.float32)[:, None]
 
     @property
-    def most_close(self) -> float:
+    def most_in_doubt(self) -> float:
         # A finer estimate costs so much for the pass, and so much more for each probe.
         return 0.02 + 0.01 * self._count
 
@@ -85,7 +85,7 @@ class FineScreen(Screen):
     """Gives each probe a second int8 digit. That takes a third longer, and halves a deep rank's close rows."""
 
     @property
-    def most_close(self) -> float:
+    def most_in_doubt(self) -> float:
         return MOST_SURVIVORS
 
     def _encode(self, probes: Floats) -> tuple[NDArray[np.int8], Floats, float]:

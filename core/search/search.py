@@ -11,11 +11,14 @@ from wordmap.core.jobs import in_any_order
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.space.space import Space
 
-from .scan import BLOCK, FEW_PROBES, Basis, Combination, Estimator, Scan
+from .scan import BLOCK, ESTIMATES_AT_ONCE, FEW_PROBES, Basis, Combination, Estimator, Scan
 from .sieve import Found, Search, Sieve, beating, best, exact_keys
+from .together import Together
 
 _PROBES_A_PASS = 256
 _BATCH = 64
+# Rows that one pass may hold for rescoring. Only a table full of ties comes near it.
+_MOST_GATHERED = 8_000_000
 _PRODUCTS_AT_ONCE = 1 << 20
 
 
@@ -55,58 +58,62 @@ def _passes(
     # Plain searches hold no whole block of estimates after the first, so more of them fit.
     most = _PROBES_A_PASS * (2 if all(each.has_plain_key and not each.targets for _, each in waiting) else 1)
     while waiting:
-        # Rules that share a probe share its dot products.
-        probes: dict[bytes, int] = {}
-        sieves: dict[int, Sieve] = {}
-        while waiting and len(probes) < most and len(sieves) < most:
-            index, each = waiting.pop()
-            places = [probes.setdefault(probe.tobytes(), len(probes)) for probe in each.rule.probes]
-            sieves[index] = Sieve(space, each, places)
-        estimator = prepare(np.frombuffer(b"".join(probes)).reshape(len(probes), -1))
         progress.check()
+        sieves, probes = _take(space, waiting, most)
+        estimator, limit = prepare(probes), max(sieve.search.limit for sieve in sieves.values())
         # The first block sets the floors. It costs more than the others, and for a batch half of one is enough.
-        size = BLOCK if len(probes) < _BATCH else BLOCK // 2
-        first = slice(0, min(size, max(sieve.search.limit for sieve in sieves.values())))
+        first = slice(0, min(BLOCK if len(probes) < _BATCH else BLOCK // 2, limit))
         estimate = estimator(first)
         for sieve in sieves.values():
             sieve.sift(first, estimate)
-        # Each deep rank reads its own close rows again, whereas all of them could share one plain scan.
-        if sum(sieve.close_count for sieve in sieves.values()) > estimator.most_close * first.stop:
-            sieves = {index: sieve for index, sieve in sieves.items() if not sieve.deep}
-        if not sieves:
-            break
-        _sift_the_rest(estimator, list(sieves.values()), len(probes), first.stop, progress)
+        doubts = {index: sieve.doubts(first.stop) for index, sieve in sieves.items()}
+        in_doubt = sum(doubts.values()) / first.stop
+        if in_doubt > estimator.most_in_doubt:
+            sieves = {index: sieve for index, sieve in sieves.items() if not doubts[index]}
+        elif in_doubt * limit > _MOST_GATHERED and len(sieves) > 1:
+            waiting += [(index, sieve.search) for index, sieve in sieves.items()]
+            most = len(sieves) // 2
+            continue
+        if sieves:
+            _sift_the_rest(estimator, list(sieves.values()), len(probes), first.stop, progress)
         found |= {i: settled for i, sieve in sieves.items() if (settled := sieve.settle(estimator.is_coarse))}
     return found
 
 
+def _take(space: Space, waiting: list[tuple[int, Search]], most: int) -> tuple[dict[int, Sieve], Floats]:
+    """The sieves of one pass, and their probes. Rules that share a probe share its dot products."""
+    probes: dict[bytes, int] = {}
+    sieves: dict[int, Sieve] = {}
+    while waiting and len(probes) < most and len(sieves) < most:
+        index, each = waiting.pop()
+        places = [probes.setdefault(probe.tobytes(), len(probes)) for probe in each.rule.probes]
+        sieves[index] = Sieve(space, each, places)
+    return sieves, np.frombuffer(b"".join(probes)).reshape(len(probes), -1)
+
+
 def _sift_the_rest(estimator: Estimator, sieves: list[Sieve], probes: int, start: int, progress: Progress) -> None:
     limit = max(sieve.search.limit for sieve in sieves)
-    floors = np.full((probes, 1), np.inf)
-    for sieve in sieves:
-        floors[sieve.places] = np.minimum(floors[sieve.places], sieve.floor)
     is_plain = all(each.search.has_plain_key and not each.deep and each.search.limit == limit for each in sieves)
+    size = min(_PRODUCTS_AT_ONCE // probes if is_plain else max(ESTIMATES_AT_ONCE // probes, BLOCK), 2 * BLOCK)
+    blocks = [slice(edge, min(edge + size, limit)) for edge in range(start, limit, size)]
 
-    def sift(span: slice) -> None:
-        progress.check()
+    def run(work: Callable[[slice], None]) -> None:
+        def checked(span: slice) -> None:
+            progress.check()
+            work(span)
+
+        # A matrix product brings its own threads.
+        is_threaded = estimator.is_coarse or probes <= FEW_PROBES or len(sieves) < 16
+        list((in_any_order if is_threaded else map)(checked, blocks))
+
+    def sift_each(span: slice) -> None:
         estimate = estimator(span)
         for sieve in sieves:
             sieve.sift(span, estimate)
 
-    def sift_together(span: slice) -> tuple[Ints, Ints, Floats]:
-        progress.check()
-        return estimator.reaching(span, floors)
-
-    size = min(max(_PRODUCTS_AT_ONCE // probes, 1 if is_plain else BLOCK), 2 * BLOCK)
-    rest = [slice(edge, min(edge + size, limit)) for edge in range(start, limit, size)]
-    # A matrix product brings its own threads.
-    run = in_any_order if estimator.is_coarse or probes <= FEW_PROBES or len(sieves) < 16 else map
-    if not (is_plain and rest):
-        list(run(sift, rest))
-        return
-    places, rows, upper = map(np.concatenate, zip(*run(sift_together, rest), strict=True))
-    order = np.argsort(places.astype(np.uint16), kind="stable")
-    by_place = np.split(order, np.bincount(places, minlength=probes).cumsum())
-    for sieve in sieves:
-        own = by_place[sieve.places[0]]
-        sieve.contenders.append((rows[own], upper[own]))
+    if is_plain and blocks:
+        together = Together(estimator, sieves, probes)
+        run(together.sift)
+        together.hand_out()
+    else:
+        run(sift_each)

@@ -69,14 +69,20 @@ class Sieve:
         self.search, self.places, self._space = wanted, places, space
         self.floor = -np.inf if wanted.count else np.inf
         self.contenders: list[tuple[Ints, Floats]] = []
+        self._best_keys: Floats = np.zeros(0)
         self.deep: dict[float, list[_Count]] = {}
 
-    @property
-    def close_count(self) -> int:
-        return sum(len(rows) for parts in self.deep.values() for _, rows in parts)
+    def crowd(self, size: int) -> int:
+        """More contenders than this among so many rows mean that the floor is too low, or the estimate too coarse."""
+        return max(4 * self.search.count, size // 100)
+
+    def doubts(self, size: int) -> int:
+        """How many rows of the first block it has gathered, beyond what any search does."""
+        close = sum(len(rows) for parts in self.deep.values() for _, rows in parts)
+        return close + sum(max(len(rows) - self.crowd(size), 0) for rows, _ in self.contenders)
 
     def sift(self, span: slice, block: Estimate) -> None:
-        """The first block must come first, since it sets the floor. The others may come from any thread."""
+        """The first block must come first, since it says which targets are deep. The rest may come from any thread."""
         wanted, start = self.search, span.start
         size = min(span.stop, wanted.limit) - start
         if size <= 0:
@@ -98,7 +104,22 @@ class Sieve:
                 ahead, close = _ahead_and_close(lower, upper, key)
                 parts.append((ahead, close + start))
         rows = (upper >= self.floor).nonzero()[0]
+        if start and len(rows) > self.crowd(size):
+            self.raise_floor(rows + start, upper[rows])
+            rows = rows[upper[rows] >= self.floor]
         self.contenders.append((rows + start, upper[rows]))
+
+    def raise_floor(self, rows: Ints, upper: Floats) -> None:
+        """From a crowded block. In a table sorted by language or topic, the first may hold nothing near the query."""
+        if not (count := self.search.count):
+            return
+        keys = exact_keys(self._space, self.search.rule, rows[np.argpartition(upper, -count)[-count:]])
+        # If two threads do this at once, the floor merely stays lower than it might.
+        self._best_keys = keys = np.sort(np.append(self._best_keys, keys))[-count:]
+        self.floor = max(self.floor, self._below_targets(float(keys[0])))
+
+    def _below_targets(self, floor: float) -> float:
+        return min([floor, *(key for key, _ in self.search.targets if key not in self.deep)])
 
     def settle(self, is_coarse: bool) -> Found | None:
         """None if a coarse estimate let so much through that a plain scan is quicker than rescoring."""
@@ -109,7 +130,7 @@ class Sieve:
         scored, rest = rows[order[: 2 * wanted.count]], order[2 * wanted.count :]
         keys = exact_keys(space, rule, scored)
         if len(rest):
-            floor = min([np.sort(keys)[wanted.count], *(key for key, _ in wanted.targets if key not in self.deep)])
+            floor = self._below_targets(np.sort(keys)[wanted.count])
             others = rows[rest[upper[rest] >= floor]]
             if is_coarse and len(others) > MOST_SURVIVORS * wanted.limit:
                 return None
