@@ -206,3 +206,14 @@ def test_a_table_full_of_ties_is_searched_a_few_queries_at_a_time(monkeypatch):
     results = wordmap.query_many(space, [f"w{row}" for row in range(500, 520)], k=2)
     assert [[hit.word for hit in each.neighbours] for each in results] == [["w0", "w1"]] * 20
     assert widths[-1] == 2
+
+
+@pytest.mark.parametrize("shape", naive.SHAPES)
+def test_a_long_list_of_candidates_is_searched_in_blocks(shape, monkeypatch):
+    monkeypatch.setattr(search, "BLOCK", 64)
+    space, random = naive.hard_space(shape, 1000), np.random.default_rng(6)
+    for rule in naive.RULES:
+        protocol, batch = Protocol(**rule, among=space.words[::2], limit=900), [draw(space, random) for _ in range(2)]
+        for text in ("{} - {} + {}", "{} - {} + {} = {}"):
+            results = wordmap.query_many(space, [text.format(*words) for words in batch], protocol)
+            assert_as_defined(space, batch[0], protocol, results[0])

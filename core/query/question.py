@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from wordmap.core.arrays import Floats, Ints, cosine, length, unit
 from wordmap.core.errors import QueryError
-from wordmap.core.space.lookup import Match, find, find_all, require
+from wordmap.core.space.lookup import Match, find, require
 from wordmap.core.space.space import Space
 from wordmap.core.wording import counted, listed, quoted
 
@@ -144,11 +144,12 @@ def candidates(space: Space, protocol: Protocol) -> tuple[Ints | None, list[str]
         return None, []
 
     def look_up() -> tuple[Ints, list[str]]:
-        matches, missing = find_all(space, among, protocol.case)
-        return np.unique([match.row for match in matches if match.row is not None]).astype(np.intp), missing
+        found = {word: match.row if (match := find(space, word, protocol.case)) else None for word in among}
+        limit = protocol.limit or len(space)
+        rows = sorted({row for row in found.values() if row is not None and row < limit})
+        return np.array(rows, np.intp), [word for word in among if found[word] is None]
 
-    rows, missing = space.remembered(("among", among, protocol.case), look_up)
-    rows = rows[rows < (protocol.limit or len(space))]
+    rows, missing = space.remembered(("among", among, protocol.case, protocol.limit), look_up)
     if not len(rows):
         where = f"the first {protocol.limit:,} words of {space.name}" if protocol.limit else space.name
         raise QueryError(f"None of the candidates to choose among is in {where}; change that list.")

@@ -68,10 +68,12 @@ class _Plan:
         keys = ask.rule.exact(space, [*ask.track, *self._barred.tolist()]) if ask.track else np.zeros(0)
         self._keys, self._barred_keys = dict(zip(ask.track, keys.tolist(), strict=False)), keys[len(ask.track) :]
         targets = [(key, row) for row, key in self._keys.items() if key > -np.inf]
-        self.search = Search(ask.rule, ask.k and ask.k + len(self._barred), self._limit, ask.among, targets)
+        size = self._limit if ask.among is None else len(ask.among)
+        self.search = Search(ask.rule, ask.k and ask.k + len(self._barred), size, ask.among, targets)
 
     def _is_candidate(self, row: int) -> bool:
-        return row < self._limit and (self._ask.among is None or row in self._ask.among)
+        among = self._ask.among
+        return row < self._limit if among is None else row in among[among.searchsorted(row) :][:1]
 
     def order(self, found: Found) -> Order:
         top: list[Place] = []

@@ -17,6 +17,7 @@ FEW_PROBES = 4
 # About what a core's cache holds, in float32.
 ESTIMATES_AT_ONCE = 1 << 18
 _IN_CACHE = 1 << 17
+_GATHERED_AT_ONCE = 1 << 20
 # Past this share, reading rows here and there takes longer than reading them all.
 MOST_SURVIVORS = 0.15
 
@@ -92,11 +93,16 @@ def estimate(probes: Floats, rows: Floats, lengths: Floats) -> Estimate:
 
 
 class Scan(Estimator):
-    def __init__(self, space: Space, probes: Floats) -> None:
-        self._space, self._probes = space, probes.astype(np.float32)
+    def __init__(self, space: Space, among: Ints | None, probes: Floats) -> None:
+        self._space, self._among, self._probes = space, among, probes.astype(np.float32)
 
     def __call__(self, span: slice) -> Estimate:
-        return estimate(self._probes, self._space.rows[span], self._space.lengths[span])
+        if self._among is None:
+            return estimate(self._probes, self._space.rows[span], self._space.lengths[span])
+        rows = self._among[span]
+        parts = [rows[part] for part in spans(len(rows), _GATHERED_AT_ONCE // self._space.dimensions)]
+        found = [estimate(self._probes, self._space.gather(part), self._space.lengths[part]) for part in parts]
+        return Estimate(np.hstack([each.high for each in found]), found[0].width)
 
 
 class Basis:

@@ -6,13 +6,13 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from wordmap.core.arrays import Floats, Ints
+from wordmap.core.arrays import Floats
 from wordmap.core.jobs import in_any_order
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.space.space import Space
 
 from .scan import BLOCK, ESTIMATES_AT_ONCE, FEW_PROBES, Basis, Combination, Estimator, Scan
-from .sieve import Found, Search, Sieve, beating, best, exact_keys
+from .sieve import Found, Search, Sieve
 from .together import Together
 
 _PROBES_A_PASS = 256
@@ -26,28 +26,28 @@ def search(
     space: Space, searches: Sequence[Search], progress: Progress = SILENT, basis: Basis | None = None
 ) -> list[Found]:
     """Answer many searches, sharing passes over the rows."""
-    found = {i: _among(space, each, each.among) for i, each in enumerate(searches) if each.among is not None}
-    for prepare in _estimators(space, searches, basis):
-        found |= _passes(space, {i: each for i, each in enumerate(searches) if i not in found}, prepare, progress)
+    groups: dict[int, dict[int, Search]] = {}
+    for index, each in enumerate(searches):
+        groups.setdefault(id(each.among), {})[index] = each
+    found: dict[int, Found] = {}
+    for group in groups.values():
+        for prepare in _estimators(space, list(group.values()), basis):
+            found |= _passes(space, {i: each for i, each in group.items() if i not in found}, prepare, progress)
     return [found[i] for i in range(len(searches))]
 
 
 def _estimators(space: Space, searches: Sequence[Search], basis: Basis | None) -> list[Callable[[Floats], Estimator]]:
-    """Quickest first. A coarse one may leave a search to the next."""
-    if basis:
+    """Quickest first, for searches among the same rows. A coarse one may leave a search to the next."""
+    among = searches[0].among
+    if among is None and basis:
         return [partial(Combination, basis)]
-    if not (space.codes and find_spec("numkong")):
-        return [partial(Scan, space)]
-    from .screen import FineScreen, Screen
+    screens = []
+    if among is None and space.codes and find_spec("numkong"):
+        from .screen import FineScreen, Screen
 
-    is_few = sum(len(each.rule.probes) for each in searches if each.targets) <= 2
-    screens = [Screen, FineScreen] if is_few else [Screen]
-    return [*(partial(screen, space.codes) for screen in screens), partial(Scan, space)]
-
-
-def _among(space: Space, wanted: Search, rows: Ints) -> Found:
-    keys = exact_keys(space, wanted.rule, rows)
-    return Found(*best(rows, keys, wanted.count), [beating(keys, rows, *target) for target in wanted.targets])
+        is_few = sum(len(each.rule.probes) for each in searches if each.targets) <= 2
+        screens = [partial(screen, space.codes) for screen in ([Screen, FineScreen] if is_few else [Screen])]
+    return [*screens, partial(Scan, space, among)]
 
 
 def _passes(

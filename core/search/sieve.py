@@ -25,9 +25,14 @@ class Search(Struct, frozen=True, eq=False):
     count: int
     """How many of the best rows are wanted."""
     limit: int
+    """How many candidates there are: the first so many rows, or all of `among`."""
     among: Ints | None = None
+    """Sorted. Blocks and what is gathered from them then count places in it, and not rows."""
     targets: Sequence[tuple[float, int]] = ()
     """The keys whose rank is wanted, each with its row to break ties."""
+
+    def rows_at(self, places: Ints) -> Ints:
+        return places if self.among is None else self.among[places]
 
     @property
     def has_plain_key(self) -> bool:
@@ -89,14 +94,15 @@ class Sieve:
             return
         high = [block.high[place, :size] for place in self.places]
         width = block.width if isinstance(block.width, float) else block.width[:size]
-        lengths = self._space.lengths[start : start + size]
+        own = slice(start, start + size)
+        lengths = self._space.lengths[own if wanted.among is None else wanted.among[own]]
         upper = wanted.rule.bound(high, width, lengths, upper=True)
         if not start or self.deep:
             lower = wanted.rule.bound(high, width, lengths, upper=False)
             if len(self._space.zero_rows):
                 lower[lengths == 0] = -np.inf
             for row in wanted.rule.undefined_rows:
-                lower[max(row - start, 0) : max(row - start + 1, 0)] = -np.inf
+                lower[wanted.rows_at(np.arange(own.start, own.stop)) == row] = -np.inf
             if not start:
                 self.floor = _floor(lower, wanted.count) if 0 < wanted.count <= size else self.floor
                 self.deep = {key: [] for key, _ in wanted.targets if key < self.floor}
@@ -113,7 +119,8 @@ class Sieve:
         """From a crowded block. In a table sorted by language or topic, the first may hold nothing near the query."""
         if not (count := self.search.count):
             return
-        keys = exact_keys(self._space, self.search.rule, rows[np.argpartition(upper, -count)[-count:]])
+        promising = self.search.rows_at(rows[np.argpartition(upper, -count)[-count:]])
+        keys = exact_keys(self._space, self.search.rule, promising)
         # If two threads do this at once, the floor merely stays lower than it might.
         self._best_keys = keys = np.sort(np.append(self._best_keys, keys))[-count:]
         self.floor = max(self.floor, self._below_targets(float(keys[0])))
@@ -125,6 +132,7 @@ class Sieve:
         """None if a coarse estimate let so much through that a plain scan is quicker than rescoring."""
         space, wanted, rule = self._space, self.search, self.search.rule
         rows, upper = (_joined([part[side] for part in self.contenders]) for side in (0, 1))
+        rows = wanted.rows_at(rows)
         # The exact keys of the most promising rows raise the floor, and few others can still reach it.
         order = np.argpartition(-upper, 2 * wanted.count) if len(rows) > 2 * wanted.count else np.arange(len(rows))
         scored, rest = rows[order[: 2 * wanted.count]], order[2 * wanted.count :]
@@ -144,6 +152,7 @@ class Sieve:
 
     def _deep_rank(self, key: float, row: int, is_coarse: bool) -> int:
         sure, close = _totalled(self.deep[key])
+        close = self.search.rows_at(close)
         if is_coarse and len(close) > _FEW:
             more, close = _narrowed(self._space, self.search.rule, close, key)
             sure += more
