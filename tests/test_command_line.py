@@ -235,3 +235,8 @@ def test_being_stopped_at_any_moment_spoils_nothing(process, serve, job, interru
     assert (
         open_index(space) if job == "index" else len(wordmap.load("out.vec")) in (240, len(space), CONTENT.count(b"\n"))
     )
+
+
+def test_a_misspelt_command_is_named(command):
+    assert "did you mean query?" in command("qeury", "king", "-k", "3", status=2).stderr
+    assert "did you mean" not in command("sample", "king", status=2).stderr

@@ -20,6 +20,7 @@ from ..widgets.chips import Chip, Chips
 
 class Dialog(Wired, ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close")]
+    FOOT = "esc closes"
 
     def __init__(self, title: str, closed: Callable[[], object] | None = None) -> None:
         """`closed` is called if the user leaves without choosing."""
@@ -31,7 +32,7 @@ class Dialog(Wired, ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         with Vertical(id="dialog") as frame:
-            frame.border_title, frame.border_subtitle = plain(self._heading), "esc closes"
+            frame.border_title, frame.border_subtitle = plain(self._heading), self.FOOT
             yield from self.content()
 
     def leave(self) -> bool:
@@ -53,6 +54,7 @@ class Dialog(Wired, ModalScreen[None]):
 class Form(Dialog):
     # Before the field sees it, so that the form is acted on before any key that follows.
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "submit", priority=True)]
+    FOOT = ""
 
     def __init__(self, title: str, fields: dict[str, str], submit: Callable[..., object], hint: str = "") -> None:
         """`submit` gets the values in order. If it raises a WordmapError, the form comes back with the message."""
@@ -63,8 +65,9 @@ class Form(Dialog):
         self._fields = [Field(value) for value in self._values.values()]
         if self._hint:
             yield Static(plain(self._hint), classes="hint")
+        width = max(map(len, self._values)) + 2
         for name, field in zip(self._values, self._fields, strict=True):
-            yield Horizontal(Label(name), field)
+            yield Horizontal(Label(name.ljust(width)), field)
         if self._problem:
             yield Static(plain(self._problem), classes="problem")
         yield Chips(

@@ -103,7 +103,7 @@ class Checklist(BlockView):
             [
                 table(
                     "",
-                    ["space ticks", "first answers", f"only + {first}", f"only + {second}", "itself", "lean"],
+                    ["Space to tick", "first answers", f"only + {first}", f"only + {second}", "itself", "lean"],
                     rows,
                     RULE,
                 )

@@ -98,7 +98,8 @@ def _preview(entry: Entry) -> list[Block]:
             # A report's wide row reads better down the screen.
             names = [column.name for column in block.columns]
             for cells in block.texts():
-                blocks += [facts("", [pair for pair in zip(names, cells, strict=False) if pair[1]])]
+                rest = zip(names[1:], cells[1:], strict=False)
+                blocks.append(facts("".join(cells[:1]), [pair for pair in rest if pair[1]]))
         else:
             blocks.append(block)
     return blocks

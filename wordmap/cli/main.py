@@ -11,7 +11,7 @@ import click
 
 from wordmap import __version__
 from wordmap.core.errors import Cancelled, WordmapError
-from wordmap.core.wording import visible
+from wordmap.core.wording import quoted, visible
 
 COMMANDS = {
     "app": "app",
@@ -34,6 +34,7 @@ COMMANDS = {
     "train": "make",
     "embed": "make",
 }
+_NO_COMMAND = "wordmap.first_word"
 
 
 class _Commands(click.Group):
@@ -48,12 +49,16 @@ class _Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         names_command = args and (args[0] in COMMANDS or args[0] in ("-h", "--help", "--version"))
+        ctx.meta[_NO_COMMAND] = "" if names_command else "".join(args[:1])
         return super().parse_args(ctx, args if names_command or ctx.resilient_parsing else ["app", *args])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             super().invoke(ctx)
             sys.stdout.flush()
+        except click.UsageError:
+            _suggest_command(ctx, ctx.meta[_NO_COMMAND])
+            raise
         except WordmapError as error:
             complain(str(error))
             ctx.exit(1)
@@ -68,6 +73,14 @@ class _Commands(click.Group):
             if not isinstance(error, BrokenPipeError):
                 complain(f"Cannot go on: {error}; check the disk and try again.")
             ctx.exit(0 if isinstance(error, BrokenPipeError) else 1)
+
+
+def _suggest_command(ctx: click.Context, word: str) -> None:
+    """A misspelt command has been taken for the app's SOURCE, and the app's complaint would mislead."""
+    from difflib import get_close_matches
+
+    if not os.path.exists(word) and (close := get_close_matches(word, COMMANDS, 1)):
+        ctx.fail(f"There is no command {quoted(word)}; did you mean {close[0]}?")
 
 
 def complain(message: str) -> None:

@@ -80,7 +80,9 @@ def compare_command(
     open_space: options.Opener,
     output: Output,
 ) -> None:
-    """Compare two spaces: on each EXPR, or with none, on a benchmark and their neighbours.
+    """Compare two spaces.
+
+    They are compared on each EXPR, or with none, on a benchmark and their neighbours.
 
     The benchmark takes the defaults of eval for whatever of the protocol is not given.
     """
