@@ -10,7 +10,7 @@ from wordmap.core.wording import counted, quoted
 
 from .item import Item
 
-BLOCK_BYTES = 4 << 20
+BLOCK_BYTES = 2 << 20
 
 
 def wrong_encoding(name: str, encoding: str | None) -> WordmapError:

@@ -17,8 +17,8 @@ from .item import incomplete
 from .layout import Layout
 from .rows import is_number, to_number
 
-# Importing pyarrow takes as long as reading this much without it.
-_WORTH_ARROW = 1 << 21
+# Importing pyarrow takes about as long as reading this much without it.
+_WORTH_ARROW = 3 << 19
 _ENDS_IN_A_VALUE = re.compile(rb"[ \t]-?\d*\.\d{3,}(e-?\d+)?$")
 
 
