@@ -34,7 +34,7 @@ class Screen(Estimator):
 
     @property
     def most_in_doubt(self) -> float:
-        # A finer estimate costs so much for the pass, and so much more for each probe.
+        # What a finer estimate would add, for the pass and for each probe, as a share of the rows read one by one.
         return 0.02 + 0.01 * self._count
 
     def _encode(self, probes: Floats) -> tuple[NDArray[np.int8], Floats, float]:

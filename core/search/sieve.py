@@ -27,12 +27,12 @@ class Search(Struct, frozen=True, eq=False):
     limit: int
     """How many candidates there are: the first so many rows, or all of `among`."""
     among: Ints | None = None
-    """Sorted. Blocks and what is gathered from them then count places in it, and not rows."""
+    """Sorted. Blocks and what is gathered from them then count positions in it, and not rows."""
     targets: Sequence[tuple[float, int]] = ()
     """The keys whose rank is wanted, each with its row to break ties."""
 
-    def rows_at(self, places: Ints) -> Ints:
-        return places if self.among is None else self.among[places]
+    def rows_at(self, positions: Ints) -> Ints:
+        return positions if self.among is None else self.among[positions]
 
     @property
     def has_plain_key(self) -> bool:
