@@ -80,7 +80,8 @@ class Tile:
         return a_star / self._offset_sizes.astype(a.dtype) if self.is_directional else a_star
 
     def keys(self, shared: Floats, with_b: Floats, lengths: Floats, at: Any) -> Floats:
-        """They order candidates as the explorer's keys do. `at` indexes the grid, or is None for a bound over all b."""
+        """They order candidates as the explorer's keys do. `at` indexes the grid, and `with_b` may then be overwritten;
+        or it is None, for a bound over all b."""
         if self.protocol.method == "mul":
             return multiplicative_key([with_b], []) * shared
         if self.is_directional:
@@ -88,7 +89,7 @@ class Tile:
             keys = direction_key(shared, with_b, start_along.astype(shared.dtype))
             # Below 0, a candidate gains by lying far from b, so the nearest b no longer bounds it.
             return np.maximum(keys, 0) if at is None else keys
-        return additive_key(self.protocol, shared + with_b, lengths, 1.0)
+        return additive_key(self.protocol, np.add(shared, with_b, out=None if at is None else with_b), lengths, 1.0)
 
 
 def word_vectors(space: Space, rows: Ints, protocol: Protocol) -> Floats:
