@@ -3,7 +3,8 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from threading import Thread
+from contextlib import contextmanager
+from threading import Lock, Thread
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -12,6 +13,7 @@ Outcome = TypeVar("Outcome")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # These jobs are bound by memory bandwidth, and each one in flight holds a block.
 WORKERS = min(CORES, 8)
+_BLAS_SETTING = Lock()
 
 
 def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
@@ -56,6 +58,15 @@ def in_any_order(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list
     if errors:
         raise errors[0]
     return outcomes
+
+
+@contextmanager
+def one_core_a_product() -> Iterator[None]:
+    """For threads that each take matrix products. The setting is the whole process's, so holders take turns."""
+    from threadpoolctl import threadpool_limits
+
+    with _BLAS_SETTING, threadpool_limits(1, "blas"):
+        yield
 
 
 def spans(count: int, size: int) -> list[slice]:

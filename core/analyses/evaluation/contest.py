@@ -7,6 +7,7 @@ question is left in doubt, for the plain scorer.
 
 from functools import cache
 from itertools import pairwise, starmap
+from threading import Lock
 
 import numpy as np
 
@@ -32,6 +33,8 @@ class Contest:
         """Ranks are found up to `depth`, or with None however deep."""
         self.tile = Tile(space, exam, protocol, weights, merged=depth == 0)
         self._space, self._depth, count = space, depth, len(exam)
+        # Blocks are met on several threads. Floors and counts only rise, so reading a stale one is safe.
+        self._changing = Lock()
         self._doubtful = self.tile.is_unsteady
         self._score_own_words(exam, protocol)
         self._margin = self._tolerance(protocol)
@@ -58,7 +61,9 @@ class Contest:
     def _doubt_twins(self, with_b: Floats) -> None:
         """PairDirection divides by a candidate's distance from b."""
         if self.tile.is_directional:
-            self._doubtful |= np.asarray((with_b > _SAME_POINT).any(axis=1))[self.tile.start_of]
+            has_twin = np.asarray((with_b > _SAME_POINT).any(axis=1))
+            with self._changing:
+                self._doubtful |= has_twin[self.tile.start_of]
 
     def _score_own_words(self, exam: Exam, protocol: Protocol) -> None:
         space, words = self._space, self._space.words
@@ -129,7 +134,8 @@ class Contest:
             hits, start = np.divmod(np.flatnonzero(keys >= grid[offsets]), len(tile.b))
             if len(hits):
                 questions = self._grid[offsets[hits], start]
-                self._record(questions, columns[hits] + span.start, keys[hits, start], is_shallow)
+                with self._changing:
+                    self._record(questions, columns[hits] + span.start, keys[hits, start], is_shallow)
 
     def _record(self, questions: Ints, rows: Ints, keys: Floats, is_shallow: Flags) -> None:
         lead, counts = (keys - self._target[questions]) / self._margin[questions], is_shallow[questions]
@@ -161,12 +167,14 @@ class Contest:
         for offset, part in zip(offsets.tolist(), starmap(slice, pairwise([*firsts.tolist(), len(deep)])), strict=True):
             keys = tile.keys(shared[offset], with_b[starts[part]], lengths, (offset, starts[part], None))
             bits.view(np.uint8)[:, part, :size] = np.packbits(keys > edges[:, part], axis=2)
-        self._ahead[deep] += np.bitwise_count(bits[0]).sum(axis=1, dtype=np.intp)
+        ahead = np.bitwise_count(bits[0]).sum(axis=1, dtype=np.intp)
         near = (bits[0] ^ bits[1]).ravel()
         words = np.flatnonzero(near != 0)
         found, bit = np.divmod(np.flatnonzero(np.unpackbits(near[words].view(np.uint8)).view(bool)), 64)
         places, columns = np.divmod(words[found] * 64 + bit, bits.shape[2] * 64)
-        self._note_close(deep[places], columns + span.start)
+        with self._changing:
+            self._ahead[deep] += ahead
+            self._note_close(deep[places], columns + span.start)
 
     def finish(self) -> tuple[Marks, Flags]:
         """The marks, and which of them are in doubt."""

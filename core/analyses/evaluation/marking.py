@@ -1,13 +1,13 @@
 """Marks an exam under several rules in one pass. Questions that share words share those words' cosines."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from threading import get_ident
 
 import numpy as np
 from msgspec import Struct
 
-from wordmap.core.arrays import Floats, Ints, distinct, unbuffered
-from wordmap.core.jobs import in_any_order, spans
+from wordmap.core.arrays import Ints, distinct, unbuffered
+from wordmap.core.jobs import in_any_order, one_core_a_product, spans
 from wordmap.core.progress import Progress
 from wordmap.core.query.protocol import Protocol
 from wordmap.core.search import scan
@@ -20,7 +20,7 @@ from .plain import mark_plainly
 from .tile import tile_places, word_vectors
 
 # Not a power of two, at which a block's lines would all compete for the same places in the cache.
-BLOCK = 8_128
+BLOCK = 6_080
 _WORDS_A_PASS = 2048
 _QUESTIONS_A_PASS = 200_000
 
@@ -83,18 +83,20 @@ def _run(space: Space, contests: list[Contest], progress: Progress, number: int,
     limit = min(protocol.limit or len(space), len(space))
     rows = distinct(np.concatenate([contest.tile.rows for contest in contests]))
     vectors = word_vectors(space, rows, protocol).astype(np.float32)
-    work = [
-        (each, np.searchsorted(rows, each.tile.rows)) for each in sorted(contests, key=lambda c: -len(c.tile.sizes))
-    ]
+    work, caller = [(each, np.searchsorted(rows, each.tile.rows)) for each in contests], get_ident()
+
+    def meet(span: slice) -> None:
+        if get_ident() == caller:
+            progress.update("Answering questions", number + span.start / limit, total)
+        cosines = scan.cosines(vectors, space.rows[span], space.lengths[span])
+        with unbuffered():
+            for contest, words in work:
+                contest.meet(cosines, words, span)
+
     # Small first blocks raise the floors before many rows are met.
     edges = sorted({min(edge, limit) for edge in (0, 64, 512, 2048, *(span.stop for span in spans(limit, BLOCK)))})
-    for span in map(slice, edges, edges[1:]):
-        progress.update("Answering questions", number + span.start / limit, total)
-        # Unnamed, so that the next block's cosines can take their memory, which is still in the cache.
-        in_any_order(partial(_meet, scan.cosines(vectors, space.rows[span], space.lengths[span]), span), work)
-
-
-def _meet(cosines: Floats, span: slice, job: tuple[Contest, Ints]) -> None:
-    contest, words = job
-    with unbuffered():
-        contest.meet(cosines, words, span)
+    blocks = list(map(slice, edges, edges[1:]))
+    for span in blocks[:2]:
+        meet(span)
+    with one_core_a_product():
+        in_any_order(meet, blocks[2:])

@@ -14,7 +14,7 @@ from wordmap.core.space.space import Space
 from ..explain.baselines import Weights
 from .exam import Exam
 
-_SIDE = 128
+_SIDE = 64
 
 
 def _numbered(values: Ints) -> Ints:
