@@ -1,6 +1,6 @@
 """The bare steps that no arrangement of wordmap's own code avoids: python benchmarks/bounds.py TEXT_FILE BIG_FILE
 
-Each runs on all cores with nothing around it, on the files that search.py takes.
+Each is timed for all cores with nothing around it, on the files that search.py takes.
 """
 
 import sys
@@ -13,7 +13,8 @@ import pyarrow
 from harness import PYTHON, duration, fresh_home, heading, median_call, median_run, row, size
 
 import wordmap
-from wordmap.core.jobs import in_any_order, spans
+from wordmap.core.arrays import unbuffered
+from wordmap.core.jobs import WORKERS, in_any_order, one_core_a_product, spans
 
 RANDOM = np.random.default_rng()
 
@@ -37,6 +38,24 @@ def parsing(path: str, space: wordmap.Space) -> float:
     return seconds * space.rows.size / (32 * len(numbers))
 
 
+def word_cosines(rows: np.ndarray) -> float:
+    """The Google analogies use 904 words."""
+    with one_core_a_product():
+        return by_block(lambda block: rows[:904] @ block.T, rows[:300_000], 2048)
+
+
+def comparing(pairs: int) -> float:
+    """A sum, two comparisons and their bits for each pair, on data that is already in the cache."""
+    lines, edges = RANDOM.random((16, 6080), np.float32), RANDOM.random((2, 16, 1), np.float32)
+
+    def compare(_: object) -> None:
+        with unbuffered():
+            for _ in range(100):
+                np.packbits(lines + lines[0] > edges, axis=2)
+
+    return median_call(compare, range(9)) * pairs / (100 * lines.size) / WORKERS
+
+
 def main(text: str, big: str) -> None:
     heading("Bare step", "Time")
     with fresh_home():
@@ -52,6 +71,8 @@ def main(text: str, big: str) -> None:
             f"Reading the int8 codes of {size(large)}": by_block(lambda rows: rows.view(np.int64).max(), codes, 65_536),
             "Their product with one probe of two digits": products(codes, 4, "int8", 65_536),
             "The product of as many four-bit codes with one probe": products(half, 2, "uint4", 65_536),
+            f"The float32 product of 904 words with 300,000 × {small.dimensions}": word_cosines(small.rows),
+            "Comparing 19,544 questions with 300,000 candidates": comparing(19_544 * 300_000),
         }.items():
             row(step, duration(seconds))
 

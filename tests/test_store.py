@@ -155,3 +155,17 @@ def test_saving_clears_away_what_a_killed_save_left(toy):
     Path(under_way := ".out.bin.4567abcd.part").touch()
     wordmap.convert(toy, "out.bin")
     assert {path.name for path in Path().glob(".*.part")} == {*others, under_way}
+
+
+def test_a_store_of_earlier_readers_is_rebuilt_but_still_serves_a_replay(command, monkeypatch):
+    Path("v.txt").write_bytes(CONTENT)
+    with monkeypatch.context() as earlier:
+        earlier.setattr("wordmap.core.space.store.READERS", 1)
+        earlier.setattr("wordmap.core.space.store_writer.READERS", 1)
+        command("query", "w1", "-v", "v.txt", "-o", "report.md")
+    assert [(item["name"], item["state"]) for item in command("cache", "--format", "json").records()[0]["items"]] == [
+        ("v.txt", "stale")
+    ]
+    assert "Reproduced" in command("replay", "report.md").stdout
+    wordmap.load("v.txt")
+    assert "ready" in command("cache").stdout

@@ -125,7 +125,7 @@ def _row(line: bytes, layout: Layout) -> tuple[bytes, list[float]] | str:
     fields = line.rsplit(None, layout.dimensions)
     if len(fields) > layout.dimensions:
         word, numbers = fields[0].lstrip(b" \t"), fields[1:]
-        if layout.word_column is None or b"\t" in word or _ENDS_IN_A_VALUE.search(word[-60:]):
+        if layout.word_column is None or _holds_a_field(word, line) or _ENDS_IN_A_VALUE.search(word[-60:]):
             return dropped.TOO_MANY
     elif len(fields) == layout.dimensions and (layout.word_column is None or line[:1].isspace()):
         # The word is itself a blank.
@@ -137,3 +137,9 @@ def _row(line: bytes, layout: Layout) -> tuple[bytes, list[float]] | str:
     except ValueError:
         texts = [number.decode(errors="replace") for number in numbers]
         return (word, list(map(to_number, texts))) if all(map(is_number, texts)) else dropped.NOT_NUMBERS
+
+
+def _holds_a_field(word: bytes, line: bytes) -> bool:
+    """A tab is part of a word only on a line that is otherwise parted by spaces, and not before a number."""
+    _, tab, tail = word.rpartition(b"\t")
+    return bool(tab) and (line.count(b"\t") > word.count(b"\t") or is_number(tail.decode(errors="replace")))

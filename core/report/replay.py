@@ -61,7 +61,8 @@ def find_space(ref: SpaceRef, given: Sequence[Space], progress: Progress) -> Spa
         found = next((space for space in given if space.ref.fingerprint == fingerprint), None)
         if not found and base in BUILT_IN and (space := open_source(base)).ref.fingerprint == fingerprint:
             found = space
-        cached = (open_store(folder) for folder, manifest in manifests() if manifest.ref.fingerprint == fingerprint)
+        folders = (folder for folder, manifest in manifests() if manifest.ref.fingerprint == fingerprint)
+        cached = (open_store(folder, by_any_reader=True) for folder in folders)
         if found := found or next(filter(None, cached), None):
             return _derived(found, steps, progress)
     return _derived(open_source(base, progress), ref.steps, progress) if base in TRAINED_HERE else None

@@ -49,7 +49,7 @@ def _describe(kind: str, path: Path) -> Cached:
     name, state = path.name.lstrip(".").removesuffix(".part"), "unfinished" if path.suffix == ".part" else "ready"
     if kind == "store" and state == "ready":
         manifest = read_manifest(path)
-        is_current = manifest and all(stamp(file) == known for file, known in manifest.stamps.items())
+        is_current = manifest and not manifest.is_stale()
         name, state = manifest.ref.name if manifest else name, "ready" if is_current else "stale"
     elif (path / "name").is_file():
         name = (path / "name").read_text(encoding="utf-8")

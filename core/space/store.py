@@ -22,8 +22,11 @@ from .space import Space, SpaceRef
 from .subwords import Subwords
 from .vocabulary import Vocabulary
 
-# Raise this whenever a reader, a derivation or the layout changes: old stores are then rebuilt.
-VERSION = 2
+# Raise this whenever the layout changes: old stores are then rebuilt.
+VERSION = 1
+# Raise this whenever a reader or a derivation changes. Until they are rebuilt, old stores still serve a replay, which
+# asks for their rows by fingerprint.
+READERS = 2
 MANIFEST = "manifest.json"
 
 Stamp = tuple[int, int, int] | None
@@ -37,11 +40,16 @@ class Part(Struct, frozen=True):
 
 class Manifest(Struct, frozen=True, kw_only=True):
     version: int
+    readers: int = 1
     ref: SpaceRef
     stamps: dict[bytes, Stamp]
     parts: dict[str, Part]
     dimension_names: tuple[str, ...]
     ngram_sizes: tuple[int, int] | None
+
+    def is_stale(self, by_any_reader: bool = False) -> bool:
+        is_outdated = self.readers != READERS and not by_any_reader
+        return is_outdated or any(stamp(path) != known for path, known in self.stamps.items())
 
 
 def stamp(path: Path | bytes) -> Stamp:
@@ -87,10 +95,10 @@ def manifests() -> Iterator[tuple[Path, Manifest]]:
             yield path.parent, manifest
 
 
-def open_store(folder: Path) -> Space | None:
+def open_store(folder: Path, by_any_reader: bool = False) -> Space | None:
     """The space in `folder`, unless the store is absent, damaged or stale."""
     manifest = read_manifest(folder)
-    if manifest is None or any(stamp(path) != known for path, known in manifest.stamps.items()):
+    if manifest is None or manifest.is_stale(by_any_reader):
         return None
     try:
         parts = {name: map_array(folder / name, part.dtype, part.shape) for name, part in manifest.parts.items()}

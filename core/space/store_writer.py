@@ -22,7 +22,7 @@ from wordmap.core.wording import visible
 from .cleaning import usable_rows, with_order
 from .reading import Chunk, Reading, as_float32, check_dimensions, chunk_spans
 from .space import SpaceRef, fingerprint
-from .store import MANIFEST, VERSION, Manifest, Part, map_array, spot_check, stamp
+from .store import MANIFEST, READERS, VERSION, Manifest, Part, map_array, spot_check, stamp
 from .vocabulary import Vocabulary, pack
 
 
@@ -91,6 +91,7 @@ def write_store(folder: Path, name: str, source: str, reading: Reading, progress
     )
     manifest = Manifest(
         version=VERSION,
+        readers=READERS,
         ref=ref,
         stamps=stamps,
         parts=parts.described(),
