@@ -190,11 +190,10 @@ def test_a_table_sorted_by_topic_gathers_few_rows(screened, monkeypatch):
             Protocol(**rule),
         )
         gathered.clear()
-        results = wordmap.query_many(space, ["{} - {} + {}".format(*words) for words in batch], protocol)
+        for text in ("{} - {} + {}", "{} - {} + {} = {}"):
+            results = wordmap.query_many(space, [text.format(*words) for words in batch], protocol)
+            assert_as_defined(space, batch[0], protocol, results[0])
         assert max(gathered) < 1500
-        assert_as_defined(space, batch[0], protocol, results[0])
-    result = wordmap.query(space, "{} - {} + {} = {}".format(*batch[0]))
-    assert_as_defined(space, batch[0], Protocol(), result)
 
 
 def test_a_table_full_of_ties_is_searched_a_few_queries_at_a_time(monkeypatch):

@@ -5,6 +5,7 @@ from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
+from msgspec import structs
 
 from wordmap.core.arrays import Floats
 from wordmap.core.jobs import in_any_order
@@ -76,7 +77,11 @@ def _passes(
             continue
         if sieves:
             _sift_the_rest(estimator, list(sieves.values()), len(probes), first.stop, progress)
-        found |= {i: settled for i, sieve in sieves.items() if (settled := sieve.settle(estimator.is_coarse))}
+        for index, sieve in sieves.items():
+            if sieve.has_misjudged:
+                waiting.append((index, structs.replace(sieve.search, all_deep=True)))
+            elif settled := sieve.settle(estimator.is_coarse):
+                found[index] = settled
     return found
 
 

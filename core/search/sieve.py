@@ -30,6 +30,8 @@ class Search(Struct, frozen=True, eq=False):
     """Sorted. Blocks and what is gathered from them then count positions in it, and not rows."""
     targets: Sequence[tuple[float, int]] = ()
     """The keys whose rank is wanted, each with its row to break ties."""
+    all_deep: bool = False
+    """Whether the targets are deep whatever the first block suggests."""
 
     def rows_at(self, positions: Ints) -> Ints:
         return positions if self.among is None else self.among[positions]
@@ -76,6 +78,8 @@ class Sieve:
         self.contenders: list[tuple[Ints, Floats]] = []
         self._best_keys: Floats = np.zeros(0)
         self.deep: dict[float, list[_Count]] = {}
+        self.has_misjudged = False
+        """A target has turned out to be deep, so this sieve has stopped, and the search must start again."""
 
     def crowd(self, size: int) -> int:
         """More contenders than this among so many rows mean that the floor is too low, or the estimate too coarse."""
@@ -105,7 +109,7 @@ class Sieve:
                 lower[wanted.rows_at(np.arange(own.start, own.stop)) == row] = -np.inf
             if not start:
                 self.floor = _floor(lower, wanted.count) if 0 < wanted.count <= size else self.floor
-                self.deep = {key: [] for key, _ in wanted.targets if key < self.floor}
+                self.deep = {key: [] for key, _ in wanted.targets if key < self.floor or wanted.all_deep}
             for key, parts in self.deep.items():
                 ahead, close = _ahead_and_close(lower, upper, key)
                 parts.append((ahead, close + start))
@@ -123,7 +127,10 @@ class Sieve:
         keys = exact_keys(self._space, self.search.rule, promising)
         # If two threads do this at once, the floor merely stays lower than it might.
         self._best_keys = keys = np.sort(np.append(self._best_keys, keys))[-count:]
-        self.floor = max(self.floor, self._below_targets(float(keys[0])))
+        floor = float(keys[0])
+        if self._below_targets(floor) < floor:
+            self.has_misjudged = True
+        self.floor = np.inf if self.has_misjudged else max(self.floor, floor)
 
     def _below_targets(self, floor: float) -> float:
         return min([floor, *(key for key, _ in self.search.targets if key not in self.deep)])
