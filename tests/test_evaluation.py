@@ -51,6 +51,8 @@ def test_pruning_changes_no_mark(shape, monkeypatch):
     space, random = naive.hard_space(shape, 900, 5), np.random.default_rng(0)
     words = [space.words[row] for row in random.choice(400, 20, replace=False)]
     pairs = [*zip(words[:8], words[8:16], strict=True), (words[16], f"{words[17]}/{words[18]}"), (words[19], words[0])]
+    # Two cities of one name: the same question, with another answer.
+    pairs.append((words[1], words[18]))
     dataset = Dataset("random", (Section("one", pairs=tuple(pairs)),))
     settings = [(rule, ANALOGY) for rule in naive.RULES] + [({}, weights) for weights in BASELINES.values()]
     for turn, ((rule, weights), depth) in enumerate(itertools.product(settings, (None, 5))):
@@ -61,7 +63,7 @@ def test_pruning_changes_no_mark(shape, monkeypatch):
         (pruned,) = marking.mark(space, [marking.Task(exam, protocol, weights, depth)], SILENT)
         plain = mark_plainly(space, exam, protocol, weights, True, SILENT)
         ranks = plain.ranks if depth is None else np.where((plain.ranks > 5) | (plain.ranks < 1), DEEP, plain.ranks)
-        assert len(exam) > 50 and list(marking.tile_places(exam))
+        assert sum(map(len, marking.tile_places(exam))) == len(exam) > 50
         assert (pruned.excluding.tolist(), pruned.allowing.tolist()) == (
             plain.excluding.tolist(),
             plain.allowing.tolist(),

@@ -50,8 +50,10 @@ def mark(space: Space, tasks: Sequence[Task], progress: Progress) -> list[Marks]
             for i, places in batch
         ]
         _run(space, contests, progress, number, len(passes))
+        with one_core_a_product():
+            outcomes = dict(in_any_order(lambda contest: (contest, contest.finish()), contests))
         for (i, places), contest in zip(batch, contests, strict=True):
-            found, unsettled[i][places] = contest.finish()
+            found, unsettled[i][places] = outcomes[contest]
             marks[i].put(places, found)
     for task, each, flags in zip(tasks, marks, unsettled, strict=True):
         places = np.flatnonzero(flags)

@@ -14,7 +14,7 @@ from wordmap.core.space.space import Space
 from ..explain.baselines import Weights
 from .exam import Exam
 
-_SIDE = 64
+_SIDE = 96
 
 
 def _numbered(values: Ints) -> Ints:
@@ -23,20 +23,28 @@ def _numbered(values: Ints) -> Ints:
     return np.asarray(np.argsort(np.argsort(first))[inverse])
 
 
-def _repeats(values: Ints) -> Ints:
-    """How often each value has come before."""
-    order = np.argsort(values, kind="stable")
-    counts = np.empty(len(values), np.intp)
-    counts[order] = np.arange(len(values)) - np.searchsorted(values[order], values[order])
-    return counts
+def _starts(offsets: Ints, b: Ints) -> Ints:
+    """b, and how often the question has come before: a repeated one, with its own answer, needs its own place."""
+    asked = offsets << 32 | b
+    order = np.argsort(asked, kind="stable")
+    repeats = np.empty(len(asked), np.intp)
+    repeats[order] = np.arange(len(asked)) - np.searchsorted(asked[order], asked[order])
+    return b << 32 | repeats
+
+
+def _bands(numbers: Ints) -> Ints:
+    """Of equal width, since a thin last band would leave its questions to the plain scorer."""
+    count = int(numbers.max(initial=0)) + 1
+    return numbers * -(-count // _SIDE) // count
 
 
 def tile_places(exam: Exam) -> Iterator[Ints]:
     """The questions of each grid that is full enough to pay for itself."""
     for places in np.split(np.arange(len(exam)), np.flatnonzero(np.diff(exam.sections)) + 1):
         b, a, a_star = exam.inputs[places].T
-        offsets, starts = _numbered(a << 32 | a_star), _numbered(b)
-        tiles = (_repeats(offsets << 32 | starts) << 40) | (offsets // _SIDE << 20) | (starts // _SIDE)
+        offsets = _numbered(a << 32 | a_star)
+        starts = _numbered(_starts(offsets, b))
+        tiles = _bands(offsets) << 32 | _bands(starts)
         order = np.argsort(tiles, kind="stable")
         for part in np.split(order, np.flatnonzero(np.diff(tiles[order])) + 1):
             if len(part) > 1.5 * (len(set(offsets[part].tolist())) + len(set(starts[part].tolist()))):
@@ -55,10 +63,17 @@ class Tile:
             a, a_star = a * bool(weights[1]), a_star * bool(weights[2])
         offsets, self.offset_of = np.unique(a << 32 | a_star, return_inverse=True)
         self.a, self.a_star = offsets >> 32, offsets & 0xFFFFFFFF
-        self.b, self.start_of = np.unique(b, return_inverse=True)
+        starts, self.start_of = np.unique(b << 32 if merged else _starts(self.offset_of, b), return_inverse=True)
+        self.b = starts >> 32
+        self.grid = np.full((len(self.a), len(self.b)), -1)
+        self.grid[self.offset_of, self.start_of] = np.arange(len(exam))
+        self.proxy = self.grid[self.offset_of, self.start_of]
+        """Of the questions in one place, one meets the rivals for all."""
+        self._starts_are_a = np.array_equal(self.a, self.b)
         self.vectors = word_vectors(space, self.rows, protocol)
         self.sizes = arrays.lengths(self.vectors)[words.reshape(-1, 3)] @ np.abs(weights)
         self.is_directional = protocol.method == "pair-direction"
+        self.is_plain_sum = protocol.method == "add" and protocol.on_cosines
         moves = self.vectors[self.a_star] - self.vectors[self.a]
         self._offset_sizes = np.maximum(arrays.lengths(moves), 1e-9)[:, None]
         self.start_along = (moves / self._offset_sizes) @ self.vectors[self.b].T
@@ -68,8 +83,20 @@ class Tile:
         """Questions whose offset is so short that PairDirection would magnify rounding."""
         return np.asarray((self._offset_sizes[self.offset_of, 0] < 0.1) & self.is_directional)
 
-    def shared_part(self, a: Floats, a_star: Floats) -> Floats:
-        """From the cosines with each offset's two words, which it may overwrite."""
+    def parts(self, cosines: Floats, words: Ints) -> tuple[Floats, Floats]:
+        """Each offset's part of the keys, and each start's cosines. `cosines[words[i]]` belongs to the word i."""
+        with_b = cosines.take(words[self.b], axis=0)
+        with_a = with_b if self._starts_are_a else cosines.take(words[self.a], axis=0)
+        return self._shared_part(with_a, cosines.take(words[self.a_star], axis=0)), with_b
+
+    def exact_parts(self, space: Space, rows: Ints) -> tuple[Floats, Floats, Floats]:
+        """In float64, with the rows' lengths."""
+        vectors = space.gather(rows).astype(np.float64)
+        lengths = arrays.lengths(vectors)
+        return *self.parts(self.vectors @ vectors.T / lengths, np.arange(len(self.rows))), lengths
+
+    def _shared_part(self, a: Floats, a_star: Floats) -> Floats:
+        """From the cosines with each offset's two words. It may overwrite `a_star`."""
         if self.protocol.method == "mul":
             return multiplicative_key([a_star], [a])
         _, a_weight, a_star_weight = self._weights
@@ -80,8 +107,8 @@ class Tile:
         return a_star / self._offset_sizes.astype(a.dtype) if self.is_directional else a_star
 
     def keys(self, shared: Floats, with_b: Floats, lengths: Floats, at: Any) -> Floats:
-        """They order candidates as the explorer's keys do. `at` indexes the grid, and `with_b` may then be overwritten;
-        or it is None, for a bound over all b."""
+        """They order candidates as the explorer's keys do. `at` indexes the grid, and `with_b` is then overwritten if
+        it has the keys' shape; or `at` is None, for a bound over all b."""
         if self.protocol.method == "mul":
             return multiplicative_key([with_b], []) * shared
         if self.is_directional:
@@ -89,7 +116,13 @@ class Tile:
             keys = direction_key(shared, with_b, start_along.astype(shared.dtype))
             # Below 0, a candidate gains by lying far from b, so the nearest b no longer bounds it.
             return np.maximum(keys, 0) if at is None else keys
-        return additive_key(self.protocol, np.add(shared, with_b, out=None if at is None else with_b), lengths, 1.0)
+        is_spare = at is not None and with_b.ndim == shared.ndim
+        return additive_key(self.protocol, np.add(shared, with_b, out=with_b if is_spare else None), lengths, 1.0)
+
+    def keys_at(self, shared: Floats, with_b: Floats, lengths: Floats, questions: Ints, columns: Ints) -> Floats:
+        """The key of each question with the candidate in its column."""
+        offsets, starts = self.offset_of[questions], self.start_of[questions]
+        return self.keys(shared[offsets, columns], with_b[starts, columns], lengths[columns], (offsets, starts))
 
 
 def word_vectors(space: Space, rows: Ints, protocol: Protocol) -> Floats:
