@@ -29,6 +29,13 @@ def distinct(values: ArrayLike) -> Ints:
     return np.unique(values, return_counts=True)[0]
 
 
+def set_bits(packed: NDArray[np.uint8]) -> Ints:
+    """The places of the ones among packed bits. Where they are few, packing first halves np.flatnonzero's time."""
+    places = np.flatnonzero(packed != 0)
+    bits = np.flatnonzero(np.unpackbits(packed.take(places)).view(bool))
+    return places[bits >> 3] << 3 | bits & 7
+
+
 def length(vector: Floats) -> float:
     return float(np.sqrt(vector @ vector))
 

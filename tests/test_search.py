@@ -85,11 +85,14 @@ def test_a_screens_intervals_hold_the_true_cosines(shape, kind, count):
     estimator = getattr(screen, kind)(codes.encode(space.rows, space.lengths, codes.centre_of(space.rows)), probes)
     cosines, (high, width) = probes @ space.units(range(500)).T, estimator(span)
     assert ((high - width <= cosines[:, span]) & (cosines[:, span] <= high)).all()
-    floors = np.sort(cosines[:, span])[:, -20, None]
-    hits, reached = estimator.reaching(span, floors), np.zeros(cosines.shape, bool)
-    reached[hits.places, hits.rows] = True
-    assert (reached >= (cosines >= floors))[:, span].all()
-    assert (hits.high >= cosines[hits.places, hits.rows]).all()
+    for floors in np.sort(cosines[:, span]).T[[20, -20], :, None]:
+        hits, reached = estimator.reaching(span, floors), np.zeros(cosines.shape, bool)
+        reached[hits.places, hits.rows] = True
+        assert (reached >= (cosines >= floors))[:, span].all()
+        assert (hits.high >= cosines[hits.places, hits.rows]).all()
+    everything = estimator.reaching(span, np.full((count, 1), -np.inf))
+    low, true = everything.high - estimator.width(everything.rows), cosines[everything.places, everything.rows]
+    assert len(true) == count * 400 and ((low <= true) & (true <= everything.high)).all()
 
 
 def test_against_gensim(sample, keyed):
@@ -194,6 +197,25 @@ def test_a_table_sorted_by_topic_gathers_few_rows(screened, monkeypatch):
             results = wordmap.query_many(space, [text.format(*words) for words in batch], protocol)
             assert_as_defined(space, batch[0], protocol, results[0])
         assert max(gathered) < 1500
+
+
+@pytest.mark.parametrize("shape", [*naive.SHAPES, "all opposite"])
+@pytest.mark.parametrize("screened", [False, True])
+def test_floors_that_rise_during_a_batch_lose_no_answer(shape, screened, monkeypatch):
+    if screened:
+        pytest.importorskip("numkong", reason="NumKong has no release for this Python")
+        monkeypatch.setattr(codes, "SMALLEST", 0)
+    monkeypatch.setattr(search, "BLOCK", 256)
+    rows, random = naive.hard_rows(shape, 4000, 70), np.random.default_rng(7)
+    if shape == "all opposite":
+        rows += np.where(np.arange(4000) < 6, 3, -3)[:, None]
+        rows[300::7] = 0
+    wordmap.convert(wordmap.load(naive.names(4000), rows), "hard.bin")
+    space = wordmap.load("hard.bin")
+    batch = [draw(space, random) for _ in range(70)]
+    results = wordmap.query_many(space, ["{} - {} + {}".format(*words) for words in batch])
+    for words, result in list(zip(batch, results, strict=True))[::5]:
+        assert_as_defined(space, words, Protocol(), result)
 
 
 def test_a_table_full_of_ties_is_searched_a_few_queries_at_a_time(monkeypatch):

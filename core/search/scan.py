@@ -1,10 +1,11 @@
 """The plain scan: cosines from the float32 rows, good to within rounding."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from wordmap.core.arrays import Floats, Ints, unbuffered, unit
+from wordmap.core.arrays import Floats, Ints, set_bits, unbuffered, unit
 from wordmap.core.arrays import lengths as row_lengths
 from wordmap.core.jobs import in_any_order, spans
 from wordmap.core.progress import Progress
@@ -50,14 +51,17 @@ class Estimator:
     def __call__(self, span: slice) -> Estimate:
         raise NotImplementedError
 
+    def width(self, rows: Ints) -> Width:
+        raise NotImplementedError
+
     def reaching(self, span: slice, floors: Floats) -> Hits:
         """At least the pairs whose cosine reaches the probe's floor."""
         return hits(self(span).high, floors, span)
 
 
-def hits(values: Floats, floors: Floats, span: slice) -> Hits:
+def hits(values: NDArray[Any], floors: Floats, span: slice) -> Hits:
     with unbuffered():
-        found = np.flatnonzero(values >= floors.astype(np.float32))
+        found = set_bits(np.packbits(values >= floors.astype(values.dtype)))
     places, columns = np.divmod(found, values.shape[1])
     return Hits(places, columns + span.start, values.ravel()[found])
 
@@ -104,6 +108,9 @@ class Scan(Estimator):
         found = [estimate(self._probes, self._space.gather(part), self._space.lengths[part]) for part in parts]
         return Estimate(np.hstack([each.high for each in found]), found[0].width)
 
+    def width(self, rows: Ints) -> Width:
+        return 2 * rounding_error(self._space.dimensions)
+
 
 class Basis:
     """Every row's cosine with a few vectors. Any sum of those vectors is then estimated without reading a row."""
@@ -131,3 +138,6 @@ class Combination(Estimator):
         high = self._weights @ self._basis.cosines[:, span]
         high += self._error
         return Estimate(high, 2 * self._error)
+
+    def width(self, rows: Ints) -> Width:
+        return 2 * self._error

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordmap.core import arrays
-from wordmap.core.arrays import Floats
+from wordmap.core.arrays import Floats, Ints
 from wordmap.core.jobs import in_any_order, spans
 
 from .codes import Codes, quantize
@@ -30,6 +30,7 @@ class Screen(Estimator):
         self._values, scales, self._probe_error = self._encode(probes)
         self._margin = self._probe_error * (1 + arrays.length(codes.centre)) + rounding_error(probes.shape[1])
         self._scales = scales.astype(np.float32)[:, None]
+        self._largest_product = 127 * max(int(np.abs(self._values).sum(axis=1).max()), 1)
         self._shifts = (probes @ codes.centre).astype(np.float32)[:, None]
 
     @property
@@ -58,14 +59,32 @@ class Screen(Estimator):
         list((map if span.start else in_any_order)(fill, pieces))
         return Estimate(high, 2 * errors)
 
+    def width(self, rows: Ints) -> Floats:
+        return 2 * self._error(self._codes.errors[rows])
+
     def reaching(self, span: slice, floors: Floats) -> Hits:
         """Moves the floors to the products' own units, since few products are worth turning into cosines."""
-        shifts = self._shifts + self._error(self._codes.errors[span].max())
-        with arrays.unbuffered():
-            values = np.multiply(self._products(span), self._codes.scales[span], dtype=np.float32, order="C")
-        places, rows, values = hits(values, (floors - shifts) / self._scales, span)
+        scales, products = self._codes.scales[span], self._products(span)
+        needed = (floors - self._shifts - self._error(self._codes.errors[span].max())) / self._scales
+        if products.dtype == np.int32 and len(products) >= _MANY_PROBES:
+            places, rows, values = self._reaching_in_integers(products, scales, needed, span)
+        else:
+            with arrays.unbuffered():
+                places, rows, values = hits(np.multiply(products, scales, dtype=np.float32, order="C"), needed, span)
         high = values * self._scales[places, 0] + self._shifts[places, 0] + self._error(self._codes.errors[rows])
         return Hits(places, rows, high)
+
+    def _reaching_in_integers(self, products: Ints, scales: Floats, needed: Floats, span: slice) -> Hits:
+        """Spares the conversion to floats, by rounding each scale up to a whole number of steps."""
+        step = float(scales.max()) * self._largest_product / 2**30
+        weights = np.ceil(scales / step).astype(np.int32)
+        own_steps = scales / weights
+        with arrays.unbuffered():
+            products *= weights
+        # That can only raise a positive product, and lowers a negative one most where the row's own step is least.
+        least = needed / np.where(needed > 0, step, own_steps.min())
+        places, rows, values = hits(products, np.clip(least, -(2**31), 2**31 - 1), span)
+        return Hits(places, rows, values * own_steps[rows - span.start])
 
     def _error(self, row_errors: Floats) -> Floats:
         return row_errors * (1 + self._probe_error) + self._margin

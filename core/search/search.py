@@ -62,8 +62,8 @@ def _passes(
         progress.check()
         sieves, probes = _take(space, waiting, most)
         estimator, limit = prepare(probes), max(sieve.search.limit for sieve in sieves.values())
-        # The first block sets the floors. It costs more than the others, and for a batch half of one is enough.
-        first = slice(0, min(BLOCK if len(probes) < _BATCH else BLOCK // 2, limit))
+        # The first block sets the floors. It costs more than the others, and for a batch a quarter of one is enough.
+        first = slice(0, min(BLOCK if len(probes) < _BATCH else BLOCK // 4, limit))
         estimate = estimator(first)
         for sieve in sieves.values():
             sieve.sift(first, estimate)

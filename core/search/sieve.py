@@ -128,24 +128,25 @@ class Sieve:
         # If two threads do this at once, the floor merely stays lower than it might.
         self._best_keys = keys = np.sort(np.append(self._best_keys, keys))[-count:]
         floor = float(keys[0])
-        if self._below_targets(floor) < floor:
+        if self.below_targets(floor) < floor:
             self.has_misjudged = True
         self.floor = np.inf if self.has_misjudged else max(self.floor, floor)
 
-    def _below_targets(self, floor: float) -> float:
+    def below_targets(self, floor: float) -> float:
         return min([floor, *(key for key, _ in self.search.targets if key not in self.deep)])
 
     def settle(self, is_coarse: bool) -> Found | None:
         """None if a coarse estimate let so much through that a plain scan is quicker than rescoring."""
         space, wanted, rule = self._space, self.search, self.search.rule
-        rows, upper = (_joined([part[side] for part in self.contenders]) for side in (0, 1))
+        rows, upper = _joined([part[0] for part in self.contenders]), _joined([part[1] for part in self.contenders])
         rows = wanted.rows_at(rows)
         # The exact keys of the most promising rows raise the floor, and few others can still reach it.
-        order = np.argpartition(-upper, 2 * wanted.count) if len(rows) > 2 * wanted.count else np.arange(len(rows))
-        scored, rest = rows[order[: 2 * wanted.count]], order[2 * wanted.count :]
+        first = 3 * wanted.count
+        order = (-upper).argpartition(first) if len(rows) > first else np.arange(len(rows))
+        scored, rest = rows[order[:first]], order[first:]
         keys = exact_keys(space, rule, scored)
         if len(rest):
-            floor = self._below_targets(np.sort(keys)[wanted.count])
+            floor = self.below_targets(np.sort(keys)[wanted.count])
             others = rows[rest[upper[rest] >= floor]]
             if is_coarse and len(others) > MOST_SURVIVORS * wanted.limit:
                 return None

@@ -34,12 +34,6 @@ class Match(Struct, frozen=True, eq=False):
         return unit(self.vector)
 
     @property
-    def is_whole_word(self) -> bool:
-        """Whether it can stand for the typed word in a test: a row that is not zero, nor a tokenizer's ##piece."""
-        is_piece = self.how == "key convention" and self.word.startswith("##")
-        return self.row is not None and bool(self.vector.any()) and not is_piece
-
-    @property
     def substitution(self) -> str | None:
         if self.how == "subwords":
             return f"{quoted(self.typed)} has no row, and is built from its subwords."
@@ -70,15 +64,17 @@ class UnknownWord(QueryError):
 
 def find(space: Space, typed: str, case: Case = "prefer-exact") -> Match | None:
     """The stored word that `typed` means, if there is one."""
-    if found := _spelling(space, typed, case):
-        return at_row(space, found[0], typed, found[1])
-    prefixes, suffixes = space.remembered("key conventions", lambda: _conventions(space))
-    keys = [prefix + typed for prefix in prefixes] + [typed + suffix for suffix in suffixes]
-    rows = [found[0] for key in keys if (found := _spelling(space, key, case))]
-    if rows:
-        # Prefixes are tried in order of preference; of tagged forms the most frequent wins.
-        return at_row(space, rows[0] if prefixes else min(rows), typed, "key convention")
-    return None
+    found = _locate(space, typed, case)
+    return at_row(space, found[0], typed, found[1]) if found else None
+
+
+def whole_word(space: Space, typed: str, case: Case) -> tuple[int, How] | None:
+    """The row that can stand for `typed` in a test: one that is not zero, nor a tokenizer's ##piece."""
+    if not (found := _locate(space, typed, case)):
+        return None
+    row, how = found
+    is_piece = how == "key convention" and space.words[row].startswith("##")
+    return None if is_piece or space.lengths[row] == 0 else found
 
 
 def require(space: Space, typed: str, case: Case = "prefer-exact") -> Match:
@@ -92,8 +88,8 @@ def require(space: Space, typed: str, case: Case = "prefer-exact") -> Match:
 
 def find_strictly(space: Space, typed: str) -> Match | None:
     """For the word lists of bias tests: exact case in a cased space, lest the flower daisy become the name Daisy."""
-    match = find(space, typed, "exact" if is_cased(space) else "prefer-exact")
-    return match if match and match.is_whole_word else None
+    found = whole_word(space, typed, "exact" if is_cased(space) else "prefer-exact")
+    return at_row(space, found[0], typed, found[1]) if found else None
 
 
 def find_all(space: Space, words: Iterable[str], case: Case) -> tuple[list[Match], list[str]]:
@@ -122,11 +118,21 @@ def _normal(word: str) -> str:
     return unicodedata.normalize("NFKC", word).replace("’", "'")
 
 
+def _locate(space: Space, typed: str, case: Case) -> tuple[int, How] | None:
+    if found := _spelling(space, typed, case):
+        return found
+    prefixes, suffixes = space.remembered("key conventions", lambda: _conventions(space))
+    keys = [prefix + typed for prefix in prefixes] + [typed + suffix for suffix in suffixes]
+    rows = [found[0] for key in keys if (found := _spelling(space, key, case))]
+    # Prefixes are tried in order of preference; of tagged forms the most frequent wins.
+    return (rows[0] if prefixes else min(rows), "key convention") if rows else None
+
+
 def _spelling(space: Space, typed: str, case: Case) -> tuple[int, How] | None:
     spellings = space.words.spellings(typed)
     if not spellings:
         return None
-    if case != "fold" and typed in spellings:
+    if typed in spellings and (case != "fold" or len(spellings) == 1):
         return spellings[typed], "exact"
     rules: list[tuple[How, Callable[[str], str]]] = [
         ("Unicode form", _normal),

@@ -3,7 +3,7 @@
 import unicodedata
 import zlib
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, overload
 
@@ -21,6 +21,8 @@ _ROW_BITS = np.uint64(32)
 
 def fold(text: str) -> str:
     """The loosest spelling of a word: without case, Unicode variants, or a difference between space and underscore."""
+    if text.isascii():
+        return text.lower().replace(" ", "_")
     return unicodedata.normalize("NFKC", text.upper()).casefold().replace(" ", "_").replace("’", "'")
 
 
@@ -43,6 +45,7 @@ class Vocabulary(Sequence[str]):
         self._bytes, self._starts, self._rows = blob.data, self.starts.data, range(len(self.starts) - 1)
         if index is not None:
             self.hashes = index
+        self._recent: dict[str, Mapping[str, int]] = {}
 
     @classmethod
     def of(cls, words: Iterable[str]) -> "Vocabulary":
@@ -88,8 +91,16 @@ class Vocabulary(Sequence[str]):
         index.sort()
         return index
 
-    def spellings(self, word: str) -> dict[str, int]:
+    def spellings(self, word: str) -> Mapping[str, int]:
         """Every stored word that folds as `word` does, with its row, earliest first."""
+        # A query asks about each of its words several times.
+        if (found := self._recent.get(word)) is None:
+            if len(self._recent) >= BATCH:
+                self._recent.clear()
+            found = self._recent[word] = self._look_up(word)
+        return found
+
+    def _look_up(self, word: str) -> dict[str, int]:
         folded, index = fold(word), self.hashes.data
         key = zlib.crc32(folded.encode(errors="replace"))
         found, place = {}, bisect_left(index, key << 32)

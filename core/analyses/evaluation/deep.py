@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wordmap.core.arrays import Flags, Floats, Ints
+from wordmap.core.arrays import Flags, Floats, Ints, set_bits
 from wordmap.core.jobs import spans
 
 from .standings import Standings
@@ -39,17 +39,15 @@ class DeepCount:
         if self._scale:
             shared, with_b = _in_int16(shared, with_b, self._scale)
         # Whether a candidate is surely ahead, and whether it may be.
-        bits: Ints = np.zeros((*self._edges.shape, -(-size // 8)), "<u8")
+        bits: Ints = np.zeros((*self._edges.shape, -(-size // 8)), np.uint64)
         offsets, all_starts = np.arange(len(shared))[:, None], np.arange(len(with_b))
         for part in spans(len(shared), _KEYS_AT_ONCE * 2 // (bits.shape[2] * with_b[0].nbytes)):
             starts = all_starts if self._starts is None else self._starts[part]
             lines = with_b if self._starts is None else with_b[starts]
             keys = tile.keys(shared[part, None], lines, lengths, (offsets[part], starts, None))
-            bits.view(np.uint8)[:, part, :, :size] = np.packbits(
-                keys > self._edges[:, part, :, None], axis=3, bitorder="little"
-            )
+            bits.view(np.uint8)[:, part, :, :size] = np.packbits(keys > self._edges[:, part, :, None], axis=3)
         sure, possible = bits.reshape(2, -1, bits.shape[3])
-        cells, columns = np.divmod(_set_bits((sure ^ possible).ravel()), 64 * bits.shape[3])
+        cells, columns = np.divmod(set_bits((sure ^ possible).view(np.uint8)), 64 * bits.shape[3])
         return np.bitwise_count(sure).sum(axis=1, dtype=np.uint16)[self._counted], self._cells[cells], columns
 
 
@@ -61,15 +59,3 @@ def _in_int16(shared: Floats, with_b: Floats, scale: float) -> tuple[Floats, Flo
         scaled[:, absent] = least
         rounded.append(np.rint(scaled, out=scaled).astype(np.int16))
     return rounded[0], rounded[1]
-
-
-def _set_bits(words: Ints) -> Ints:
-    """Their positions, in no order. Few words have any, and nearly none has many."""
-    places = np.flatnonzero(words != 0)
-    words, found = words[places], [places[:0]]
-    while len(places):
-        below = words - 1
-        found.append(places * 64 + np.bitwise_count(below & ~words))
-        left = np.flatnonzero((words := words & below) != 0)
-        places, words = places[left], words[left]
-    return np.concatenate(found)

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from wordmap.core.arrays import Flags, Ints
 from wordmap.core.query.protocol import Protocol
-from wordmap.core.space.lookup import find
+from wordmap.core.space.lookup import find, whole_word
 from wordmap.core.space.space import Space
 from wordmap.core.wording import counted, listed, quoted
 
@@ -25,18 +25,17 @@ class Finder:
     """Finds each word once, within the limit as gensim's evaluators do, and remembers what that swapped."""
 
     def __init__(self, space: Space, protocol: Protocol) -> None:
-        self._space, self._protocol = space, protocol
+        self._space, self._protocol, self._limit = space, protocol, protocol.limit or len(space)
         self.rows: dict[str, int] = {}
 
     def __call__(self, word: str) -> int:
         if word not in self.rows:
-            match = find(self._space, word, self._protocol.case)
-            row = match.row if match and match.row is not None and match.is_whole_word else NO_ROW
-            self.rows[word] = row if row < (self._protocol.limit or len(self._space)) else NO_ROW
+            found = whole_word(self._space, word, self._protocol.case)
+            self.rows[word] = found[0] if found and found[0] < self._limit else NO_ROW
         return self.rows[word]
 
     def notes(self) -> list[str]:
-        words, limit = self._space.words, self._protocol.limit or len(self._space)
+        words, limit = self._space.words, self._limit
         unknown = [word for word, row in self.rows.items() if row == NO_ROW]
         beyond = [word for word in unknown if limit < len(words) and find(self._space, word, self._protocol.case)]
         swapped = [(word, words[row]) for word, row in self.rows.items() if row != NO_ROW and words[row] != word]
