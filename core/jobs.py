@@ -13,6 +13,8 @@ Outcome = TypeVar("Outcome")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # These jobs are bound by memory bandwidth, and each one in flight holds a block.
 WORKERS = min(CORES, 8)
+# With fewer items in hand, the workers stand idle whenever the caller is held up.
+_SPARE = 4
 _BLAS_SETTING = Lock()
 
 
@@ -25,7 +27,7 @@ def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Itera
         pending: deque[Future[Outcome]] = deque()
         for item in items:
             pending.append(pool.submit(work, item))
-            if len(pending) > WORKERS:
+            if len(pending) > WORKERS + _SPARE:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

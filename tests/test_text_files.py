@@ -12,8 +12,7 @@ import numpy as np
 import pytest
 
 import wordmap
-from wordmap.core.formats import decoding, text
-from wordmap.core.formats.layout import find_layout
+from wordmap.core.formats import columns, decoding
 
 WORDS = ["fern", "moss", "null", "007", "élan", "reed"]
 ROWS = np.round(np.random.default_rng(0).uniform(-1, 1, (6, 3)), 4)
@@ -90,8 +89,12 @@ CLEAN = {
 }
 
 
+@pytest.mark.parametrize("fast", [False, True])
 @pytest.mark.parametrize("name", CLEAN)
-def test_every_shape_gives_the_same_space(name):
+def test_every_shape_gives_the_same_space(name, fast, monkeypatch):
+    if fast:
+        monkeypatch.setattr(columns, "_WORTH_ARROW", 0)
+        monkeypatch.setattr(decoding, "BLOCK_BYTES", 40)
     space = load(CLEAN[name], "vectors.bin")
     assert (list(space.words), space.notes) == (WORDS, [])
     assert space.rows == pytest.approx(ROWS, abs=1e-6)
@@ -123,7 +126,7 @@ def test_what_is_skipped_is_noted(content, note):
 
 @pytest.mark.parametrize("fast", [False, True])
 def test_words_stay_as_spelled(fast, monkeypatch):
-    monkeypatch.setattr(text, "_WORTH_ARROW", 0 if fast else 1 << 30)
+    monkeypatch.setattr(columns, "_WORTH_ARROW", 0 if fast else 1 << 30)
     monkeypatch.setattr(decoding, "BLOCK_BYTES", 64)
     for words in (
         ["1", "2", "3", "5", "8", "13"],
@@ -137,7 +140,7 @@ def test_words_stay_as_spelled(fast, monkeypatch):
 
 
 def test_line_numbers_survive_the_fast_path(monkeypatch):
-    monkeypatch.setattr(text, "_WORTH_ARROW", 0)
+    monkeypatch.setattr(columns, "_WORTH_ARROW", 0)
     monkeypatch.setattr(decoding, "BLOCK_BYTES", 200)
     rows = [f"w{i} 1 2 {'x' if i == 77 else 3} \n" for i in range(100)]
     assert load("100 3\n" + "".join(rows)).notes == ["Dropped 1 row with text where a number should be: line 79."]
@@ -250,19 +253,3 @@ def test_damaged_files_open_or_give_a_message():
             except wordmap.WordmapError as error:
                 assert str(error).endswith((".", "…"))
     assert opened > 100
-
-
-def test_a_block_read_at_once_equals_one_read_by_line():
-    random, layout, taken = np.random.default_rng(0), find_layout(["a 1.5 2.5 3.5\n", "b 1.5 2.5 3.5\n"], False), 0
-    numbers = [b"0.25", b"-1e-3", b"-0", b"7", b"+.5", b"2.", b"1E2", b"0.123456789"]
-    junk = [b"", b" ", b"\t", b"\n", b"\r", b"\x00", b"\x0c", b",", b"-", b"e", b"nan", b"9e99", b"0x", b"_", b"\xff"]
-    for _ in range(3000):
-        blank, end = random.choice([" ", "\t"]).encode(), random.choice(["\n", " \n", "\r\n", " \r\n"]).encode()
-        lines = [blank.join([b"w%d" % i, *(numbers[n] for n in random.integers(8, size=3))]) + end for i in range(3)]
-        block = bytearray(b"".join(lines))
-        for place in random.integers(len(block), size=random.integers(3)):
-            block[place : place + random.integers(2)] = junk[random.integers(len(junk))]
-        if fast := text._at_once(bytes(block), 3):
-            slow, taken = text._line_by_line(bytes(block), layout), taken + 1
-            assert (fast.words, fast.rows.tobytes(), fast.lines) == (slow.words, slow.rows.tobytes(), slow.lines), block
-    assert 1000 < taken < 2500

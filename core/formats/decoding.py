@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Iterator
+from itertools import repeat
 from typing import IO
 
 from wordmap.core import limits
@@ -28,7 +29,7 @@ class Decoder:
 
     def words(self, raw: list[bytes]) -> list[str]:
         try:
-            return [word.decode(self._encoding or "utf-8") for word in raw]
+            return list(map(bytes.decode, raw, repeat(self._encoding or "utf-8")))
         except UnicodeError:
             return [self._word(word) for word in raw]
 
@@ -59,7 +60,8 @@ def text_of(item: Item, encoding: str | None) -> str:
 
 def line_blocks(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[bytes]:
     """UTF-8 in blocks of whole lines. Only the last block may lack its line end."""
-    pieces = iter(lambda: stream.read(BLOCK_BYTES), b"")
+    # A piece that ends with its line needs no further copy, and join lets other threads run.
+    pieces = iter(lambda: b"".join([stream.read(BLOCK_BYTES), stream.readline(BLOCK_BYTES)]), b"")
     if encoding and codecs.lookup(encoding).name != "utf-8":
         pieces = (text.encode() for text in codecs.iterdecode(pieces, encoding))
     rest, line_end = b"", None
@@ -76,7 +78,7 @@ def line_blocks(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[
                     f"{name} has a line past the limit of {limits.LINE_BYTES >> 20} MiB; check the file."
                 )
             if end:
-                yield rest + memoryview(piece)[:end]
+                yield rest + piece[:end]
             rest = piece[end:] if end else rest + piece
     except UnicodeError:
         raise wrong_encoding(name, encoding) from None

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from wordmap.core.errors import WordmapError
 from wordmap.core.space.reading import CHUNK_NUMBERS, Chunk, as_float32
 
 from . import dropped
+from .columns import Columns, attempts, last_columns
 from .decoding import Decoder
 from .item import incomplete
 from .layout import Layout, cell_numbers, trimmed
@@ -21,47 +22,95 @@ from .rows import to_number
 
 
 class _Lines:
-    """Feeds the csv module, and remembers whether the last line had its end."""
+    """Feeds the csv module one block, and further ones only while a record runs on."""
 
-    def __init__(self, blocks: Iterable[bytes]) -> None:
-        self._blocks, self.is_terminated = blocks, True
+    def __init__(self, block: bytes, further: Iterator[bytes]) -> None:
+        self._blocks = chain([block], further)
+        self.is_terminated, self.is_at_end_of_block = True, False
 
     def __iter__(self) -> Iterator[str]:
         for block in self._blocks:
-            self.is_terminated = block.endswith(b"\n")
-            yield from io.StringIO(block.decode(errors="surrogateescape"), newline="")
+            self.is_terminated, self.is_at_end_of_block = block.endswith(b"\n"), False
+            *lines, last = io.StringIO(block.decode(errors="surrogateescape"), newline="")
+            yield from lines
+            self.is_at_end_of_block = True
+            yield last
+
+
+class _Sheet:
+    def __init__(self, layout: Layout, name: str) -> None:
+        self._layout, self._name = layout, name
+        self._line, self._titles_left = 0, layout.skip
+        self.skipped = dropped.Dropped()
+        csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
+
+    def batches(self, blocks: Iterable[bytes]) -> Iterator[tuple[list[str], Floats]]:
+        tried = attempts(blocks, self._at_once)
+        for block, quick in tried:
+            if quick and not self._titles_left:
+                words, columns = quick
+                self._line += columns.lines
+                yield words, columns.rows
+                continue
+            rows = self._record_by_record(_Lines(block, (further for further, _ in tried)))
+            while batch := list(islice(rows, max(CHUNK_NUMBERS // self._layout.dimensions // 8, 1))):
+                yield [word for word, _ in batch], np.array([vector for _, vector in batch])
+
+    def _reader(self, lines: Iterable[str]) -> Any:
+        quoting: Any = csv.QUOTE_MINIMAL if self._layout.quoting else csv.QUOTE_NONE
+        return csv.reader(lines, delimiter=self._layout.delimiter or "\t", quoting=quoting, strict=True)
+
+    def _word(self, record: list[str]) -> str:
+        word = "" if self._layout.word_column is None else record[self._layout.word_column]
+        return word.strip(" ") or word
+
+    def _at_once(self, block: bytes) -> tuple[list[str], Columns] | None:
+        """For the usual sheet, whose numbers come last. None if any line needs a closer look."""
+        layout = self._layout
+        before = layout.width - layout.dimensions
+        if layout.in_one_cell or layout.columns != tuple(range(before, layout.width)):
+            return None
+        if not (columns := last_columns(block, layout.dimensions, layout.delimiter)):
+            return None
+        try:
+            # The 0 stands for the numbers.
+            records = list(self._reader(head.decode(errors="surrogateescape") + "0" for head in columns.heads))
+        except csv.Error:
+            return None
+        is_plain = len(records) == len(columns.heads) and all(len(record) == before + 1 for record in records)
+        return (list(map(self._word, records)), columns) if is_plain else None
+
+    def _record_by_record(self, lines: _Lines) -> Iterator[tuple[str, Floats]]:
+        reader, name = self._reader(lines), self._name
+        try:
+            for record in reader:
+                if self._titles_left:
+                    self._titles_left -= 1
+                elif trimmed(record):
+                    outcome = _vector(record, self._layout, name)
+                    if not isinstance(outcome, str):
+                        yield self._word(record), outcome
+                    elif lines.is_terminated or outcome == dropped.NOT_FINITE:
+                        self.skipped.add(outcome, self._line + reader.line_num)
+                    else:
+                        raise incomplete(name, f"it stops inside line {self._line + reader.line_num}")
+                if lines.is_at_end_of_block:
+                    break
+        except csv.Error as error:
+            where = f"line {self._line + reader.line_num} ({error})"
+            raise WordmapError(f"{name} has a broken quote near {where}; mend that row.") from None
+        self._line += reader.line_num
 
 
 def read_spreadsheet(
     blocks: Iterable[bytes], layout: Layout, name: str, decoder: Decoder, notes: list[str]
 ) -> Iterator[Chunk]:
-    skipped, count = dropped.Dropped(), 0
-    rows = _rows(_Lines(blocks), layout, name, skipped)
-    while batch := list(islice(rows, max(CHUNK_NUMBERS // layout.dimensions // 8, 1))):
-        count += len(batch)
-        words = decoder.words([word.encode(errors="surrogateescape") for word, _ in batch])
-        yield Chunk(words, np.array([vector for _, vector in batch]))
-    notes += [*skipped.notes(), *dropped.count_note(layout.promised, count + len(skipped)), *decoder.notes()]
-
-
-def _rows(lines: _Lines, layout: Layout, name: str, skipped: dropped.Dropped) -> Iterator[tuple[str, Floats]]:
-    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
-    quoting: Any = csv.QUOTE_MINIMAL if layout.quoting else csv.QUOTE_NONE
-    reader = csv.reader(lines, delimiter=layout.delimiter or "\t", quoting=quoting, strict=True)
-    try:
-        for record in islice(reader, layout.skip, None):
-            if not trimmed(record):
-                continue
-            outcome = _vector(record, layout, name)
-            if not isinstance(outcome, str):
-                word = "" if layout.word_column is None else record[layout.word_column]
-                yield word.strip(" ") or word, outcome
-            elif lines.is_terminated or outcome == dropped.NOT_FINITE:
-                skipped.add(outcome, reader.line_num)
-            else:
-                raise incomplete(name, f"it stops inside line {reader.line_num}")
-    except csv.Error as error:
-        raise WordmapError(f"{name} has a broken quote near line {reader.line_num} ({error}); mend that row.") from None
+    sheet, count = _Sheet(layout, name), 0
+    for words, rows in sheet.batches(blocks):
+        count += len(words)
+        yield Chunk(decoder.words([word.encode(errors="surrogateescape") for word in words]), rows)
+    found = count + len(sheet.skipped)
+    notes += [*sheet.skipped.notes(), *dropped.count_note(layout.promised, found), *decoder.notes()]
 
 
 def _vector(record: list[str], layout: Layout, name: str) -> Floats | str:

@@ -2,24 +2,22 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, compress, islice
+from itertools import compress
 
 import numpy as np
 from msgspec import Struct
 
-from wordmap.core.arrays import Floats, Ints
-from wordmap.core.jobs import in_parallel
+from wordmap.core.arrays import Floats
 from wordmap.core.space.reading import Chunk, as_float32
 
 from . import dropped
+from .columns import attempts, last_columns
 from .decoding import Decoder
 from .item import incomplete
 from .layout import Layout
 from .rows import is_number, to_number
 
-# Importing pyarrow takes about as long as reading this much without it.
-_WORTH_ARROW = 3 << 19
-_ENDS_IN_A_VALUE = re.compile(rb"[ \t]-?\d*\.\d{3,}(e-?\d+)?$")
+_ENDS_IN_A_VALUE = re.compile(rb"[ \t]-?\d*\.\d{3,}(e-?\d+)?$", re.MULTILINE)
 
 
 class _Parsed(Struct):
@@ -34,15 +32,9 @@ class _Parsed(Struct):
 def read_text(
     blocks: Iterable[bytes], layout: Layout, name: str, decoder: Decoder, notes: list[str]
 ) -> Iterator[Chunk]:
-    blocks = _without_lines(iter(blocks), layout.skip)
-    first = list(islice(blocks, 1))
-    use_arrow = bool(first) and len(first[0]) > _WORTH_ARROW and layout.word_column == 0
-
-    def parse(block: bytes) -> _Parsed:
-        return (use_arrow and _at_once(block, layout.dimensions)) or _line_by_line(block, layout)
-
     skipped, line, count = dropped.Dropped(), layout.skip, 0
-    for parsed in in_parallel(parse, chain(first, blocks)):
+    for block, quick in attempts(_without_lines(blocks, layout.skip), lambda block: _at_once(block, layout)):
+        parsed = quick or _line_by_line(block, layout)
         for reason, place in parsed.faults:
             skipped.add(reason, line + place + 1)
         line, count = line + parsed.lines, count + len(parsed.words)
@@ -54,7 +46,7 @@ def read_text(
     notes += [*skipped.notes(), *dropped.count_note(layout.promised, count + len(skipped)), *decoder.notes()]
 
 
-def _without_lines(blocks: Iterator[bytes], count: int) -> Iterator[bytes]:
+def _without_lines(blocks: Iterable[bytes], count: int) -> Iterator[bytes]:
     for block in blocks:
         if count:
             *heads, block = block.split(b"\n", count)
@@ -63,41 +55,17 @@ def _without_lines(blocks: Iterator[bytes], count: int) -> Iterator[bytes]:
             yield block
 
 
-def _at_once(block: bytes, dimensions: int) -> _Parsed | None:
-    """The regular case, in which every line has the same blanks. None if any line is irregular."""
-    text = np.frombuffer(block, np.uint8)
-    places = np.flatnonzero(text <= ord(" "))
-    blanks = text.take(places).tobytes()
-    pattern = blanks[: blanks.find(b"\n") + 1]
-    if not (block.endswith(b"\n") and re.fullmatch(rb"[ \t]{%d,}\r?\n" % dimensions, pattern)):
+def _at_once(block: bytes, layout: Layout) -> _Parsed | None:
+    """None if any line needs a closer look."""
+    if not (columns := last_columns(block, layout.dimensions)):
         return None
-    if blanks != pattern * (len(blanks) // len(pattern)):
-        return None
-    ends = places.reshape(-1, len(pattern)).astype(np.int32)
-    has_more_fields = (ends[:, -1] - ends[:, dimensions] != len(pattern) - 1 - dimensions).any()
-    rows = None if has_more_fields else _numbers_between(block, ends[:, : dimensions + 1])
-    if rows is None or not np.isfinite(rows).all():
-        return None
-    bounds = zip([0, *(ends[:-1, -1] + 1).tolist()], ends[:, 0].tolist(), strict=True)
-    return _Parsed([block[start:end] for start, end in bounds], rows, len(rows), [])
-
-
-def _numbers_between(block: bytes, blanks: Ints) -> Floats | None:
-    """By pyarrow, whose cast is quicker than its CSV reader. It sees the block as strings, of which every
-    other one is a number; the rest, the blanks and words, are marked as missing."""
-    import pyarrow
-
-    edges = np.full(2 * blanks[:, 1:].size + 1, len(block), np.int32)
-    pairs = edges[:-1].reshape(len(blanks), -1, 2)
-    np.add(blanks[:, :-1], 1, out=pairs[..., 0])
-    pairs[..., 1] = blanks[:, 1:]
-    every_other = bytes([0b01010101]) * (len(edges) // 8 + 1)
-    buffers = [pyarrow.py_buffer(part) for part in (every_other, edges, block)]
-    try:
-        numbers = pyarrow.Array.from_buffers(pyarrow.binary(), len(edges) - 1, buffers).cast(pyarrow.float32())
-    except pyarrow.ArrowInvalid:
-        return None
-    return np.frombuffer(numbers.buffers()[1], np.float32, len(numbers))[::2].reshape(len(blanks), -1).copy()
+    words = [head.rstrip().lstrip(b" \t") for head in columns.heads]
+    if layout.word_column is None:
+        is_plain = not any(words)
+    else:
+        joined = b"\n".join(words)
+        is_plain = all(words) and b"\t" not in joined and not (b" " in joined and _ENDS_IN_A_VALUE.search(joined))
+    return _Parsed(words, columns.rows, columns.lines, []) if is_plain else None
 
 
 def _line_by_line(block: bytes, layout: Layout) -> _Parsed:

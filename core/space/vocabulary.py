@@ -5,6 +5,7 @@ import zlib
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Any, overload
 
 import numpy as np
@@ -28,7 +29,7 @@ def fold(text: str) -> str:
 
 def pack(words: Iterable[str]) -> bytes:
     """A piece of a blob: each word and then the separator."""
-    return SEPARATOR.join([*(word.encode(errors="replace") for word in words), b""])
+    return SEPARATOR.join([*map(str.encode, words, repeat("utf-8"), repeat("replace")), b""])
 
 
 class Vocabulary(Sequence[str]):
