@@ -49,8 +49,16 @@ def multiplicative_key(positive: Cosines, negative: Cosines) -> Floats:
 
 def direction_key(along: Floats, with_start: Floats, start_along: Any) -> Floats:
     """PairDirection: cos(x − b, offset), from x's cosines with the offset and with b, and b's with the offset."""
-    distance = np.sqrt(np.maximum(2 - 2 * with_start, _SAME_POINT**2))
-    return np.asarray(np.clip((along - start_along) / distance, -1, 1))
+    return np.asarray(np.clip((along - start_along) / _distance(with_start), -1, 1))
+
+
+def along_needed(key: Floats, most_with_start: Floats, start_along: Floats) -> Floats:
+    """The least cosine with the offset at which PairDirection can reach `key`. Below 0, it pays to lie far from b."""
+    return np.where(key > -1, start_along + key * np.where(key > 0, _distance(most_with_start), 2), -np.inf)
+
+
+def _distance(cosines: Floats) -> Floats:
+    return np.sqrt(np.maximum(2 - 2 * cosines, _SAME_POINT**2))
 
 
 class Rule(Struct, frozen=True, eq=False):

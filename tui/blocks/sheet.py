@@ -39,7 +39,7 @@ class Sheet:
             self.add([])
 
     def text(self) -> str:
-        return "".join("".join(text for text, _ in line).rstrip() + "\n" for line in self.lines)
+        return "".join(["".join([text for text, _ in line]).rstrip() + "\n" for line in self.lines])
 
 
 def width_of(text: str) -> int:
@@ -55,8 +55,8 @@ def clipped(text: str, width: int) -> str:
 
 
 def padded(text: str, width: int, to_right: bool = False) -> str:
-    padding = " " * (width - width_of(text))
-    return padding + text if to_right else text + padding
+    length = width if text.isascii() else width + len(text) - cell_len(text)
+    return text.rjust(length) if to_right else text.ljust(length)
 
 
 def wrapped(text: str, width: int) -> list[str]:

@@ -31,7 +31,7 @@ class _Layout:
         self.names = [visible(column.name) if table.headed else "" for column in table.columns]
         columns = list(zip_longest(*texts, fillvalue=""))
         columns += [()] * (len(self.names) - len(columns))
-        content = [max(map(width_of, column), default=0) for column in columns]
+        content = [max(map(len if "".join(column).isascii() else width_of, column), default=0) for column in columns]
         self.widths = [max(size, width_of(name)) for size, name in zip(content, self.names, strict=True)]
         bars = sum(bool(column.bar) for column in table.columns)
         self.gap = 2

@@ -22,7 +22,7 @@ from ..explain.baselines import Weights
 from .deep import DeepCount
 from .exam import DEEP, NO_RANK, SHALLOW, Exam, Marks
 from .standings import Standings
-from .tile import Tile
+from .tile import Gate, Tile
 
 # Some twenty times the error that float32 leaves in a cosine.
 _TOLERANCE = 2e-6
@@ -36,8 +36,7 @@ class _Floors(NamedTuple):
     """What a row must reach to matter. Floors only rise, so a thread may go on with stale ones."""
 
     grid: Floats
-    weakest: Floats
-    """Of each offset."""
+    gate: Gate
     is_shallow: Flags
     """Whether every row that beats the question's right answer reaches its floor."""
     deep: DeepCount | None
@@ -120,7 +119,7 @@ class Contest:
         np.minimum.at(by_proxy, tile.proxy, np.where(standings.doubtful, np.inf, floors))
         grid, is_deep = by_proxy.astype(np.float32)[tile.grid], ~(is_shallow | standings.doubtful)
         deep = DeepCount(tile, is_deep, standings) if self._depth is None and is_deep.any() else None
-        self._floors = _Floors(grid, grid.min(axis=1, keepdims=True), is_shallow, deep)
+        self._floors = _Floors(grid, tile.gate(grid), is_shallow, deep)
 
     def meet(self, cosines: Floats, words: Ints, span: slice) -> None:
         """`cosines[words[i]]` has the cosines of the tile's word i with this block of rows."""
@@ -140,7 +139,7 @@ class Contest:
             with self._changing:
                 self._standings.ahead[floors.deep.questions] += ahead
                 self._standings.count(questions, columns + span.start, keys)
-        survivors = np.flatnonzero(tile.keys(shared, with_b.max(axis=0), lengths, None) >= floors.weakest)
+        survivors = np.flatnonzero(floors.gate(shared, with_b.max(axis=0), lengths))
         by_row = cache(lambda: np.ascontiguousarray(with_b.T))
         for part in spans(len(survivors), (1 << 17) // len(tile.b)):
             offsets, columns = np.divmod(survivors[part], len(lengths))

@@ -1,6 +1,6 @@
 """Questions that share words, as a grid of offsets (a, a*) by starts (b), and their keys from the words' cosines."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,13 +8,16 @@ import numpy as np
 from wordmap.core import arrays
 from wordmap.core.arrays import Flags, Floats, Ints
 from wordmap.core.query.protocol import Protocol
-from wordmap.core.search.score import additive_key, direction_key, multiplicative_key
+from wordmap.core.search.score import additive_key, along_needed, direction_key, multiplicative_key
 from wordmap.core.space.space import Space
 
 from ..explain.baselines import Weights
 from .exam import Exam
 
 _SIDE = 96
+_STEPS = 32
+
+Gate = Callable[[Floats, Floats, Floats], Flags]
 
 
 def _numbered(values: Ints) -> Ints:
@@ -84,10 +87,11 @@ class Tile:
         return np.asarray((self._offset_sizes[self.offset_of, 0] < 0.1) & self.is_directional)
 
     def parts(self, cosines: Floats, words: Ints) -> tuple[Floats, Floats]:
-        """Each offset's part of the keys, and each start's cosines. `cosines[words[i]]` belongs to the word i."""
+        """Each offset's part of the keys, and each start's. `cosines[words[i]]` belongs to the word i."""
         with_b = cosines.take(words[self.b], axis=0)
         with_a = with_b if self._starts_are_a else cosines.take(words[self.a], axis=0)
-        return self._shared_part(with_a, cosines.take(words[self.a_star], axis=0)), with_b
+        shared = self._shared_part(with_a, cosines.take(words[self.a_star], axis=0))
+        return shared, multiplicative_key([with_b], []) if self.protocol.method == "mul" else with_b
 
     def exact_parts(self, space: Space, rows: Ints) -> tuple[Floats, Floats, Floats]:
         """In float64, with the rows' lengths."""
@@ -107,22 +111,33 @@ class Tile:
         return a_star / self._offset_sizes.astype(a.dtype) if self.is_directional else a_star
 
     def keys(self, shared: Floats, with_b: Floats, lengths: Floats, at: Any) -> Floats:
-        """They order candidates as the explorer's keys do. `at` indexes the grid, and `with_b` is then overwritten if
-        it has the keys' shape; or `at` is None, for a bound over all b."""
-        if self.protocol.method == "mul":
-            return multiplicative_key([with_b], []) * shared
+        """They order candidates as the explorer's keys do. `at` indexes the grid. `with_b` is overwritten if it has
+        the keys' shape."""
         if self.is_directional:
-            start_along = self.start_along.min(axis=1, keepdims=True) if at is None else self.start_along[at]
-            keys = direction_key(shared, with_b, start_along.astype(shared.dtype))
-            # Below 0, a candidate gains by lying far from b, so the nearest b no longer bounds it.
-            return np.maximum(keys, 0) if at is None else keys
-        is_spare = at is not None and with_b.ndim == shared.ndim
-        return additive_key(self.protocol, np.add(shared, with_b, out=with_b if is_spare else None), lengths, 1.0)
+            return direction_key(shared, with_b, self.start_along[at].astype(shared.dtype))
+        spare = with_b if with_b.ndim == shared.ndim else None
+        if self.protocol.method == "mul":
+            return np.multiply(shared, with_b, out=spare)
+        return additive_key(self.protocol, np.add(shared, with_b, out=spare), lengths, 1.0)
+
+    def gate(self, floors: Floats) -> Gate:
+        """Rules out most pairs of an offset and a candidate, by the candidate's nearest b. `floors` is a grid."""
+        if not self.is_directional:
+            weakest = floors.min(axis=1, keepdims=True)
+            return lambda shared, nearest, lengths: self.keys(shared, nearest, lengths, None) >= weakest
+        # A start that lies further along the offset has a lower floor, so the two are only weighed together.
+        steps = np.arange(_STEPS + 1) / _STEPS
+        needed = along_needed(floors[..., None], steps, self.start_along[..., None]).min(axis=1).astype(np.float32)
+        return lambda shared, nearest, _: shared >= needed.take(_step_above(nearest), axis=1)
 
     def keys_at(self, shared: Floats, with_b: Floats, lengths: Floats, questions: Ints, columns: Ints) -> Floats:
         """The key of each question with the candidate in its column."""
         offsets, starts = self.offset_of[questions], self.start_of[questions]
         return self.keys(shared[offsets, columns], with_b[starts, columns], lengths[columns], (offsets, starts))
+
+
+def _step_above(cosines: Floats) -> Ints:
+    return np.ceil(np.fmin(np.fmax(cosines, 0), 1) * _STEPS).astype(np.intp)
 
 
 def word_vectors(space: Space, rows: Ints, protocol: Protocol) -> Floats:
