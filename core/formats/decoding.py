@@ -1,12 +1,15 @@
 """Bytes to words."""
 
 import codecs
-from collections.abc import Iterator
-from itertools import repeat
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import IO
+
+import numpy as np
 
 from wordmap.core import limits
 from wordmap.core.errors import WordmapError
+from wordmap.core.space.vocabulary import SEPARATOR, Vocabulary
 from wordmap.core.wording import counted, quoted
 
 from .item import Item
@@ -27,11 +30,13 @@ class Decoder:
         self._name, self._encoding = name, encoding
         self._repaired: list[str] = []
 
-    def words(self, raw: list[bytes]) -> list[str]:
-        try:
-            return list(map(bytes.decode, raw, repeat(self._encoding or "utf-8")))
-        except UnicodeError:
-            return [self._word(word) for word in raw]
+    def words(self, raw: list[bytes]) -> Sequence[str]:
+        if not self._encoding:
+            with suppress(UnicodeError):
+                b" ".join(raw).decode()
+                # Stores hold words as they already are.
+                return Vocabulary(np.frombuffer(SEPARATOR.join([*raw, b""]), np.uint8))
+        return list(map(self._word, raw))
 
     def _word(self, raw: bytes) -> str:
         try:

@@ -29,6 +29,8 @@ def fold(text: str) -> str:
 
 def pack(words: Iterable[str]) -> bytes:
     """A piece of a blob: each word and then the separator."""
+    if isinstance(words, Vocabulary):
+        return words.blob.tobytes()
     return SEPARATOR.join([*map(str.encode, words, repeat("utf-8"), repeat("replace")), b""])
 
 
