@@ -82,7 +82,17 @@ def test_a_quoted_word_may_run_over_blocks_of_lines_that_look_like_rows(monkeypa
     assert notes == ["Dropped 2 rows with too few numbers: line 6, line 8."]
 
 
+@pytest.mark.parametrize(
+    "block", [b"\n\n", b" \n \n", b"   \r\n", b"a\n", b"a 1\n\n", b"a 1 -\n", b"a 1 -+2\n", b"a 1 --0\n"]
+)
+@pytest.mark.parametrize("delimiter", [None, ","])
+def test_a_block_without_whole_rows_is_left_to_the_reader(block, delimiter):
+    assert columns.last_columns(block.replace(b" ", (delimiter or " ").encode()), 2, delimiter, True) is None
+
+
 def test_long_numbers_are_rounded_as_gensim_rounds_them():
     # Just above the middle of two float32 values, by less than a float64 can tell.
     number = "1.00000005960464477539062500001"
-    assert columns.last_columns(f"w {number} -{number}\n".encode(), 2).rows.tolist() == [[np.float32(number), -1]]
+    assert columns.last_columns(f"w {number} -{number}\n".encode(), 2, None, True).rows.tolist() == [
+        [np.float32(number), -1]
+    ]

@@ -17,7 +17,7 @@ Parsed = TypeVar("Parsed")
 
 # Importing pyarrow takes about as long as reading this much without it.
 _WORTH_ARROW = 3 << 19
-_TAB, _RETURN, _NEWLINE, _SPACE, _MINUS, _PLUS = b"\t\r\n -+"
+_RETURN, _NEWLINE, _SPACE, _MINUS, _PLUS = b"\r\n -+"
 _INFINITY = np.float32(np.inf).view(np.uint32)
 # Gaps between a line's last number and its end, as in " \r\n".
 _MOST_PADDING = 2
@@ -25,9 +25,18 @@ _MOST_PADDING = 2
 
 class Columns(Struct):
     heads: list[bytes]
-    """Of each line that is not empty, all before its numbers."""
+    """Of each line that is not empty, all before the gap that precedes its numbers."""
     rows: Floats
     lines: int
+
+
+class _Fields(Struct):
+    """Field i lies between gaps i and i + 1. Each line has `width` fields, and its numbers begin at `first`."""
+
+    gaps: Ints
+    width: int
+    first: int
+    line_starts: Ints
 
 
 def attempts(
@@ -40,76 +49,96 @@ def attempts(
     return in_parallel(lambda block: (block, at_once(block) if is_large else None), chain(first, blocks))
 
 
-def last_columns(block: bytes, count: int, delimiter: str | None = None) -> Columns | None:
+def last_columns(block: bytes, count: int, delimiter: str | None, has_heads: bool) -> Columns | None:
     """None unless each line is empty or ends in so many finite numbers, parted by one delimiter or one blank."""
     if not block.endswith(b"\n"):
         return None
     text = np.frombuffer(block, np.uint8)
-    starts = _field_starts(text, delimiter)
-    if (line_firsts := _line_firsts(text, starts, delimiter)) is None:
+    gaps = _gaps(text, delimiter)
+    kinds, between = text.take(gaps[1:]).tobytes(), (delimiter or " \t").encode()
+    pattern = kinds[: kinds.find(b"\n") + 1]
+    lines = len(kinds) // len(pattern)
+    if kinds == pattern * lines and pattern.lstrip(between) in (b"\n", b"\r\n"):
+        fields = _alike(gaps, pattern, count)
+    else:
+        lines = kinds.count(b"\n")
+        fields = _unalike(gaps, kinds, between, count) if has_heads else None
+    if not fields:
         return None
-    heads, stops = line_firsts[:-1], line_firsts[1:]
-    is_filled = stops - heads < starts[stops] - starts[heads]
-    heads, stops = heads[is_filled], stops[is_filled]
-    for _ in range(_MOST_PADDING):
-        stops -= starts[stops - 1] == starts[stops] - 1
-    firsts = stops - count
-    if not len(firsts) or (firsts < heads).any():
+    starts, ends = fields.line_starts, fields.gaps[fields.first : -1 : fields.width].copy()
+    if ((ends >= starts) != has_heads).any() or (rows := _numbers(block, fields, count, delimiter)) is None:
         return None
-    with_points = block.replace(b",", b".") if delimiter not in (None, ",") else block
-    turns = np.column_stack([firsts, stops]).ravel()
-    if (numbers := _numbers(with_points, starts, turns, may_have_space=bool(delimiter) and b" " in block)) is None:
-        return None
-    rows = sliding_window_view(numbers, count)[firsts]
-    bounds = zip(starts[heads].tolist(), starts[firsts].tolist(), strict=True)
-    return Columns([block[start:end] for start, end in bounds], rows, len(line_firsts) - 1)
+    bounds = zip(starts.tolist(), ends.tolist(), strict=True)
+    return Columns([block[start:end] for start, end in bounds] if has_heads else [b""] * len(rows), rows, lines)
 
 
-def _field_starts(text: NDArray[np.uint8], delimiter: str | None) -> Ints:
-    """Each field ends a byte before the next starts."""
+def _gaps(text: NDArray[np.uint8], delimiter: str | None) -> Ints:
+    """The first is at −1, before the block."""
     follows_gap = np.empty(len(text) + 1, bool)
     follows_gap[0] = True
     np.less(text, _SPACE if delimiter else _SPACE + 1, out=follows_gap[1:])
     if delimiter:
         follows_gap[1:] |= text == ord(delimiter)
-    return np.flatnonzero(follows_gap)
+    gaps = np.flatnonzero(follows_gap)
+    gaps -= 1
+    return gaps
 
 
-def _line_firsts(text: NDArray[np.uint8], starts: Ints, delimiter: str | None) -> Ints | None:
-    """The first field of each line. None if a gap is a control character that the readers would not take as one."""
-    gaps = text.take(starts - 1)
-    controls = np.flatnonzero((gaps < _SPACE) & (gaps != _TAB) if delimiter in (None, "\t") else gaps < _SPACE)
-    is_first = gaps[controls] == _NEWLINE
-    others = starts[controls[~is_first]]
-    return controls[is_first] if ((text[others - 1] == _RETURN) & (text[others] == _NEWLINE)).all() else None
+def _alike(gaps: Ints, pattern: bytes, count: int) -> _Fields | None:
+    """For lines that all have the same gaps."""
+    width = last = len(pattern)
+    for _ in range(_MOST_PADDING):
+        last -= int(last > 1 and gaps[last - 1] == gaps[last] - 1)
+    is_padded_alike = (gaps[width::width] - gaps[last::width] == width - last).all()
+    is_plain = is_padded_alike and count <= last and b"\r" not in pattern[: last - 1]
+    return _Fields(gaps, width, last - count, gaps[:-1:width] + 1) if is_plain else None
 
 
-def _numbers(block: bytes, starts: Ints, turns: Ints, may_have_space: bool) -> Floats | None:
-    """One a field. `turns` has the fields at which numbers begin and cease, in turn.
+def _unalike(gaps: Ints, kinds: bytes, between: bytes, count: int) -> _Fields | None:
+    """Keeps only the gaps around each line's numbers."""
+    if kinds.replace(b"\r\n", b"\n").translate(None, between + b"\n"):
+        return None
+    before = np.frombuffer(b"\n" + kinds, np.uint8)
+    returns, line_ends = np.flatnonzero(before == _RETURN), np.flatnonzero(before == _NEWLINE)
+    heads, lasts = line_ends[:-1], line_ends[1:]
+    is_filled = lasts - heads < gaps[lasts] - gaps[heads]
+    heads, lasts = heads[is_filled], lasts[is_filled]
+    for _ in range(_MOST_PADDING):
+        lasts -= gaps[lasts - 1] == gaps[lasts] - 1
+    if not len(heads) or (lasts - count <= heads).any() or (gaps[returns + 1] != gaps[returns] + 1).any():
+        return None
+    # From a line's last number to the next line's first is then one field, which is no number.
+    around = sliding_window_view(gaps, count + 1)[lasts - count]
+    return _Fields(np.append(around, gaps[-1] + 1), count + 1, 0, gaps[heads] + 1)
 
-    By pyarrow, whose cast is quicker than its CSV reader. It sees the block as strings, of which the gaps and the
-    other fields are marked as missing. Numbers are rounded by way of float64, as gensim's are.
-    """
+
+def _numbers(block: bytes, fields: _Fields, count: int, delimiter: str | None) -> Floats | None:
+    """By pyarrow, whose cast is quicker than its CSV reader. It sees the block as strings, of which all but the
+    numbers are marked as missing. Numbers are rounded by way of float64, as gensim's are. Spoils `fields`."""
     import pyarrow
 
-    text, edges = np.frombuffer(block, np.uint8), np.empty(2 * len(starts) - 2, np.int32)
-    np.subtract(starts[1:].astype(np.int32), 1, out=edges[1::2])
-    starts = starts[:-1] + (text.take(starts[:-1]) == _SPACE) if may_have_space else starts[:-1]
+    text, starts, width, first = np.frombuffer(block, np.uint8), fields.gaps[:-1], fields.width, fields.first
+    edges = np.empty(2 * len(starts), np.int32)
+    edges[1::2] = fields.gaps[1:]
+    starts += 1
+    if delimiter and b" " in block:
+        starts += text.take(starts, mode="clip") == _SPACE
     # Signs go with the gaps, since the parser would spend a third of its time on guessing them wrong.
-    is_negative = text.take(starts) == _MINUS
+    is_negative = text.take(starts, mode="clip") == _MINUS
     np.add(starts.astype(np.int32), is_negative, out=edges[::2])
-    runs = np.diff(turns, prepend=0)
-    # Two bytes a field: whether it is a number, and that the gap after it is none.
-    is_number = np.repeat(np.tile(np.array([0, 1], "<u2"), len(runs) // 2), runs).view(bool)
-    buffers = [pyarrow.py_buffer(part) for part in (np.packbits(is_number, bitorder="little"), edges, block)]
+    line = bytes(2 * first) + b"\1\0" * count + bytes(2 * (width - first - count))
+    is_number = np.packbits(np.frombuffer(line * len(fields.line_starts), bool), bitorder="little")
+    with_points = block if delimiter in (None, ",") else block.replace(b",", b".")
+    buffers = [pyarrow.py_buffer(part) for part in (is_number, edges, with_points)]
     try:
-        numbers = pyarrow.Array.from_buffers(pyarrow.binary(), 2 * turns[-1] - 1, buffers).cast(pyarrow.float64())
+        numbers = pyarrow.Array.from_buffers(pyarrow.binary(), len(edges) - 1, buffers).cast(pyarrow.float64())
     except pyarrow.ArrowInvalid:
         return None
-    values = as_float32(np.frombuffer(numbers.buffers()[1], np.float64, len(numbers))[::2])
-    bits = values.view(np.uint32)
+    values = np.frombuffer(numbers.buffers()[1], np.float64, len(numbers))[::2]
+    rows = as_float32(values.reshape(-1, width)[:, first : first + count])
+    bits = rows.view(np.uint32)
     # Only one sign may come first. As bits, NaN and what had a second minus lie beyond infinity.
     if bits.max() >= _INFINITY or (b"+" in block and (text.take(edges[::2][is_negative]) == _PLUS).any()):
         return None
-    bits |= is_negative[: len(bits)] * np.uint32(1 << 31)
-    return values
+    bits |= is_negative.reshape(-1, width)[:, first : first + count] * np.uint32(1 << 31)
+    return rows

@@ -70,14 +70,13 @@ class _Sheet:
         before = layout.width - layout.dimensions
         if layout.in_one_cell or layout.columns != tuple(range(before, layout.width)):
             return None
-        if not (columns := last_columns(block, layout.dimensions, layout.delimiter)):
+        if not (columns := last_columns(block, layout.dimensions, layout.delimiter, has_heads=before > 0)):
             return None
         try:
-            # The 0 stands for the numbers.
-            records = list(self._reader(head.decode(errors="surrogateescape") + "0" for head in columns.heads))
+            records = list(self._reader(head.decode(errors="surrogateescape") for head in columns.heads))
         except csv.Error:
             return None
-        is_plain = len(records) == len(columns.heads) and all(len(record) == before + 1 for record in records)
+        is_plain = len(records) == len(columns.heads) and all(len(record) == before for record in records)
         return (list(map(self._word, records)), columns) if is_plain else None
 
     def _record_by_record(self, lines: _Lines) -> Iterator[tuple[str, Floats]]:

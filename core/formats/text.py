@@ -57,15 +57,15 @@ def _without_lines(blocks: Iterable[bytes], count: int) -> Iterator[bytes]:
 
 def _at_once(block: bytes, layout: Layout) -> _Parsed | None:
     """None if any line needs a closer look."""
-    if not (columns := last_columns(block, layout.dimensions)):
+    has_words = layout.word_column is not None
+    if not (columns := last_columns(block, layout.dimensions, None, has_words)):
         return None
-    words = [head.rstrip().lstrip(b" \t") for head in columns.heads]
-    if layout.word_column is None:
-        is_plain = not any(words)
-    else:
-        joined = b"\n".join(words)
-        is_plain = all(words) and b"\t" not in joined and not (b" " in joined and _ENDS_IN_A_VALUE.search(joined))
-    return _Parsed(words, columns.rows, columns.lines, []) if is_plain else None
+    words = columns.heads
+    if b" " in (joined := b"".join(words)) or b"\t" in joined:
+        words = [word.strip() for word in words]
+        if b"\t" in (joined := b"\n".join(words)) or _ENDS_IN_A_VALUE.search(joined):
+            return None
+    return None if has_words and not all(words) else _Parsed(words, columns.rows, columns.lines, [])
 
 
 def _line_by_line(block: bytes, layout: Layout) -> _Parsed:
