@@ -73,6 +73,19 @@ def test_pruning_changes_no_mark(shape, monkeypatch):
         assert unranked.excluding.tolist() == plain.excluding.tolist()
 
 
+def test_3cosmul_orders_candidates_that_lie_opposite_to_an_input():
+    random = np.random.default_rng(1)
+    rows = random.standard_normal((600, 8))
+    rows[100:] = -rows[random.integers(8, size=500)] + 0.003 * random.standard_normal((500, 8))
+    space, protocol = wordmap.load([f"w{row}" for row in range(600)], rows), Protocol(method="mul")
+    pairs = tuple((f"w{row}", f"w{row + 8}") for row in range(8))
+    exam = set_paper(space, Dataset("opposites", (Section("one", pairs=pairs),)), protocol).exam
+    (marks,) = marking.mark(space, [marking.Task(exam, protocol)], SILENT)
+    for inputs, answer in zip(exam.inputs.tolist(), marks.excluding.tolist(), strict=True):
+        order = naive.ranking(space, [(w, f"w{row}") for w, row in zip(ANALOGY, inputs, strict=True)], protocol)
+        assert f"w{answer}" == next(word for word, _, barred in order if not barred)
+
+
 def test_a_question_keeps_its_verdict_in_the_explorer(sample):
     lines = wordmap.evaluate(sample, "starter", questions=True).lines
     results = wordmap.query_many(sample, [line.query for line in lines], BENCHMARK)

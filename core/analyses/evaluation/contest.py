@@ -29,7 +29,8 @@ _TOLERANCE = 2e-6
 # The share of that which still leaves float64 keys in doubt.
 _IN_FLOAT64 = 1e-4
 _TIE = 1e-12
-_SAME_POINT = 0.999
+# Cosines past which a division magnifies float32's error beyond the tolerance.
+_SAME_POINT, _OPPOSITE = 0.999, -0.85
 
 
 class _Floors(NamedTuple):
@@ -65,6 +66,10 @@ class Contest:
     def _has_twin(self, with_b: Floats) -> Flags:
         """PairDirection divides by a candidate's distance from b."""
         return np.asarray((with_b > _SAME_POINT).any(axis=1))[self.tile.start_of]
+
+    def _has_opposite(self, cosines: Floats, words: Ints) -> Flags:
+        """3CosMul divides by how far a candidate is from the opposite of a."""
+        return np.asarray(cosines.take(words[self.tile.a], axis=0).min(axis=1) < _OPPOSITE)[self.tile.offset_of]
 
     def _score_own_words(self, exam: Exam, protocol: Protocol) -> None:
         space, words, tile = self._space, self._space.words, self.tile
@@ -130,9 +135,10 @@ class Contest:
             with_b[:, [row - span.start for row in own]] = np.nan
         if len(self._space.zero_rows):
             with_b[:, lengths == 0] = np.nan
-        if tile.is_directional and (has_twin := self._has_twin(with_b)).any():
+        if tile.protocol.method != "add":
+            magnified = self._has_twin(with_b) if tile.is_directional else self._has_opposite(cosines, words)
             with self._changing:
-                self._standings.doubtful |= has_twin
+                self._standings.doubtful |= magnified
         if floors.deep:
             ahead, questions, columns = floors.deep(shared, with_b, lengths)
             keys = tile.keys_at(shared, with_b, lengths, questions, columns)
