@@ -8,7 +8,7 @@ from wordmap.core.jobs import spans
 from .standings import Standings
 from .tile import Tile
 
-_KEYS_AT_ONCE = 1 << 20
+_BYTES_AT_ONCE = 2 << 20
 _LARGEST = np.iinfo(np.int16).max
 # Two parts of a key are each rounded by up to a half.
 _ROUNDING = 1.01
@@ -41,7 +41,7 @@ class DeepCount:
         # Whether a candidate is surely ahead, and whether it may be.
         bits: Ints = np.zeros((*self._edges.shape, -(-size // 8)), np.uint64)
         offsets, all_starts = np.arange(len(shared))[:, None], np.arange(len(with_b))
-        for part in spans(len(shared), _KEYS_AT_ONCE * 2 // (bits.shape[2] * with_b[0].nbytes)):
+        for part in spans(len(shared), _BYTES_AT_ONCE // (bits.shape[2] * with_b[0].nbytes)):
             starts = all_starts if self._starts is None else self._starts[part]
             lines = with_b if self._starts is None else with_b[starts]
             keys = tile.keys(shared[part, None], lines, lengths, (offsets[part], starts, None))
