@@ -13,24 +13,39 @@ Outcome = TypeVar("Outcome")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # These jobs are bound by memory bandwidth, and each one in flight holds a block.
 WORKERS = min(CORES, 8)
-# With fewer items in hand, the workers stand idle whenever the caller is held up.
+# With fewer items in hand, the other workers stand idle whenever the caller is busy.
 _SPARE = 4
 _BLAS_SETTING = Lock()
 
 
 def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
-    """Map in order. Unlike Executor.map this reads only a few items ahead, so a stream stays a stream."""
+    """Map in order. Unlike Executor.map this reads only a few items ahead, so a stream stays a stream.
+
+    Rather than wait, the caller takes over an item. A further thread in its place would only contend for the lock.
+    """
     # Imported late, since it brings in logging and a query needs neither.
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    with ThreadPoolExecutor(WORKERS) as pool:
-        pending: deque[Future[Outcome]] = deque()
+    pending: deque[tuple[Item, Future[Outcome]]] = deque()
+
+    def earliest() -> Outcome:
+        for place in reversed(range(len(pending))):
+            item, outcome = pending[place]
+            if not pending[0][1].done() and outcome.cancel():
+                pending[place] = item, (outcome := Future())
+                try:
+                    outcome.set_result(work(item))
+                except Exception as error:
+                    outcome.set_exception(error)
+        return pending.popleft()[1].result()
+
+    with ThreadPoolExecutor(max(WORKERS - 1, 1)) as pool:
         for item in items:
-            pending.append(pool.submit(work, item))
+            pending.append((item, pool.submit(work, item)))
             if len(pending) > WORKERS + _SPARE:
-                yield pending.popleft().result()
+                yield earliest()
         while pending:
-            yield pending.popleft().result()
+            yield earliest()
 
 
 def in_any_order(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:

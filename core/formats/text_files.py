@@ -68,9 +68,8 @@ def read_text_file(item: Item, options: Options) -> Reading:
         if len(words) != count:
             raise mismatch(item, count, vocabulary, len(words))
         stream = _labelled(stream, words, item.name, notes)
-    return Reading(
-        chunks=stream, provenance=Provenance(format=_name(layout)), notes=notes, dimension_names=layout.names
-    )
+    provenance = Provenance(format=_name(layout))
+    return Reading(chunks=stream, provenance=provenance, notes=notes, dimension_names=layout.names, uses_all_cores=True)
 
 
 def _labelled(chunks: Iterable[Chunk], words: list[str], name: str, notes: list[str]) -> Iterator[Chunk]:

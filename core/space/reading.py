@@ -36,6 +36,7 @@ class Reading(Struct, kw_only=True):
     subwords: Subwords | None = None
     files: list[Path] = field(default_factory=list)
     """The files whose change makes a store of this stale."""
+    uses_all_cores: bool = False
 
 
 def chunk_spans(count: int, dimensions: int) -> list[slice]:

@@ -112,7 +112,7 @@ def _write_rows(parts: _Parts, name: str, reading: Reading) -> tuple[Vocabulary,
         if chunk.counts is not None:
             parts.append("counts", chunk.counts.astype(np.int64))
 
-    # One chunk is written while the next is read.
+    # If a core is free, one chunk is written while the next is read.
     with ThreadPoolExecutor(1) as writer:
         written = writer.submit(lambda: None)
         for chunk in reading.chunks:
@@ -120,7 +120,10 @@ def _write_rows(parts: _Parts, name: str, reading: Reading) -> tuple[Vocabulary,
                 check_dimensions(chunk.rows.shape[1], name)
                 blob += pack(chunk.words)
                 written.result()
-                written = writer.submit(write, chunk)
+                if reading.uses_all_cores:
+                    write(chunk)
+                else:
+                    written = writer.submit(write, chunk)
         written.result()
     if not blob:
         raise WordmapError(
