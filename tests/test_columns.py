@@ -90,6 +90,10 @@ def test_a_block_without_whole_rows_is_left_to_the_reader(block, delimiter):
     assert columns.last_columns(block.replace(b" ", (delimiter or " ").encode()), 2, delimiter, True) is None
 
 
+def test_a_last_block_may_be_one_empty_line():
+    assert columns.last_columns(b"\n", 1, None, False) is None
+
+
 def test_long_numbers_are_rounded_as_gensim_rounds_them():
     # Just above the middle of two float32 values, by less than a float64 can tell.
     number = "1.00000005960464477539062500001"

@@ -9,7 +9,7 @@ from msgspec import Struct
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from wordmap.core.arrays import Floats, Ints
+from wordmap.core.arrays import Flags, Floats, Ints
 from wordmap.core.jobs import in_parallel
 from wordmap.core.space.reading import as_float32
 
@@ -51,11 +51,11 @@ def attempts(
 
 def last_columns(block: bytes, count: int, delimiter: str | None, has_heads: bool) -> Columns | None:
     """None unless each line is empty or ends in so many finite numbers, parted by one delimiter or one blank."""
-    if not block.endswith(b"\n"):
+    if len(block) < 2 or not block.endswith(b"\n"):
         return None
     text = np.frombuffer(block, np.uint8)
     gaps = _gaps(text, delimiter)
-    kinds, between = text.take(gaps[1:]).tobytes(), (delimiter or " \t").encode()
+    kinds, between = text.take(gaps[1:], mode="wrap").tobytes(), (delimiter or " \t").encode()
     pattern = kinds[: kinds.find(b"\n") + 1]
     lines = len(kinds) // len(pattern)
     if kinds == pattern * lines and pattern.lstrip(between) in (b"\n", b"\r\n"):
@@ -117,15 +117,8 @@ def _numbers(block: bytes, fields: _Fields, count: int, delimiter: str | None) -
     numbers are marked as missing. Numbers are rounded by way of float64, as gensim's are. Spoils `fields`."""
     import pyarrow
 
-    text, starts, width, first = np.frombuffer(block, np.uint8), fields.gaps[:-1], fields.width, fields.first
-    edges = np.empty(2 * len(starts), np.int32)
-    edges[1::2] = fields.gaps[1:]
-    starts += 1
-    if delimiter and b" " in block:
-        starts += text.take(starts, mode="clip") == _SPACE
-    # Signs go with the gaps, since the parser would spend a third of its time on guessing them wrong.
-    is_negative = text.take(starts, mode="clip") == _MINUS
-    np.add(starts.astype(np.int32), is_negative, out=edges[::2])
+    text, width, first = np.frombuffer(block, np.uint8), fields.width, fields.first
+    edges, is_negative = _edges(text, fields.gaps, may_be_indented=bool(delimiter) and b" " in block)
     line = bytes(2 * first) + b"\1\0" * count + bytes(2 * (width - first - count))
     is_number = np.packbits(np.frombuffer(line * len(fields.line_starts), bool), bitorder="little")
     with_points = block if delimiter in (None, ",") else block.replace(b",", b".")
@@ -142,3 +135,21 @@ def _numbers(block: bytes, fields: _Fields, count: int, delimiter: str | None) -
         return None
     bits |= is_negative.reshape(-1, width)[:, first : first + count] * np.uint32(1 << 31)
     return rows
+
+
+def _edges(text: NDArray[np.uint8], gaps: Ints, may_be_indented: bool) -> tuple[Ints, Flags]:
+    """The start and end of each field without its minus sign, and which fields had one. Spoils `gaps`."""
+    before = gaps[:-1] + (_after(text, gaps[:-1]) == _SPACE) if may_be_indented else gaps[:-1]
+    # Signs go with the gaps, since the parser would spend a third of its time on guessing them wrong.
+    is_negative = _after(text, before) == _MINUS
+    # The upper half of each gap's number is free, and takes the start of the field after it.
+    halves = gaps.astype("<i8", copy=False).view("<i4")
+    np.add(before if may_be_indented else halves[:-2:2], is_negative.view(np.uint8) + 1, out=halves[1:-1:2])
+    return halves[1:-1], is_negative
+
+
+def _after(text: NDArray[np.uint8], places: Ints) -> NDArray[np.uint8]:
+    """The byte that follows each place, of which the first may be −1."""
+    found = text[1:].take(places, mode="clip")
+    found[0] = text[places[0] + 1]
+    return found

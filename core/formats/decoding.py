@@ -1,6 +1,7 @@
 """Bytes to words."""
 
 import codecs
+import io
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import IO
@@ -65,8 +66,7 @@ def text_of(item: Item, encoding: str | None) -> str:
 
 def line_blocks(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[bytes]:
     """UTF-8 in blocks of whole lines. Only the last block may lack its line end."""
-    # A piece that ends with its line needs no further copy, and join lets other threads run.
-    pieces = iter(lambda: b"".join([stream.read(BLOCK_BYTES), stream.readline(BLOCK_BYTES)]), b"")
+    pieces = iter(lambda: _to_a_line_end(stream), b"")
     if encoding and codecs.lookup(encoding).name != "utf-8":
         pieces = (text.encode() for text in codecs.iterdecode(pieces, encoding))
     rest, line_end = b"", None
@@ -89,3 +89,11 @@ def line_blocks(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[
         raise wrong_encoding(name, encoding) from None
     if rest:
         yield rest
+
+
+def _to_a_line_end(stream: IO[bytes]) -> bytes:
+    """Such a piece needs no further copy. Nor does its making: BytesIO grows what it is given in place."""
+    piece = io.BytesIO(stream.read(BLOCK_BYTES))
+    piece.seek(0, io.SEEK_END)
+    piece.write(stream.readline(BLOCK_BYTES))
+    return piece.getvalue()
