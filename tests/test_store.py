@@ -169,3 +169,11 @@ def test_a_store_of_earlier_readers_is_rebuilt_but_still_serves_a_replay(command
     assert "Reproduced" in command("replay", "report.md").stdout
     wordmap.load("v.txt")
     assert "ready" in command("cache").stdout
+
+
+def test_only_the_very_same_word_is_a_duplicate():
+    # Many of these fold alike, and some have the same bytes in another order.
+    words = ["".join(letters) for letters in np.random.default_rng(0).choice([*"aAbB _éÉ", ""], (2000, 4))]
+    space = wordmap.load(words, np.arange(1, 2001)[:, None])
+    assert list(space.words) == list(dict.fromkeys(words))
+    assert space.rows[:, 0].tolist() == [words.index(word) + 1 for word in space.words]

@@ -11,13 +11,13 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from wordmap.core.arrays import Ints
+from wordmap.core.arrays import Flags, Ints
 from wordmap.core.jobs import spans
 
 # No UTF-8 text holds this byte, so any word can stand between two of them.
 SEPARATOR = b"\xff"
 BATCH = 1 << 16
-_ROW_BITS = np.uint64(32)
+_ROW_BITS, _ROW_MASK = np.uint64(32), 0xFFFFFFFF
 
 
 def fold(text: str) -> str:
@@ -108,7 +108,7 @@ class Vocabulary(Sequence[str]):
         key = zlib.crc32(folded.encode(errors="replace"))
         found, place = {}, bisect_left(index, key << 32)
         while place < len(index) and index[place] >> 32 == key:
-            stored = self[row := index[place] & 0xFFFFFFFF]
+            stored = self[row := index[place] & _ROW_MASK]
             if stored == word or fold(stored) == folded:
                 found[stored] = row
             place += 1
@@ -125,13 +125,20 @@ class Vocabulary(Sequence[str]):
 
     def repeats(self, rows: Ints) -> list[int]:
         """Those of `rows` whose word is also the word of an earlier one."""
-        hashes = np.empty(len(self), np.int64)
-        for span in spans(len(self), BATCH):
-            hashes[span] = np.fromiter(map(hash, self.packed(span)[:-1].split(SEPARATOR)), np.int64)
-        ordered = np.sort(hashes)
-        shared = ordered[1:][ordered[1:] == ordered[:-1]]
-        if not len(shared):
-            return []
+        alike = self.hashes[_shared(self.hashes >> _ROW_BITS)]
+        places = (alike & _ROW_MASK).astype(np.intp)
+        # Most of those that fold alike differ in case, which the sum of their bytes tells.
+        sums = np.add.reduceat(self.blob, self.starts[:-1], dtype=np.uint8)[places]
+        order = np.argsort(keys := alike >> _ROW_BITS << _ROW_BITS | sums)
+        suspects = np.zeros(len(self), bool)
+        suspects[places[order[_shared(keys[order])]]] = True
         first: dict[str, int] = {}
-        suspects = rows[np.isin(hashes, shared)[rows]].tolist()
-        return [row for row in suspects if first.setdefault(self[row], row) != row]
+        return [row for row in rows[suspects[rows]].tolist() if first.setdefault(self[row], row) != row]
+
+
+def _shared(ordered: Ints) -> Flags:
+    """Which values equal a neighbour."""
+    is_shared = np.zeros(len(ordered), bool)
+    is_shared[1:] = is_same = ordered[1:] == ordered[:-1]
+    is_shared[:-1] |= is_same
+    return is_shared
