@@ -141,12 +141,12 @@ class Sieve:
         rows, upper = _joined([part[0] for part in self.contenders]), _joined([part[1] for part in self.contenders])
         rows = wanted.rows_at(rows)
         # The exact keys of the most promising rows raise the floor, and few others can still reach it.
-        first = 3 * wanted.count
+        first = 2 * wanted.count
         order = (-upper).argpartition(first) if len(rows) > first else np.arange(len(rows))
         scored, rest = rows[order[:first]], order[first:]
         keys = exact_keys(space, rule, scored)
         if len(rest):
-            floor = self.below_targets(np.sort(keys)[wanted.count])
+            floor = self.below_targets(np.sort(keys)[-wanted.count])
             others = rows[rest[upper[rest] >= floor]]
             if is_coarse and len(others) > MOST_SURVIVORS * wanted.limit:
                 return None

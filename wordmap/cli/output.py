@@ -120,10 +120,11 @@ class Output:
     def _print(self, blocks: list[Block]) -> None:
         from wordmap.tui.blocks.draw import as_plain_text, draw
 
-        self._write("\n" if self._count > 1 else "")
+        gap = "\n" if self._count > 1 else ""
         if self._path or not sys.stdout.isatty():
-            self._write(as_plain_text(blocks))
+            self._write(gap + as_plain_text(blocks))
             return
+        self._write(gap)
         from rich.console import Console
         from rich.segment import SegmentLines
 
