@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from wordmap.core import limits
 from wordmap.core.errors import QueryError
@@ -27,7 +28,7 @@ _HYPHENATED = re.compile(rf"[{re.escape(_DASHES)}]{_PLAIN}")
 _MOST_HYPHENS = 8
 
 
-class Token(NamedTuple):
+class Token(Struct, frozen=True):
     kind: str
     """"word", "quoted", "weight", or the operator itself."""
     text: str

@@ -1,6 +1,7 @@
 """What a result looks like. Renderers know these five blocks and no feature; each block can be a plain table."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import repeat, zip_longest
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, structs
@@ -67,13 +68,16 @@ class Table(Part, frozen=True, tag="table"):
 
     def numeric(self) -> list[bool]:
         """Which columns hold numbers, and so are aligned to the right."""
-        return [
-            any(isinstance(cell, int | float) for row in self.rows for cell in row.cells[index : index + 1])
-            for index in range(len(self.columns))
-        ]
+        columns = self.by_column([row.cells for row in self.rows])
+        return [any(map(isinstance, cells, repeat((int, float)))) for cells in columns]
+
+    def by_column(self, lines: Iterable[Sequence[Cell]]) -> list[tuple[Any, ...]]:
+        """Lines that are too short are filled up with empty text."""
+        columns = zip_longest(self.columns, *lines, fillvalue="")
+        return [cells[1:] for cells in columns][: len(self.columns)]
 
     def texts(self) -> list[list[str]]:
-        return [[column.text(cell) for column, cell in zip(self.columns, row.cells, strict=False)] for row in self.rows]
+        return [list(map(Column.text, self.columns, row.cells)) for row in self.rows]
 
 
 class Bar(Part, frozen=True):

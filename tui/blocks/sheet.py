@@ -1,8 +1,8 @@
 """Lines of text in roles, with the places that can be chosen. Roles become colours only at the very end."""
 
 import sys
-from typing import NamedTuple
 
+from msgspec import Struct
 from rich.cells import cell_len, chop_cells, set_cell_size
 
 from wordmap.core.report.blocks import Link
@@ -12,7 +12,7 @@ Span = tuple[str, str]
 """Text and its role."""
 
 
-class Target(NamedTuple):
+class Target(Struct, frozen=True):
     line: int
     start: int
     end: int
@@ -61,7 +61,8 @@ def padded(text: str, width: int, to_right: bool = False) -> str:
 
 def wrapped(text: str, width: int) -> list[str]:
     """Break between words. A word that would fill more than three lines is cut short."""
-    if width_of(text) <= width:
+    # No character is wider than two cells, and measuring is slow.
+    if 2 * len(text) <= width or width_of(text) <= width:
         return [text]
     lines = [""]
     for word in text.split(" "):

@@ -1,11 +1,12 @@
 """Tables. When room is short the bars shrink first, then headings and text wrap; numbers are never cut."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import zip_longest
 from operator import le
 from typing import NamedTuple
 
-from wordmap.core.report.blocks import Row, Table
+from wordmap.core.report.blocks import Column, Row, Table
 from wordmap.core.wording import visible
 
 from .sheet import Sheet, Span, Target, bar, padded, width_of, wrapped
@@ -26,14 +27,13 @@ class _Slot(NamedTuple):
 
 
 class _Layout:
-    def __init__(self, table: Table, texts: list[list[str]], room: int) -> None:
-        self.table, self.numeric = table, table.numeric()
-        self.names = [visible(column.name) if table.headed else "" for column in table.columns]
-        columns = list(zip_longest(*texts, fillvalue=""))
-        columns += [()] * (len(self.names) - len(columns))
-        content = [max(map(len if "".join(column).isascii() else width_of, column), default=0) for column in columns]
+    def __init__(
+        self, columns: tuple[Column, ...], headed: bool, numeric: tuple[bool, ...], content: tuple[int, ...], room: int
+    ) -> None:
+        self.columns, self.headed, self.numeric = columns, headed, numeric
+        self.names = [visible(column.name) if headed else "" for column in columns]
         self.widths = [max(size, width_of(name)) for size, name in zip(content, self.names, strict=True)]
-        bars = sum(bool(column.bar) for column in table.columns)
+        bars = sum(bool(column.bar) for column in columns)
         self.gap = 2
         if self._excess(room) + bars * (_SHORTEST_BAR + 4) > 0:
             self.gap = 1
@@ -45,14 +45,16 @@ class _Layout:
         self._squeeze_text(room, _NARROWEST_TEXT)
         self.bar = min(-self._excess(room) // bars - 1, _LONGEST_BAR) if bars else 0
         self.bar = self.bar if self.bar >= _SHORTEST_BAR else 0
+        self._bars = [" " + bar(halves / 2).ljust(self.bar) for halves in range(2 * self.bar + 1)]
         self._all_fit = all(map(le, content, self.widths))
         shown = [index for index, width in enumerate(self.widths) if width]
         self._slots = [self._slot(index, is_first=index == shown[0]) for index in shown]
+        self.heading = self.lines(self.names, "label", None) if any(self.names) else []
 
     def _slot(self, index: int, is_first: bool) -> _Slot:
-        column = self.table.columns[index]
+        column = self.columns[index]
         # The names of facts, and an unnamed column of marks, stand back.
-        is_aside = bool(index and not column.name) if self.table.headed else not index
+        is_aside = bool(index and not column.name) if self.headed else not index
         gap, full = "" if is_first else " " * self.gap, column.bar if self.bar else 0
         return _Slot(index, gap, self.widths[index], self.numeric[index], is_aside, full)
 
@@ -83,24 +85,33 @@ class _Layout:
             spans.append((gap + padded(cells[place], width, to_right), "note" if is_aside else role))
             if full_bar:
                 value = row.cells[place] if row else None
-                share = min(max(value / full_bar, 0), 1) if isinstance(value, float) else 0
-                spans.append((" " + bar(share * self.bar).ljust(self.bar), "faint bar" if role == "note" else "bar"))
+                share = value / full_bar if isinstance(value, float) else 0
+                halves = -1 if share > 1 else round(share * self.bar * 2) if share > 0 else 0
+                spans.append((self._bars[halves], "faint bar" if role == "note" else "bar"))
         return spans
 
     def extent(self, wanted: int) -> tuple[int, int]:
         sizes = [
             width + self.gap + (self.bar + 1 if column.bar and self.bar else 0) if width else 0
-            for width, column in zip(self.widths, self.table.columns, strict=True)
+            for width, column in zip(self.widths, self.columns, strict=True)
         ]
         return sum(sizes[:wanted]), sum(sizes[:wanted]) + self.widths[wanted]
 
 
+# The tables of a batch have few shapes.
+_layout = lru_cache(64)(_Layout)
+
+
+def _widest(texts: Sequence[str]) -> int:
+    return max(map(len if "".join(texts).isascii() else width_of, texts), default=0)
+
+
 def draw_table(sheet: Sheet, table: Table) -> None:
     texts = table.texts()
-    layout = _Layout(table, texts, sheet.width)
+    content = tuple(map(_widest, table.by_column(texts)))
+    layout = _layout(table.columns, table.headed, tuple(table.numeric()), content, sheet.width)
     sheet.paragraph(table.title, "heading")
-    for line in layout.lines(layout.names, "label", None) if any(layout.names) else ():
-        sheet.add(line)
+    sheet.lines += map(list, layout.heading)
     for row, cells in zip(table.rows, texts, strict=True):
         for index, link in enumerate(row.cell_links):
             if link is not None:

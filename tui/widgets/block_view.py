@@ -64,7 +64,7 @@ class BlockView(Wired, ScrollView, can_focus=True):
 
         def drawn(_: object = None) -> tuple[Sheet, int]:
             sheet = draw(blocks, size.width - 1, size.height)
-            sheet.targets.sort(key=lambda target: target[:2])
+            sheet.targets.sort(key=lambda target: (target.line, target.start))
             return sheet, max(map(line_width, sheet.lines), default=0)
 
         if sum(len(block.rows) for block in blocks if isinstance(block, Table)) > _ROWS_DRAWN_AT_ONCE:
