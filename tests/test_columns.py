@@ -11,7 +11,7 @@ from wordmap.core.formats.layout import find_layout
 
 NUMBERS = ["0.25", "-1e-3", "-0", "7", "+.5", "2.", "1E2", "-0.123456789"]
 WORDS = ["fern", "at home", "-", "-lrb-", "7", "a 1", "élan"]
-JUNK = [*(bytes([byte]) for byte in b' \t\n\r\x00\x0c,;|-+e_"\xff'), b"", b"\n\n", b"nan", b"9e99", b"0x", b" 0.125"]
+JUNK = [*(bytes([byte]) for byte in b' \t\n\r\x00\x0c,;|-+e_"[]\xff'), b"", b"\n\n", b"nan", b"9e99", b"0x", b" 0.125"]
 # A heading, a line, what parts its numbers, and the decimal mark.
 SHAPES = {
     "word2vec": ("", "{w} {v} \n", " ", "."),
@@ -25,6 +25,11 @@ SHAPES = {
     "tsv": ("\tword\t0\t1\t2\n", "{i}\t{w}\t{v}\n", "\t", "."),
     "pipes": ("", "{w}|{v}\n", "|", "."),
     "csv of numbers alone": ("", "{v}\n", ",", "."),
+    "word last": ("", "{v},{w}\n", ",", "."),
+    "word last, with decimal commas": ("", '{v};"{w}"\r\n', ";", ","),
+    "a count at the end": ("word,a,b,c,count\n", "{w},{v},1{i}\n", ",", "."),
+    "one cell": (",word,vector\n", '{i},{w},"[{v}]"\n', ", ", "."),
+    "one cell of a tsv": ("", "[{v}]\t{w}\n", ", ", "."),
 }
 
 

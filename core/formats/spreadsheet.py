@@ -16,6 +16,7 @@ from wordmap.core.space.reading import CHUNK_NUMBERS, Chunk, as_float32
 from . import dropped
 from .columns import Columns, attempts, last_columns
 from .decoding import Decoder
+from .inner_columns import inner_columns
 from .item import incomplete
 from .layout import Layout, cell_numbers, trimmed
 from .rows import to_number
@@ -60,24 +61,30 @@ class _Sheet:
         quoting: Any = csv.QUOTE_MINIMAL if self._layout.quoting else csv.QUOTE_NONE
         return csv.reader(lines, delimiter=self._layout.delimiter or "\t", quoting=quoting, strict=True)
 
-    def _word(self, record: list[str]) -> str:
-        word = "" if self._layout.word_column is None else record[self._layout.word_column]
+    def _word(self, record: list[str], missing: int = 0) -> str:
+        """`missing` says how many of the vector's cells have been cut out."""
+        if (place := self._layout.word_column) is None:
+            return ""
+        word = record[place - missing if place > self._layout.columns[0] else place]
         return word.strip(" ") or word
 
     def _at_once(self, block: bytes) -> tuple[list[str], Columns] | None:
-        """For the usual sheet, whose numbers come last. None if any line needs a closer look."""
+        """None if any line needs a closer look."""
         layout = self._layout
-        before = layout.width - layout.dimensions
-        if layout.in_one_cell or layout.columns != tuple(range(before, layout.width)):
-            return None
-        if not (columns := last_columns(block, layout.dimensions, layout.delimiter, has_heads=before > 0)):
+        missing = len(layout.columns)
+        if are_last := not layout.in_one_cell and layout.columns[0] == layout.width - missing:
+            columns = last_columns(block, missing, layout.delimiter, has_heads=missing < layout.width)
+        else:
+            columns, missing = inner_columns(block, layout), missing - 1
+        if not columns:
             return None
         try:
             records = list(self._reader(head.decode(errors="surrogateescape") for head in columns.heads))
         except csv.Error:
             return None
-        is_plain = len(records) == len(columns.heads) and all(len(record) == before for record in records)
-        return (list(map(self._word, records)), columns) if is_plain else None
+        widths = [len(record if are_last else trimmed(record)) for record in records]
+        is_plain = widths == [layout.width - missing] * len(columns.heads)
+        return ([self._word(record, missing) for record in records], columns) if is_plain else None
 
     def _record_by_record(self, lines: _Lines) -> Iterator[tuple[str, Floats]]:
         reader, name = self._reader(lines), self._name
