@@ -143,9 +143,9 @@ def _binary_rows(chunk: Chunk) -> bytes:
 
 
 def _write_projector(file: IO[bytes], labels: IO[bytes], chunks: Iterable[Chunk]) -> None:
-    for chunk in chunks:
-        file.write(_number_lines(chunk.rows, "\t"))
-        labels.write("".join(word + "\n" for word in chunk.words).encode())
+    for words, lines in in_parallel(lambda chunk: (chunk.words, _number_lines(chunk.rows, "\t")), chunks):
+        file.write(lines)
+        labels.write("".join(word + "\n" for word in words).encode())
 
 
 def _write_npz(file: IO[bytes], space: Space, chunks: Iterable[Chunk], saved: recipe.Recipe) -> None:
