@@ -123,8 +123,10 @@ def _numbers(block: bytes, fields: _Fields, count: int, delimiter: str | None) -
     is_number = np.packbits(np.frombuffer(line * len(fields.line_starts), bool), bitorder="little")
     with_points = block if delimiter in (None, ",") else block.replace(b",", b".")
     buffers = [pyarrow.py_buffer(part) for part in (is_number, edges, with_points)]
+    strings = pyarrow.Table.from_arrays([pyarrow.Array.from_buffers(pyarrow.binary(), len(edges) - 1, buffers)], [""])
     try:
-        numbers = pyarrow.Array.from_buffers(pyarrow.binary(), len(edges) - 1, buffers).cast(pyarrow.float64())
+        # An array's own cast would first import pyarrow.compute, which doubles the import's time.
+        numbers = strings.to_reader().cast(pyarrow.schema({"": pyarrow.float64()})).read_next_batch()[0]
     except pyarrow.ArrowInvalid:
         return None
     values = np.frombuffer(numbers.buffers()[1], np.float64, len(numbers))[::2]
