@@ -2,9 +2,10 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 import numpy as np
@@ -12,7 +13,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from wordmap.core import arrays
-from wordmap.core.arrays import Flags, Floats
+from wordmap.core.arrays import Flags, Floats, Ints
 from wordmap.core.errors import WordmapError
 from wordmap.core.jobs import in_parallel
 from wordmap.core.progress import Progress
@@ -23,14 +24,15 @@ from .cleaning import usable_rows, with_order
 from .reading import Chunk, Reading, as_float32, check_dimensions, chunk_spans
 from .space import SpaceRef, fingerprint
 from .store import MANIFEST, READERS, VERSION, Manifest, Part, map_array, spot_check, stamp
-from .vocabulary import Vocabulary, pack
+from .vocabulary import Vocabulary, as_index, folded_hashes, pack
 
 
 class _Parts:
     """Arrays that grow on disk, a block of rows at a time."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, closing: ExitStack) -> None:
+        self.folder, self._closing = folder, closing
+        self._files: dict[str, IO[bytes]] = {}
         self._layouts: dict[str, tuple[str, tuple[int, ...]]] = {}
 
     def __contains__(self, name: str) -> bool:
@@ -38,8 +40,10 @@ class _Parts:
 
     def append(self, name: str, block: NDArray[Any]) -> None:
         held = self._layouts[name][1][0] if name in self else 0
-        with (self.folder / name).open("ab") as file:
-            file.write(np.ascontiguousarray(block).data)
+        if name not in self._files:
+            self._files[name] = self._closing.enter_context((self.folder / name).open("ab"))
+        self._files[name].write(np.ascontiguousarray(block).data)
+        self._files[name].flush()
         self._layouts[name] = (block.dtype.str, (held + len(block), *block.shape[1:]))
 
     def mapped(self, name: str) -> NDArray[Any]:
@@ -61,8 +65,13 @@ class _Parts:
 
 
 def write_store(folder: Path, name: str, source: str, reading: Reading, progress: Progress) -> None:
+    with ExitStack() as closing:
+        manifest = _write_parts(_Parts(folder, closing), name, source, reading, progress)
+    (folder / MANIFEST).write_bytes(msgspec.json.encode(manifest))
+
+
+def _write_parts(parts: _Parts, name: str, source: str, reading: Reading, progress: Progress) -> Manifest:
     stamps = {os.fsencode(path): stamp(path) for path in reading.files}
-    parts = _Parts(folder)
     words, digest = _write_rows(parts, name, reading)
     progress.update("Checking the words")
     keep = usable_rows(name, words, parts.mapped("lengths"), reading.notes)
@@ -89,7 +98,7 @@ def write_store(folder: Path, name: str, source: str, reading: Reading, progress
         provenance=with_order(reading.provenance, words, parts.mapped("counts") if "counts" in parts else None),
         notes=tuple(map(visible, reading.notes)),
     )
-    manifest = Manifest(
+    return Manifest(
         version=VERSION,
         readers=READERS,
         ref=ref,
@@ -98,11 +107,10 @@ def write_store(folder: Path, name: str, source: str, reading: Reading, progress
         dimension_names=tuple(reading.dimension_names),
         ngram_sizes=(subwords.shortest, subwords.longest) if subwords else None,
     )
-    (folder / MANIFEST).write_bytes(msgspec.json.encode(manifest))
 
 
 def _write_rows(parts: _Parts, name: str, reading: Reading) -> tuple[Vocabulary, bytes]:
-    blob, digest = bytearray(), xxhash.xxh3_128()
+    blob, hashes, digest = bytearray(), list[Ints](), xxhash.xxh3_128()
 
     def write(chunk: Chunk) -> None:
         rows = as_float32(chunk.rows)
@@ -118,7 +126,8 @@ def _write_rows(parts: _Parts, name: str, reading: Reading) -> tuple[Vocabulary,
         for chunk in reading.chunks:
             if chunk.words:
                 check_dimensions(chunk.rows.shape[1], name)
-                blob += pack(chunk.words)
+                blob += (packed := pack(chunk.words))
+                hashes.append(folded_hashes(packed))
                 written.result()
                 if reading.uses_all_cores:
                     write(chunk)
@@ -129,7 +138,7 @@ def _write_rows(parts: _Parts, name: str, reading: Reading) -> tuple[Vocabulary,
         raise WordmapError(
             f"{name} has no usable row; check that it holds word vectors. {' '.join(reading.notes)}".strip()
         )
-    return Vocabulary(np.frombuffer(blob, np.uint8)), digest.digest()
+    return Vocabulary(np.frombuffer(blob, np.uint8), index=as_index(hashes)), digest.digest()
 
 
 def _write_codes(parts: _Parts, rows: Floats, progress: Progress) -> None:

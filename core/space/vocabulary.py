@@ -34,6 +34,20 @@ def pack(words: Iterable[str]) -> bytes:
     return SEPARATOR.join([*map(str.encode, words, repeat("utf-8"), repeat("replace")), b""])
 
 
+def folded_hashes(packed: bytes) -> Ints:
+    # Folding many words in one call is several times quicker than folding each.
+    folded = fold(packed[:-1].decode(errors="surrogateescape")).encode(errors="surrogateescape")
+    return np.fromiter(map(zlib.crc32, folded.split(SEPARATOR)), np.uint32)
+
+
+def as_index(hashes: Iterable[Ints]) -> Ints:
+    index = np.concatenate([np.zeros(0, np.uint64), *hashes])
+    index <<= _ROW_BITS
+    index |= np.arange(len(index), dtype=np.uint32)
+    index.sort()
+    return index
+
+
 class Vocabulary(Sequence[str]):
     """The words in file order.
 
@@ -86,13 +100,7 @@ class Vocabulary(Sequence[str]):
 
     @cached_property
     def hashes(self) -> Ints:
-        index = np.arange(len(self), dtype=np.uint64)
-        for span in spans(len(self), BATCH):
-            # Folding a whole batch in one call is several times quicker than folding its words.
-            folded = fold(self.packed(span)[:-1].decode(errors="surrogateescape")).encode(errors="surrogateescape")
-            index[span] |= np.fromiter(map(zlib.crc32, folded.split(SEPARATOR)), np.uint64) << _ROW_BITS
-        index.sort()
-        return index
+        return as_index(folded_hashes(self.packed(span)) for span in spans(len(self), BATCH))
 
     def spellings(self, word: str) -> Mapping[str, int]:
         """Every stored word that folds as `word` does, with its row, earliest first."""
