@@ -64,7 +64,7 @@ def opening(path: str, space: wordmap.Space, home: Path) -> dict[str, float]:
     halves = [half for part in (space.rows, space.codes.values) for half in np.array_split(part, WORKERS)]
     return {
         "Starting Python with numpy, click, msgspec, filelock and pyarrow": median_run(
-            [*PYTHON, "import numpy, click, msgspec, filelock, pyarrow.compute"], times=11
+            [*PYTHON, "import numpy, click, msgspec, filelock, pyarrow"], times=11
         ).seconds,
         "Reading the text": median_call(
             lambda _: in_any_order(read, spans(Path(path).stat().st_size, 2 << 20)), range(5)

@@ -21,7 +21,7 @@ _BLAS_SETTING = Lock()
 def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
     """Map in order. Unlike Executor.map this reads only a few items ahead, so a stream stays a stream.
 
-    Rather than wait, the caller takes over an item. A further thread in its place would only contend for the lock.
+    Rather than wait, the caller takes over an item: one more thread would only contend for the interpreter lock.
     """
     # Imported late, since it brings in logging and a query needs neither.
     from concurrent.futures import Future, ThreadPoolExecutor
