@@ -55,6 +55,7 @@ def last_columns(block: bytes, count: int, delimiter: str | None, has_heads: boo
         return None
     text = np.frombuffer(block, np.uint8)
     gaps = _gaps(text, delimiter)
+    # Nothing wraps, but that mode is the quickest.
     kinds, between = text.take(gaps[1:], mode="wrap").tobytes(), (delimiter or " \t").encode()
     pattern = kinds[: kinds.find(b"\n") + 1]
     lines = len(kinds) // len(pattern)

@@ -92,7 +92,7 @@ def line_blocks(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[
 
 
 def _to_a_line_end(stream: IO[bytes]) -> bytes:
-    """Such a piece needs no further copy. Nor does its making: BytesIO grows what it is given in place."""
+    """Such a piece needs no further copy. Unlike a join, BytesIO can often grow it in place."""
     piece = io.BytesIO(stream.read(BLOCK_BYTES))
     piece.seek(0, io.SEEK_END)
     piece.write(stream.readline(BLOCK_BYTES))
