@@ -36,7 +36,7 @@ def quantize(vectors: Floats) -> tuple[NDArray[np.int8], Floats, Floats]:
     """Round each row to int8, padded for the vector unit. Gives values, scales and errors; spoils its input."""
     count, dimensions = vectors.shape
     sizes = np.abs(vectors)
-    # Sizes order as their bits do, and this is twice as quick as a maximum along rows of floats.
+    # Sizes order as their bits do, and this is quicker than a maximum along rows of floats.
     largest = np.maximum.reduceat(sizes.ravel().view(f"i{sizes.itemsize}"), np.arange(count) * dimensions)
     scales = np.maximum(largest.view(sizes.dtype) / 127, 1e-12)
     vectors *= (1 / scales)[:, None]
