@@ -238,3 +238,17 @@ def test_a_long_list_of_candidates_is_searched_in_blocks(shape, monkeypatch):
         for text in ("{} - {} + {}", "{} - {} + {} = {}"):
             results = wordmap.query_many(space, [text.format(*words) for words in batch], protocol)
             assert_as_defined(space, batch[0], protocol, results[0])
+
+
+@pytest.mark.parametrize("count", [9, 18, 19])
+def test_the_matrix_kernel_gets_only_whole_tiles(count, monkeypatch):
+    """With a part of a tile, it writes past its result on Apple's M4."""
+    numkong = pytest.importorskip("numkong")
+    monkeypatch.setattr(codes, "SMALLEST", 0)
+    monkeypatch.setattr(search, "BLOCK", 256)
+    in_memory, packed, pack = naive.hard_space("plain", 1001, 64), [], numkong.dots_pack
+    monkeypatch.setattr(numkong, "dots_pack", lambda rows, dtype: packed.append(len(rows)) or pack(rows, dtype=dtype))
+    wordmap.convert(in_memory, "v.bin")
+    queries = in_memory.words[:count]
+    assert wordmap.query_many(wordmap.load("v.bin"), queries) == wordmap.query_many(in_memory, queries)
+    assert packed and all(rows % 64 == 0 for rows in packed)

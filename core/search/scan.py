@@ -14,6 +14,8 @@ from wordmap.core.space.space import Space
 from .score import Width, rounding_error
 
 BLOCK = 32_768
+TILE_ROWS = 64
+"""A multiple of the tile of every processor's matrix unit. Blocks of whole tiles need no padding."""
 FEW_PROBES = 4
 # About what a core's cache holds, in float32.
 ESTIMATES_AT_ONCE = 1 << 18
@@ -57,6 +59,10 @@ class Estimator:
     def reaching(self, span: slice, floors: Floats) -> Hits:
         """At least the pairs whose cosine reaches the probe's floor."""
         return hits(self(span).high, floors, span)
+
+
+def whole_tiles(rows: int) -> int:
+    return max(rows // TILE_ROWS, 1) * TILE_ROWS
 
 
 def hits(values: NDArray[Any], floors: Floats, span: slice) -> Hits:

@@ -11,7 +11,7 @@ from wordmap.core.arrays import Floats, Ints
 from wordmap.core.jobs import in_any_order, spans
 
 from .codes import Codes, quantize
-from .scan import ESTIMATES_AT_ONCE, MOST_SURVIVORS, Estimate, Estimator, Hits, hits
+from .scan import ESTIMATES_AT_ONCE, MOST_SURVIVORS, TILE_ROWS, Estimate, Estimator, Hits, hits, whole_tiles
 from .score import rounding_error
 
 # From this many probes it pays to repack each block of codes for a matrix product.
@@ -54,7 +54,7 @@ class Screen(Estimator):
                 part += errors[piece]
                 part += self._shifts
 
-        pieces = spans(len(errors), ESTIMATES_AT_ONCE // len(high))
+        pieces = spans(len(errors), whole_tiles(ESTIMATES_AT_ONCE // len(high)))
         # Only the first block has the cores to itself.
         list((map if span.start else in_any_order)(fill, pieces))
         return Estimate(high, 2 * errors)
@@ -97,7 +97,11 @@ class Screen(Estimator):
             # The kernel takes four columns at a time, and is slower with fewer.
             packed = numkong.dots_pack(np.resize(probes, (-(-len(probes) // 4) * 4, probes.shape[1])), dtype="int8")
             return np.asarray(numkong.dots_packed(block, packed)).T[: len(probes)]
-        return np.asarray(numkong.dots_packed(probes, numkong.dots_pack(block, dtype="int8")))
+        # NumKong 7.8's kernel for Apple's M4 (ARM SME) stores whole tiles, even past the end of its result.
+        count, missing = len(block), -len(block) % TILE_ROWS
+        if missing:
+            block = np.pad(block, ((0, missing), (0, 0)))
+        return np.asarray(numkong.dots_packed(probes, numkong.dots_pack(block, dtype="int8")))[:, :count]
 
 
 class FineScreen(Screen):

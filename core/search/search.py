@@ -12,7 +12,7 @@ from wordmap.core.jobs import in_any_order
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.space.space import Space
 
-from .scan import BLOCK, ESTIMATES_AT_ONCE, FEW_PROBES, Basis, Combination, Estimator, Scan
+from .scan import BLOCK, ESTIMATES_AT_ONCE, FEW_PROBES, Basis, Combination, Estimator, Scan, whole_tiles
 from .sieve import Found, Search, Sieve
 from .together import Together
 
@@ -100,6 +100,7 @@ def _sift_the_rest(estimator: Estimator, sieves: list[Sieve], probes: int, start
     limit = max(sieve.search.limit for sieve in sieves)
     is_plain = all(each.search.has_plain_key and not each.deep and each.search.limit == limit for each in sieves)
     size = min(_PRODUCTS_AT_ONCE // probes if is_plain else max(ESTIMATES_AT_ONCE // probes, BLOCK), 2 * BLOCK)
+    size = whole_tiles(size)
     blocks = [slice(edge, min(edge + size, limit)) for edge in range(start, limit, size)]
 
     def run(work: Callable[[slice], None]) -> None:
