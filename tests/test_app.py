@@ -327,3 +327,11 @@ def test_a_mistake_in_a_lesson_has_its_place():
     Path("mine.toml").write_text('[[step]]\nquery = "king"\n\n[[step]]\ntext = "x"\nqeury = "man"\n')
     with pytest.raises(wordmap.WordmapError, match=r"line 6: .*qeury"):
         lessons.load_lesson("mine.toml")
+
+
+async def test_in_vs_code_the_hints_name_keys_that_arrive(monkeypatch):
+    monkeypatch.setenv("TERM_PROGRAM", "vscode")
+    async with driven("toy") as app:
+        shows(app, r"\^r commands")
+        await app.keys("ctrl+r")
+        shows(app, "Search for commands")

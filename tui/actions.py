@@ -1,5 +1,6 @@
 """The one list of actions. It feeds the keys, the palette, the help and the hints."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
 
 Run = Callable[["WordmapApp"], object]
 _KEY_NAMES = {"ctrl+": "^", "pagedown": "pgdn", "pageup": "pgup", "escape": "esc", "question_mark": "?", "slash": "/"}
+
+# VS Code keeps these keys for itself, so in its terminal the hints name an action's other key.
+_KEPT_BY_VS_CODE = ("ctrl+p", "ctrl+q", "f1")
 
 
 def _name(key: str) -> str:
@@ -33,11 +37,17 @@ class Action(NamedTuple):
 
     @property
     def key_name(self) -> str:
-        return _name((self.keys or self.plain_keys).split(",")[0]) or "enter"
+        kept = _KEPT_BY_VS_CODE if os.environ.get("TERM_PROGRAM") == "vscode" else ()
+        usable = [key for key in self._key_list if key not in kept]
+        return _name(usable[0]) if usable else "enter"
 
     @property
     def all_keys(self) -> str:
-        return "  ".join(_name(key) for key in f"{self.keys},{self.plain_keys}".split(",") if key)
+        return "  ".join(map(_name, self._key_list))
+
+    @property
+    def _key_list(self) -> list[str]:
+        return [key for key in f"{self.keys},{self.plain_keys}".split(",") if key]
 
 
 def _lazy(target: str, *arguments: Any) -> Run:
@@ -69,7 +79,7 @@ def _cycle(name: str) -> Run:
 
 ACTIONS = {
     "help": Action("Help", _lazy("dialogs.help:show"), "f1", "question_mark", "help"),
-    "palette": Action("All commands", lambda app: app.action_command_palette(), "ctrl+p", hint="commands"),
+    "palette": Action("All commands", lambda app: app.action_command_palette(), "ctrl+p,ctrl+r", hint="commands"),
     "lessons": Action("Lessons…", _lazy("lesson_strip:choose")),
     "export": Action("Export the session as Markdown…", _lazy("dialogs.exporting:export"), "ctrl+s", hint="export"),
     "print": Action("Print the Markdown here, to select and copy", _lazy("dialogs.exporting:print_report")),
@@ -122,5 +132,5 @@ ACTIONS = {
     "previous_lesson_step": Action("Lesson: back", _lazy("lesson_strip:turn", -1)),
     "lessons_afresh": Action("Lessons: start afresh", _lazy("lesson_strip:afresh")),
     "theme": Action("Light or dark theme", lambda app: app.switch_theme()),
-    "quit": Action("Quit", lambda app: app.leave(), "ctrl+q", "q,ctrl+c", "quit"),
+    "quit": Action("Quit", lambda app: app.leave(), "ctrl+q", "ctrl+c,q", "quit"),
 }

@@ -70,7 +70,8 @@ def query_command(
 def _arriving_lines() -> Iterator[list[str]]:
     """All the lines that have come so far: a file is answered in batches, and a person a line at a time."""
     if sys.stdin.isatty():
-        tell("Type one query a line, and ctrl+d to stop.")
+        end_of_input = "ctrl+z and Enter" if sys.platform == "win32" else "ctrl+d"
+        tell(f"Type one query a line, and {end_of_input} to stop.")
     stream, rest = cast(io.BufferedReader, sys.stdin.buffer), b""
     while piece := stream.read1(1 << 20):
         *lines, rest = (rest + piece).split(b"\n")
