@@ -60,10 +60,15 @@ def test_counts_by_hand():
     assert weighted.vector("hot")[1] == pytest.approx(np.log(5 * 44 / (5 * 20)))
 
 
-def test_the_lessons_tiny_spaces_learn_only_from_order(gensim):
+def test_the_lessons_tiny_spaces_learn_only_from_order():
     text = "man : woman :: {king, prince, boy} : {queen, princess, girl}"
     assert wordmap.query(wordmap.load("tiny-skipgram"), text).success_rate == 1
     assert wordmap.query(wordmap.load("tiny-shuffled"), text).success_rate < 0.5
+
+
+def test_the_tiny_spaces_are_those_that_old_reports_name():
+    fingerprints = [wordmap.load(f"tiny-{name}").ref.fingerprint[:12] for name in ("counts", "skipgram", "shuffled")]
+    assert fingerprints == ["24eac5e89b68", "f825d9c17979", "c18ec60c603f"]
 
 
 def test_phrases(gensim):

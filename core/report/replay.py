@@ -12,8 +12,8 @@ from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
 from wordmap.core.session.entry import Entry
 from wordmap.core.space.derive import derive
-from wordmap.core.space.memory import BUILT_IN
-from wordmap.core.space.source import TRAINED_HERE, open_source
+from wordmap.core.space.memory import BUILT_IN, TINY
+from wordmap.core.space.source import open_source
 from wordmap.core.space.space import Space, SpaceRef
 from wordmap.core.space.store import manifests, open_store
 from wordmap.core.wording import counted, listed, quoted, shortened, visible
@@ -65,7 +65,8 @@ def find_space(ref: SpaceRef, given: Sequence[Space], progress: Progress) -> Spa
         cached = (open_store(folder, by_any_reader=True) for folder in folders)
         if found := found or next(filter(None, cached), None):
             return _derived(found, steps, progress)
-    return _derived(open_source(base, progress), ref.steps, progress) if base in TRAINED_HERE else None
+    # Version 0.1.0 trained the tiny spaces on the spot, and their last bits depended on the processor.
+    return _derived(open_source(base, progress), ref.steps, progress) if base in TINY else None
 
 
 def _derived(space: Space, steps: Sequence[str], progress: Progress) -> Space | None:

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 import xxhash
+from msgspec import structs
 
 import wordmap.sample_vectors
 from wordmap.core import arrays
@@ -19,7 +20,8 @@ from .reading import as_float32, check_dimensions
 from .space import Space, SpaceRef, fingerprint
 from .vocabulary import Vocabulary
 
-BUILT_IN = ("sample", "toy")
+TINY = ("tiny-counts", "tiny-skipgram", "tiny-shuffled")
+BUILT_IN = ("sample", "toy", *TINY)
 _FOLDER = Path(wordmap.sample_vectors.__file__).parent
 
 
@@ -66,5 +68,16 @@ def built_in(name: str) -> Space:
     if name == "sample":
         words = (_FOLDER / "sample.words").read_text(encoding="ascii").split()
         return from_arrays(words, np.load(_FOLDER / "sample.npy", mmap_mode="r"), name, provenance, source=name)
+    if name in TINY:
+        return _tiny(name, provenance)
     header, *table = (line.split(",") for line in (_FOLDER / "toy.csv").read_text(encoding="ascii").split())
     return from_arrays([row[0] for row in table], [row[1:] for row in table], name, provenance, header[1:], name)
+
+
+def _tiny(name: str, provenance: Provenance) -> Space:
+    with np.load(_FOLDER / f"{name}.npz") as saved:
+        words = saved["words"].tolist()
+        # Each dimension of the counts is one of its words.
+        dimension_names = words if name == "tiny-counts" else ()
+        space = from_arrays(words, saved["vectors"], name, provenance, dimension_names, source=name)
+        return structs.replace(space, counts=saved["counts"])

@@ -22,7 +22,6 @@ from .reading import Reading
 from .space import Space
 from .store import stored
 
-TRAINED_HERE = ("tiny-counts", "tiny-skipgram", "tiny-shuffled")
 _OPTIONS = {name.replace("_", "-"): name for name in Options.__struct_fields__}
 _PART = re.compile(rf"(?s)(.+)#({'|'.join([*_OPTIONS, *STEPS, 'center'])})(?:=(.*))?")
 
@@ -73,9 +72,7 @@ class Source(Struct, frozen=True):
         if options.table == "sum":
             inputs, outputs = (self.with_options(table=table)._open_underived(progress) for table in (None, "output"))
             return summed(inputs, outputs, progress)
-        if location in TRAINED_HERE:
-            name, read = location, partial(_read_tiny, location, progress)
-        elif location.startswith("hf:"):
+        if location.startswith("hf:"):
             name, read = location, partial(_read_hub, location[3:], options, progress)
         else:
             path, name, location = _locate(location)
@@ -123,9 +120,3 @@ def _read_hub(name: str, options: Options, progress: Progress) -> Reading:
     reading = read_path(path, options, progress)
     reading.provenance = structs.replace(reading.provenance, origin=origin)
     return reading
-
-
-def _read_tiny(name: str, progress: Progress) -> Reading:
-    from wordmap.core.make.tiny import read_tiny
-
-    return read_tiny(name, progress)
