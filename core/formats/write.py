@@ -17,9 +17,9 @@ from numpy.lib import format as npy
 
 from wordmap.core.arrays import Floats
 from wordmap.core.errors import WordmapError
-from wordmap.core.files import refuse_existing, replacing
 from wordmap.core.jobs import in_parallel
 from wordmap.core.progress import SILENT, Progress
+from wordmap.core.saving import refuse_existing, replacing
 from wordmap.core.space.provenance import Provenance
 from wordmap.core.space.reading import Chunk
 from wordmap.core.space.space import Space

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from wordmap import __version__
-from wordmap.core.files import refuse_existing, write_document
+from wordmap.core.saving import refuse_existing, write_document
 from wordmap.core.session.entry import Entry, Remarks
 from wordmap.core.space.provenance import UNKNOWN
 from wordmap.core.space.space import SpaceRef

@@ -9,7 +9,8 @@ import msgspec
 from msgspec import Struct
 
 from wordmap.core.errors import WordmapError, explained
-from wordmap.core.files import HOME_ADVICE, data_folder, replacing, user_path
+from wordmap.core.files import HOME_ADVICE, data_folder, user_path
+from wordmap.core.saving import replacing
 from wordmap.core.wording import counted
 
 from .entry import Entry

@@ -7,7 +7,8 @@ import msgspec
 from msgspec import Struct, structs
 
 from wordmap.core.errors import WordmapError
-from wordmap.core.files import data_folder, write_document
+from wordmap.core.files import data_folder
+from wordmap.core.saving import write_document
 
 _MOST_REMEMBERED = 200
 

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING
 from textual.app import SuspendNotSupported
 
 from wordmap.core.errors import WordmapError
-from wordmap.core.files import WouldOverwrite, user_path, write_document
+from wordmap.core.files import user_path
 from wordmap.core.progress import Progress
 from wordmap.core.report import document
 from wordmap.core.report.outputs import as_text, format_of
+from wordmap.core.saving import WouldOverwrite, write_document
 from wordmap.core.session.entry import Entry
 from wordmap.core.wording import counted, listed
 

@@ -10,10 +10,11 @@ import click
 
 from wordmap.core.analyses.registry import Request, Result
 from wordmap.core.errors import WordmapError
-from wordmap.core.files import refuse_existing, user_path, write_document
+from wordmap.core.files import user_path
 from wordmap.core.progress import Progress
 from wordmap.core.report.blocks import Block
 from wordmap.core.report.outputs import as_text, format_of
+from wordmap.core.saving import refuse_existing, write_document
 from wordmap.core.space.space import Space
 from wordmap.core.wording import visible
 
