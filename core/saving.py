@@ -1,13 +1,16 @@
-"""Writes the user's files: whole or not at all, and never over a file unasked."""
+"""Writes the user's files: whole or not at all, never over an input, and over any other file only when asked."""
 
 import os
 import re
+import stat
+import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .errors import WordmapError, explained
+from .inputs import is_input
 
 _ABANDONED_SECONDS = 60
 
@@ -18,30 +21,55 @@ class WouldOverwrite(WordmapError):
         self.path = path
 
 
-def refuse_existing(path: Path, overwrite: bool) -> None:
-    if not overwrite and os.path.lexists(path):
-        raise WouldOverwrite(path)
+def check_replaceable(paths: Iterable[Path], overwrite: bool) -> None:
+    """Refuse an input of the running command, and without `overwrite` any file that exists."""
+    existing = [path for path in paths if os.path.lexists(path)]
+    for path in existing:
+        if is_input(path):
+            raise WordmapError(f"{path} is one of the inputs, and is never replaced; choose another name.")
+    if existing and not overwrite:
+        raise WouldOverwrite(existing[0])
 
 
 @contextmanager
-def replacing(path: Path, overwrite: bool = False) -> Iterator[Path]:
-    """Yield a temporary path, which becomes `path` only if the block ends well."""
-    refuse_existing(path, overwrite)
+def replacing(path: Path, overwrite: bool = False, like: Path | None = None, private: bool = False) -> Iterator[Path]:
+    """Yield a temporary path, which becomes `path` only if the block ends well.
+
+    A file that is replaced keeps its permissions. A new one takes those of `like`, if that exists.
+    """
+    check_replaceable([path], overwrite)
     with explained(f"write {path}", "choose a folder that exists, has room and can be written to"):
         if path.exists() and not path.is_file():
             raise WordmapError(f"{path} is not a regular file; give a file name.")
-        target = path.resolve()
-        prefix = f".{target.name[:100]}."
+        target = Path(os.path.realpath(path))
+        model = next((each.stat() for each in (target, like) if each and each.exists()), None)
+        prefix = f".{target.name[:50]}."
         _remove_abandoned(target.parent, prefix)
         draft = target.with_name(f"{prefix}{os.urandom(4).hex()}.part")
         try:
-            draft.touch()
+            draft.touch(0o600 if model or private else 0o666)
             yield draft
-            refuse_existing(path, overwrite)
+            if model and not private:
+                _copy_permissions(model, draft)
+            check_replaceable([path], overwrite)
             draft.replace(target)
         finally:
             if draft.exists():
                 draft.unlink()
+
+
+def _copy_permissions(model: os.stat_result, path: Path) -> None:
+    mode = model.st_mode & 0o777
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.chown(path, -1, model.st_gid)
+            os.chown(path, model.st_uid, -1)
+    if path.stat().st_gid != model.st_gid:
+        # What one group was allowed must not pass to another.
+        mode &= ~stat.S_IRWXG
+    # Some disks, such as memory sticks, have no permissions.
+    with suppress(OSError):
+        path.chmod(mode)
 
 
 def _remove_abandoned(folder: Path, prefix: str) -> None:
@@ -53,6 +81,6 @@ def _remove_abandoned(folder: Path, prefix: str) -> None:
                 draft.unlink()
 
 
-def write_document(path: Path, text: str, overwrite: bool = False) -> None:
-    with replacing(path, overwrite) as draft:
-        draft.write_text(text, encoding="utf-8", newline="\n")
+def write_document(path: Path, text: str, overwrite: bool = False, like: Path | None = None) -> None:
+    with replacing(path, overwrite, like) as draft:
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")

@@ -6,7 +6,7 @@ import naive
 import pytest
 from driving import driven
 from reading import tables
-from test_store import flaky
+from test_downloads import flaky
 from test_text_files import PLAIN, zipped
 from textual import events
 

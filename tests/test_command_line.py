@@ -209,7 +209,8 @@ def test_a_session_killed_while_saving_keeps_all_that_it_had_confirmed():
 @pytest.mark.parametrize("interrupt", ["SIGKILL", "SIGINT"])
 @pytest.mark.parametrize("job", ["convert", "train", "index", "fetch"])
 def test_being_stopped_at_any_moment_spoils_nothing(process, serve, job, interrupt, command):
-    from test_store import CONTENT, flaky
+    from test_downloads import flaky
+    from test_store import CONTENT
 
     from wordmap.core.search.annoy_index import open_index
 

@@ -1,16 +1,13 @@
-import hashlib
 import os
-from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import naive
 import numpy as np
 import pytest
-from msgspec import structs
 
 import wordmap
 from wordmap.core.errors import Cancelled
-from wordmap.core.space import catalogue, source
+from wordmap.core.space import source
 
 CONTENT = "".join(f"w{i} {i} 1 2\n" for i in range(30_000)).encode()
 
@@ -80,71 +77,6 @@ def test_centring_and_all_but_the_top():
     top = np.linalg.svd(centred)[2][:2]
     assert wordmap.load("v.bin#center").rows == pytest.approx(centred, abs=1e-4)
     assert wordmap.load("v.bin#all-but-the-top=2").rows == pytest.approx(centred - centred @ top.T @ top, abs=1e-3)
-
-
-def flaky(content=CONTENT, most=10**9, ranges=True):
-    class Handler(BaseHTTPRequestHandler):
-        starts, body = list(), content  # noqa: C408
-
-        def do_GET(self):
-            tag = f'"{hashlib.md5(self.body).hexdigest()}"'
-            resumes = ranges and "Range" in self.headers and self.headers.get("If-Range", tag) == tag
-            self.starts.append(start := int(self.headers["Range"][6:-1]) if resumes else 0)
-            self.send_response(404 if "missing" in self.path else 206 if resumes else 200)
-            self.send_header("Content-Length", len(self.body) - start)
-            self.send_header("Content-Range", f"bytes {start}-{len(self.body) - 1}/{len(self.body)}")
-            self.send_header("ETag", tag)
-            self.end_headers()
-            self.wfile.write(self.body[start : start + most])
-
-    return Handler
-
-
-def test_a_download_resumes_and_opens_by_name(serve, command, monkeypatch):
-    address = serve(handler := flaky(most=200_000))
-    entry = structs.replace(
-        catalogue.CATALOGUE[0], url=f"{address}/x", checksum=f"md5:{hashlib.md5(CONTENT).hexdigest()}"
-    )
-    monkeypatch.setattr(catalogue, "CATALOGUE", [entry])
-    with pytest.raises(wordmap.WordmapError, match="run wordmap fetch"):
-        wordmap.load(entry.name)
-    assert command("fetch", entry.name).stdout == f"{entry.name}\n"
-    command("fetch", entry.name)
-    assert handler.starts == [0, 200_000, 400_000]
-    assert (len(wordmap.load(entry.name)), wordmap.load(entry.name).provenance.licence) == (30_000, "PDDL")
-
-
-def test_halves_of_two_versions_are_never_joined(serve):
-    address = serve(handler := flaky()) + "/v.txt"
-    progress = wordmap.Progress(lambda *_: progress.cancel())
-    with pytest.raises(Cancelled):
-        wordmap.fetch(address, progress=progress)
-    handler.body = CONTENT.replace(b"w", b"x")
-    assert catalogue.downloaded(wordmap.fetch(address)).read_bytes() == handler.body
-
-
-def test_two_addresses_with_one_ending_stay_apart(serve):
-    names = [wordmap.fetch(serve(flaky(content)) + "/v.txt?key=secret") for content in (b"a 1 2\n", b"b 1 2\n")]
-    assert [wordmap.load(name).words[0] for name in names] == ["a", "b"]
-
-
-@pytest.mark.parametrize(
-    ("handler", "path", "checksum", "cause"),
-    [
-        (flaky(), "/v.txt", "0" * 64, "fails its checksum"),
-        (flaky(), "/missing", None, "404"),
-        (flaky(b"<!DOCTYPE html>"), "/v.txt", None, "web page"),
-        (flaky(most=1000, ranges=False), "/v.txt", None, "connection failed"),
-    ],
-)
-def test_a_bad_download_is_not_kept(serve, handler, path, checksum, cause):
-    with pytest.raises(wordmap.WordmapError, match=cause):
-        wordmap.fetch(serve(handler) + path, checksum)
-    assert catalogue.downloaded(path[1:]) is None
-
-
-def test_the_catalogue_is_listed(command):
-    assert "glove-wiki-gigaword-50 400,000 × 50 69 MB PDDL" in " ".join(command("fetch").stdout.split())
 
 
 def test_saving_clears_away_what_a_killed_save_left(toy):

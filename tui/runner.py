@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from wordmap.core.errors import Cancelled, WordmapError, explained
+from wordmap.core.inputs import current_inputs, tracking_inputs
 from wordmap.core.progress import Progress
 
 Value = TypeVar("Value")
@@ -35,6 +36,7 @@ class Runner:
         self._call, self._complain = call, complain
         self._jobs: dict[object, Job] = {}
         self._last_in_turn = object()
+        self._inputs = current_inputs()
 
     @property
     def is_idle(self) -> bool:
@@ -104,7 +106,7 @@ class Runner:
         try:
             time.sleep(delay)
             job.progress.check()
-            with explained("go on", "check the disk and its permissions"):
+            with tracking_inputs(self._inputs), explained("go on", "check the disk and its permissions"):
                 outcome = partial(done, work(job.progress))
         except Cancelled:
             return

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, overload
 from wordmap.core.analyses.query import Query, run_queries
 from wordmap.core.analyses.registry import Result, checked
 from wordmap.core.errors import WordmapError
-from wordmap.core.files import user_path
+from wordmap.core.files import output_path, user_path
+from wordmap.core.inputs import tracking_inputs
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.query.protocol import BENCHMARK, Protocol
 from wordmap.core.space.memory import from_arrays
@@ -197,11 +198,12 @@ def debias(space: Space, probe: Path | None = None, *, progress: Progress = SILE
     return debiased_by(space, os.fspath(probe or ""), progress)
 
 
+@tracking_inputs()
 def convert(space: Space | Path, out: Path, *, overwrite: bool = False, progress: Progress = SILENT) -> list[str]:
     """Save in the format of the suffix. Gives a sentence for each thing that the format could not hold."""
     from wordmap.core.formats.write import save
 
-    return save(load(space, progress=progress), user_path(out), overwrite, progress)
+    return save(load(space, progress=progress), output_path(out), overwrite, progress)
 
 
 def fetch(name: str, checksum: str | None = None, *, progress: Progress = SILENT) -> str:
@@ -211,14 +213,16 @@ def fetch(name: str, checksum: str | None = None, *, progress: Progress = SILENT
     return fetching.fetch(name, checksum, progress)
 
 
+@tracking_inputs()
 def train(corpus: Path, out: Path, *, overwrite: bool = False, progress: Progress = SILENT, **settings: Any) -> Space:
     """Train on a text file or a folder, save, and open. The settings are the options of `wordmap train`."""
     from wordmap.core.make import train as training
 
-    training.train(os.fspath(corpus), user_path(out), training.training(**settings), overwrite, progress)
-    return load(user_path(out), progress=progress)
+    training.train(os.fspath(corpus), output_path(out), training.training(**settings), overwrite, progress)
+    return load(output_path(out), progress=progress)
 
 
+@tracking_inputs()
 def embed(
     words: Path | Sequence[str],
     out: Path,
@@ -236,8 +240,8 @@ def embed(
     from wordmap.core.make import embed as embedding
 
     texts = os.fspath(words) if isinstance(words, os.PathLike) else words
-    embedding.embed(texts, user_path(out), os.fspath(model), endpoint, overwrite, progress, announce)
-    return load(user_path(out), progress=progress)
+    embedding.embed(texts, output_path(out), os.fspath(model), endpoint, overwrite, progress, announce)
+    return load(output_path(out), progress=progress)
 
 
 def replay(report: Path, *spaces: Space, progress: Progress = SILENT) -> Replayed:

@@ -5,14 +5,13 @@ import gzip
 import io
 import lzma
 import mmap
-import os
 import re
 import shutil
 import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
@@ -20,7 +19,8 @@ from typing import IO, Any
 
 from wordmap.core import limits
 from wordmap.core.errors import WordmapError, explained
-from wordmap.core.files import cache_folder
+from wordmap.core.files import cache_folder, names_in
+from wordmap.core.inputs import note_inputs
 from wordmap.core.progress import Progress
 
 HEAD_BYTES = 1 << 18
@@ -43,7 +43,14 @@ class Visit:
     def __init__(self, progress: Progress) -> None:
         self.progress = progress
         self.files: list[Path] = []
+        self.searches: list[tuple[Path, str]] = []
+        """Each folder in which it looked for files, with the pattern of their names."""
         self.resources = ExitStack()
+
+    def depend_on(self, *paths: Path) -> None:
+        """The reading would be another if one of these changed, appeared or went."""
+        self.files += [path for path in paths if path not in self.files]
+        note_inputs(*paths)
 
 
 class Item:
@@ -53,11 +60,13 @@ class Item:
         name: str,
         open_raw: Callable[[], IO[bytes]],
         size: int,
-        siblings: Callable[[], "list[Item]"],
+        in_same_folder: "Sequence[Item]" = (),
         path: Path | None = None,
         packed_size: int | None = None,
     ) -> None:
-        self.visit, self.name, self.path, self.siblings = visit, name, path, siblings
+        """`in_same_folder` is for a member of an archive, which has no `path`."""
+        self.visit, self.name, self.path = visit, name, path
+        self._in_same_folder = in_same_folder
         self._open_raw, self._size = open_raw, size
         self._packed_size = size if packed_size is None else packed_size
 
@@ -65,22 +74,28 @@ class Item:
     def at(cls, path: Path, visit: Visit) -> "Item":
         with explained(f"read {path}", "check the path"):
             size = path.stat().st_size
-        return cls(visit, path.name, lambda: path.open("rb"), size, lambda: folder_items(path.parent, visit), path)
+        return cls(visit, path.name, lambda: path.open("rb"), size, path=path)
 
     @property
     def plain_name(self) -> str:
         """Without folders or a compression suffix."""
         return re.sub(r"(?i)\.(gz|bz2|xz)$", "", PurePosixPath(self.name).name)
 
+    def siblings(self, ending: str) -> "list[Item]":
+        """The files beside this one whose names end in this pattern, but for a compression suffix."""
+        pattern = rf"(?:{ending})(?i:\.gz|\.bz2|\.xz)?$"
+        if self.path is None:
+            return [each for each in self._in_same_folder if re.search(pattern, PurePosixPath(each.name).name)]
+        self.visit.searches.append((self.path.parent, pattern))
+        return folder_items(self.path.parent, self.visit, pattern)
+
     def sibling(self, name: str) -> "Item | None":
-        return next(
-            (each for each in self.siblings() if name in (each.plain_name, PurePosixPath(each.name).name)), None
-        )
+        return next(iter(self.siblings(f"^{re.escape(name)}")), None)
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        if self.path and self.path not in self.visit.files:
-            self.visit.files.append(self.path)
+        if self.path:
+            self.visit.depend_on(self.path)
         with ExitStack() as stack:
             with self._failures():
                 raw = stream = stack.enter_context(self._open_raw())
@@ -135,7 +150,7 @@ class Item:
         for name, opener, size, packed in entries:
             if not _is_litter(name):
                 folder = folders.setdefault(PurePosixPath(name).parent, [])
-                folder.append(Item(self.visit, name.removeprefix("./"), opener, size, folder.copy, None, packed))
+                folder.append(Item(self.visit, name.removeprefix("./"), opener, size, folder, None, packed))
         return [item for folder in folders.values() for item in folder]
 
     @contextmanager
@@ -177,7 +192,6 @@ def _is_litter(name: str) -> bool:
     return any(part == "__MACOSX" or (part.startswith(".") and part != "..") for part in PurePosixPath(name).parts)
 
 
-def folder_items(folder: Path, visit: Visit) -> list[Item]:
+def folder_items(folder: Path, visit: Visit, pattern: str = "") -> list[Item]:
     with explained(f"list {folder}", "check its permissions"):
-        paths = sorted(Path(entry) for entry in os.scandir(folder) if entry.is_file() and not _is_litter(entry.name))
-    return [Item.at(path, visit) for path in paths]
+        return [Item.at(folder / name, visit) for name in names_in(folder, pattern) if not _is_litter(name)]

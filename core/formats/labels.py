@@ -22,9 +22,10 @@ from .rows import HEADINGS, is_number, lines_of, records, split_line, usual_deli
 from .tokens import readable, tokenizer_tokens
 from .unpickle import plain, text, unpickle
 
-_VOCABULARY_NAME = re.compile(
-    r"(?i)(^|[-_.])(tokenizer(?=\.json)|vocab(ulary)?|words?|tokens|meta(data)?|labels|keys|itos)(\.\w+)?$"
+_VOCABULARY_ENDING = (
+    r"(?i:(^|[-_.])(tokenizer(?=\.json)|vocab(ulary)?|words?|tokens|meta(data)?|labels|keys|itos)(\.\w+)?)"
 )
+_VOCABULARY_NAME = re.compile(_VOCABULARY_ENDING + "$")
 
 
 def is_vocabulary(item: Item) -> bool:
@@ -44,12 +45,19 @@ def vocabulary_for(matrix: Item, options: Options) -> Item:
         return Item.at(Path(options.labels), matrix.visit)
     stem = matrix.plain_name.rsplit(".", 1)[0]
     family = re.sub(r"(?i)[-_.]?(vectors?|vecs|tensors?|embeddings?|matrix)$", "", stem)
-    others = [each for each in matrix.siblings() if each.name != matrix.name]
-    found = [each for each in others if is_vocabulary(each)]
-    own = [each for each in found if _VOCABULARY_NAME.sub("", each.plain_name) in (stem, family)]
-    general = [each for each in found if not _VOCABULARY_NAME.sub("", each.plain_name)]
-    namesakes = [each for each in others if each.plain_name in (f"{stem}.txt", f"{stem}.json")]
-    choices = own or general or namesakes or found
+
+    def beside(ending: str) -> list[Item]:
+        return [each for each in matrix.siblings(ending) if each.name != matrix.name]
+
+    named = [each for each in beside(_VOCABULARY_ENDING) if is_vocabulary(each)]
+    own = [each for each in named if _VOCABULARY_NAME.sub("", each.plain_name) in (stem, family)]
+    general = [each for each in named if not _VOCABULARY_NAME.sub("", each.plain_name)]
+    choices = (
+        own
+        or general
+        or beside(rf"^{re.escape(stem)}\.(txt|json)")
+        or [each for each in beside(rf"{_VOCABULARY_ENDING}|\.npy") if is_vocabulary(each)]
+    )
     # A model folder holds one vocabulary in several forms.
     choices = [each for each in choices if each.plain_name == "tokenizer.json"] or choices
     if len(choices) != 1:

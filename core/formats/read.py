@@ -47,7 +47,7 @@ def read_path(path: Path, options: Options, progress: Progress) -> Reading:
     except BaseException:
         visit.resources.close()
         raise
-    return structs.replace(reading, chunks=_closing(reading.chunks, visit), files=visit.files)
+    return structs.replace(reading, chunks=_closing(reading.chunks, visit), files=visit.files, searches=visit.searches)
 
 
 def _closing(chunks: Iterable[Chunk], visit: Visit) -> Iterator[Chunk]:
@@ -58,15 +58,17 @@ def _closing(chunks: Iterable[Chunk], visit: Visit) -> Iterator[Chunk]:
 def _read(path: Path, options: Options, visit: Visit) -> Reading:
     if path.is_dir():
         # A file added to the folder may change which one is meant.
-        visit.files.append(path)
+        visit.depend_on(path)
         item = _choose(path.name, folder_items(path, visit), options)
     elif path.is_file():
         item = Item.at(path, visit)
     else:
         raise WordmapError(f"{path} is a pipe or a device, and vectors are read twice; save them to a file first.")
     saved = recipe.of(item)
-    if saved and saved.output_file and options.wants_output:
-        return _read(path.with_name(Path(saved.output_file).name), structs.replace(options, table=None), visit)
+    if saved and saved.output_file and item.path:
+        visit.depend_on(*recipe.likely_output_tables(item.path, saved))
+        if options.wants_output:
+            return _read(recipe.find_output_table(item.path, saved), structs.replace(options, table=None), visit)
     reading = _read_item(item, options)
     if saved:
         provenance = structs.replace(saved.provenance, format=reading.provenance.format)
@@ -76,7 +78,7 @@ def _read(path: Path, options: Options, visit: Visit) -> Reading:
     # A matrix with no words of its own has already taken its vocabulary from that file.
     if options.labels and Path(options.labels) not in visit.files:
         labels = Item.at(Path(options.labels), visit)
-        visit.files.append(Path(options.labels))
+        visit.depend_on(Path(options.labels))
         reading.chunks = renamed(reading.chunks, labels, options, reading.notes)
     if options.key_prefix:
         reading.chunks = _with_prefix(reading.chunks, options.key_prefix, reading.notes)

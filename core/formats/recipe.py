@@ -1,17 +1,22 @@
 """The provenance of a file that wordmap wrote: inside an .npz, and otherwise in a small file beside it."""
 
+import re
 import zipfile
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from wordmap.core.errors import WordmapError
 from wordmap.core.space.provenance import Provenance
+from wordmap.core.space.space import Space
 from wordmap.core.space.store import spot_check
 
 from .item import Item
 
 MEMBER = "wordmap.json"
+VERSION = 2
+_SAVED_NAME = re.compile(r"(?i)(.+?)(\.(?:txt|vec|bin|npz|tsv)(?:\.(?:gz|bz2|xz))?)")
 
 
 class Recipe(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -19,24 +24,80 @@ class Recipe(Struct, frozen=True, kw_only=True, omit_defaults=True):
     provenance: Provenance
     dimension_names: tuple[str, ...] = ()
     output_file: str | None = None
-    """The file beside this one that holds the output table."""
+    """The name under which the output table was saved, beside this file."""
+    output_check: str | None = None
+    """Of that file, which finds it under any name. Version 1 lacks it."""
     check: str | None = None
     """Of the file that it describes, so that it is not believed of another that took the name."""
+
+
+def of_space(space: Space) -> Recipe:
+    return Recipe(version=VERSION, provenance=space.provenance, dimension_names=space.dimension_names)
 
 
 def beside(path: Path) -> Path:
     return path.with_name(f"{path.name}.{MEMBER}")
 
 
+def output_table_path(model: Path) -> Path:
+    """model.npz has model.output.npz."""
+    found = _SAVED_NAME.fullmatch(model.name)
+    return model.with_name(f"{found[1]}.output{found[2].lower()}" if found else f"{model.name}.output")
+
+
 def of(item: Item) -> Recipe | None:
     if item.path is None:
         return None
+    is_archive = item.head.startswith(b"PK")
+    if not is_archive:
+        item.visit.depend_on(beside(item.path))
+    return _read(item.path, is_archive)
+
+
+def _read(path: Path, is_archive: bool) -> Recipe | None:
     try:
-        if item.head.startswith(b"PK"):
-            with zipfile.ZipFile(item.path) as archive, archive.open(MEMBER) as member:
+        if is_archive:
+            with zipfile.ZipFile(path) as archive, archive.open(MEMBER) as member:
                 return msgspec.json.decode(member.read(1 << 24), type=Recipe)
-        item.visit.files.append(beside(item.path))
-        recipe = msgspec.json.decode(beside(item.path).read_bytes(), type=Recipe)
-        return recipe if recipe.check == spot_check(item.path) else None
+        recipe = msgspec.json.decode(beside(path).read_bytes(), type=Recipe)
+        return recipe if recipe.check == spot_check(path) else None
     except Exception:  # Most files have none; and if an archive is damaged, its reader says so.
         return None
+
+
+def likely_output_tables(model: Path, saved: Recipe) -> list[Path]:
+    """By the model's present name, and by the name that it was saved under."""
+    return [output_table_path(model), model.with_name(Path(saved.output_file or "output").name)]
+
+
+def find_output_table(model: Path, saved: Recipe) -> Path:
+    """Names alone cannot tell: after a renaming, a newer model may have taken the old ones."""
+    likely = [path for path in likely_output_tables(model, saved) if path.is_file()]
+    if saved.output_check:
+        others = [path for path in sorted(model.parent.iterdir()) if path.suffix == model.suffix and path.is_file()]
+        found = next((path for path in likely + others if _has_check(path, saved.output_check)), None)
+    else:
+        found = next((path for path in likely if _fits_version_1(path, model, saved)), None)
+    if found is None:
+        raise WordmapError(
+            f"The output table of {model.name} is not beside it; "
+            f"put the file that was saved with it there, as {output_table_path(model).name}."
+        )
+    return found
+
+
+def _has_check(path: Path, check: str) -> bool:
+    try:
+        return spot_check(path) == check
+    except OSError:
+        return False
+
+
+def _fits_version_1(table: Path, model: Path, saved: Recipe) -> bool:
+    """It must come from the same training, and no other model may have a better claim to its name."""
+    theirs = _read(table, zipfile.is_zipfile(table))
+    wanted = structs.replace(saved.provenance, table="output")
+    if theirs is None or theirs.version != 1 or theirs.provenance != wanted:
+        return False
+    namesake = table.with_name("".join(table.name.rsplit(".output", 1)))
+    return not namesake.is_file() or _has_check(namesake, spot_check(model))

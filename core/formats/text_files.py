@@ -1,7 +1,6 @@
 """Hands a text file to the reader that its layout calls for."""
 
 import io
-import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -32,10 +31,8 @@ def layout_of(item: Item, options: Options) -> Layout:
             size += len(line)
             if size > _SAMPLE_BYTES and len(lines) > 8:
                 break
-    is_tsv = item.plain_name.lower().endswith(".tsv")
-    layout = find_layout(
-        lines, is_tsv and any(re.search(r"meta(data)?\.tsv$", each.plain_name) for each in item.siblings())
-    )
+    has_metadata = item.plain_name.lower().endswith(".tsv") and bool(item.siblings(r"meta(data)?\.tsv"))
+    layout = find_layout(lines, has_metadata)
     filled = sum(bool(line.strip(" \t\r\n,;")) for line in lines[layout.skip :]) if layout else 0
     if layout is None or layout.agreeing * 3 < filled:
         raise WordmapError(

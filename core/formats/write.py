@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
@@ -13,13 +14,15 @@ from typing import IO, Any
 
 import msgspec
 import numpy as np
+from msgspec import structs
 from numpy.lib import format as npy
 
 from wordmap.core.arrays import Floats
 from wordmap.core.errors import WordmapError
+from wordmap.core.inputs import note_inputs
 from wordmap.core.jobs import in_parallel
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.saving import refuse_existing, replacing
+from wordmap.core.saving import check_replaceable, replacing
 from wordmap.core.space.provenance import Provenance
 from wordmap.core.space.reading import Chunk
 from wordmap.core.space.space import Space
@@ -27,6 +30,7 @@ from wordmap.core.space.store import spot_check
 from wordmap.core.wording import counted, quoted
 
 from . import recipe
+from .recipe import output_table_path
 
 _PACKERS: dict[str, Callable[[Path], Any]] = {
     ".gz": lambda path: gzip.open(path, "wb", compresslevel=4),  # noqa: SIM115
@@ -34,6 +38,11 @@ _PACKERS: dict[str, Callable[[Path], Any]] = {
     ".xz": lambda path: lzma.open(path, "wb", preset=1),  # noqa: SIM115
 }
 _NAME = re.compile(r"(?i)(.+?)(\.(?:txt|vec|bin|npz|tsv))(\.(?:gz|bz2|xz))?")
+# What the usual reader of each format would take for a separator, or drop.
+_LOST_IN_WORD2VEC = r"[ \t\r\n\v\f]|\A\Z"
+# The Projector skips a line that JavaScript's trim() empties, and every later label would shift.
+_LOST_IN_PROJECTOR = r"[\t\r\n]|\A[\s\ufeff]*\Z|\A\ufeff"
+_LOST_IN_NUMPY = r"\x00\Z"
 
 
 def _parts(out: Path) -> tuple[str, str, str]:
@@ -51,16 +60,18 @@ def _metadata_path(out: Path) -> Path:
     return out.with_name("metadata.tsv" if stem == "vectors" else f"{stem}_metadata.tsv")
 
 
-def output_table_path(out: Path) -> Path:
-    return out.with_name("{}.output{}{}".format(*_parts(out)))
+def _files_of(out: Path) -> list[Path]:
+    """`out` and its side files."""
+    suffix = _parts(out)[1]
+    if suffix == ".npz":
+        return [out]
+    return [out, recipe.beside(out), *([_metadata_path(out)] if suffix == ".tsv" else [])]
 
 
-def check_target(out: Path, overwrite: bool) -> None:
+def check_target(out: Path, overwrite: bool, has_output_table: bool = False) -> None:
     """Before long work: refuse now what `save` would refuse then."""
-    if _parts(out)[1] == ".tsv":
-        refuse_existing(_metadata_path(out), overwrite)
-    refuse_existing(out, overwrite)
-    if not out.parent.is_dir():
+    check_replaceable(_files_of(out) + (_files_of(output_table_path(out)) if has_output_table else []), overwrite)
+    if not os.path.isdir(out.parent):
         raise WordmapError(f"There is no folder {out.parent}; make it, or choose another.")
 
 
@@ -68,39 +79,47 @@ def save(
     space: Space, out: Path, overwrite: bool = False, progress: Progress = SILENT, outputs: Space | None = None
 ) -> list[str]:
     """Write all files or none, with the output table beside. Gives a sentence for what the format could not hold."""
+    note_inputs(*space.files)
+    check_target(out, overwrite, outputs is not None)
     notes = ["The subwords of a fastText model are not saved."] if space.subwords else []
     with ExitStack() as drafts:
-        notes += _draft(space, out, overwrite, progress, drafts, output_table_path(out).name if outputs else None)
+
+        def draft_of(path: Path) -> Path:
+            """The files take their names when `drafts` closes."""
+            return drafts.enter_context(replacing(path, overwrite, like=out))
+
+        saved = recipe.of_space(space)
         if outputs:
-            _draft(outputs, output_table_path(out), overwrite, progress, drafts, None)
+            output_path = output_table_path(out)
+            written, _ = _write(outputs, output_path, recipe.of_space(outputs), draft_of, progress)
+            saved = structs.replace(saved, output_file=output_path.name, output_check=spot_check(written))
+        notes += _write(space, out, saved, draft_of, progress)[1]
     return notes
 
 
-def _draft(
-    space: Space, out: Path, overwrite: bool, progress: Progress, drafts: ExitStack, output_file: str | None
-) -> list[str]:
-    """The files take their names when `drafts` closes."""
-    check_target(out, overwrite)
-    (_, suffix, packing), notes = _parts(out), list[str]()
-    chunks, draft = space.read(progress, f"Writing {out.name}").chunks, drafts.enter_context(replacing(out, overwrite))
-    saved = recipe.Recipe(
-        version=1, provenance=space.provenance, dimension_names=space.dimension_names, output_file=output_file
-    )
+def _write(
+    space: Space, out: Path, saved: recipe.Recipe, draft_of: Callable[[Path], Path], progress: Progress
+) -> tuple[Path, list[str]]:
+    """Gives the draft of `out`, and notes."""
+    _, suffix, packing = _parts(out)
+    chunks = space.read(progress, f"Writing {out.name}").chunks
+    draft = draft_of(out)
+    notes: list[str] = []
     with _PACKERS[packing](draft) if packing else draft.open("wb") as file:
         if suffix == ".npz":
-            _write_npz(file, space, chunks, saved)
+            _write_npz(file, space, chunks, saved, notes)
         elif suffix == ".tsv":
-            with drafts.enter_context(replacing(_metadata_path(out), overwrite)).open("wb") as labels:
-                _write_projector(file, labels, _respelled(space, chunks, "[\t\r\n]|^ *$", notes))
+            with draft_of(_metadata_path(out)).open("wb") as labels:
+                _write_projector(file, labels, _respelled(space, chunks, _LOST_IN_PROJECTOR, notes))
         else:
             file.write(b"%d %d\n" % space.rows.shape)
             encode = _binary_rows if suffix == ".bin" else _text_rows
-            file.writelines(in_parallel(encode, _respelled(space, chunks, "[ \t\r\n\v\f]|^$", notes)))
+            file.writelines(in_parallel(encode, _respelled(space, chunks, _LOST_IN_WORD2VEC, notes)))
     nothing_known = Provenance(format=space.provenance.format, order=space.provenance.order)
     if suffix != ".npz" and (space.provenance != nothing_known or space.dimension_names):
-        sidecar = drafts.enter_context(replacing(recipe.beside(out), overwrite=True))
-        sidecar.write_bytes(msgspec.json.encode(msgspec.structs.replace(saved, check=spot_check(draft))))
-    return notes
+        described = structs.replace(saved, check=spot_check(draft))
+        draft_of(recipe.beside(out)).write_bytes(msgspec.json.encode(described))
+    return draft, notes
 
 
 def _respelled(space: Space, chunks: Iterable[Chunk], forbidden: str, notes: list[str]) -> Iterator[Chunk]:
@@ -119,7 +138,7 @@ def _respelled(space: Space, chunks: Iterable[Chunk], forbidden: str, notes: lis
     if taken:
         new, old = next(iter(taken.items()))
         changed = f"{counted(len(taken), 'word')}, first {quoted(old)} as {quoted(new)}"
-        notes.append(f"This format has no room for blanks, so _ stands for them in {changed}; .npz keeps them.")
+        notes.append(f"This format would lose some characters, so _ stands for them in {changed}; .npz keeps blanks.")
 
 
 def _number_lines(rows: Floats, delimiter: str) -> bytes:
@@ -148,13 +167,16 @@ def _write_projector(file: IO[bytes], labels: IO[bytes], chunks: Iterable[Chunk]
         labels.write("".join(word + "\n" for word in words).encode())
 
 
-def _write_npz(file: IO[bytes], space: Space, chunks: Iterable[Chunk], saved: recipe.Recipe) -> None:
-    width = max(max(map(len, space.words)), 1)
+def _write_npz(file: IO[bytes], space: Space, chunks: Iterable[Chunk], saved: recipe.Recipe, notes: list[str]) -> None:
+    words: list[str] = []
     with zipfile.ZipFile(file, "w") as archive:
         with archive.open("vectors.npy", "w", force_zip64=True) as member:
             npy.write_array_header_1_0(member, {"descr": "<f4", "fortran_order": False, "shape": space.rows.shape})
-            member.writelines(chunk.rows.astype("<f4").tobytes() for chunk in chunks)
+            for chunk in _respelled(space, chunks, _LOST_IN_NUMPY, notes):
+                member.write(chunk.rows.astype("<f4").tobytes())
+                words += chunk.words
+        width = max(max(map(len, words)), 1)
         with archive.open("words.npy", "w", force_zip64=True) as member:
             npy.write_array_header_1_0(member, {"descr": f"<U{width}", "fortran_order": False, "shape": (len(space),)})
-            member.writelines(word.ljust(width, "\0").encode("utf-32-le") for word in space.words)
+            member.writelines(word.ljust(width, "\0").encode("utf-32-le") for word in words)
         archive.writestr(recipe.MEMBER, msgspec.json.encode(saved))

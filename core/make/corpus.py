@@ -20,6 +20,7 @@ from wordmap.core.files import user_path
 from wordmap.core.formats.decoding import wrong_encoding
 from wordmap.core.formats.item import Item, Visit
 from wordmap.core.formats.options import check_encoding
+from wordmap.core.inputs import note_standard_input
 from wordmap.core.progress import Progress
 from wordmap.core.wording import counted
 
@@ -57,7 +58,8 @@ def texts(source: str, encoding: str | None, progress: Progress) -> Iterator[str
     check_encoding(encoding)
     visit, path = Visit(progress), user_path(source)
     if source == "-":
-        items = [Item(visit, "standard input", lambda: io.BufferedReader(cast(Any, sys.stdin.buffer)), 0, list)]
+        note_standard_input()
+        items = [Item(visit, "standard input", lambda: io.BufferedReader(cast(Any, sys.stdin.buffer)), 0)]
     elif path.is_dir():
         files = [each for each in sorted(path.rglob("*")) if each.is_file()]
         items = [

@@ -6,12 +6,12 @@ from pathlib import Path
 from wordmap.core.errors import WordmapError
 from wordmap.core.files import user_path
 from wordmap.core.formats.rows import is_number, lines_of, read_lines
-from wordmap.core.formats.write import check_target, save
+from wordmap.core.formats.write import check_target
 from wordmap.core.progress import Progress
 from wordmap.core.space.source import open_source
 from wordmap.core.wording import counted
 
-from .scratch import Made, scratch_folder, staged
+from .scratch import Made, save_made, scratch_folder
 
 _SNIFFED_BYTES = 1 << 16
 
@@ -62,6 +62,4 @@ def embed(
     if len(texts) < len(given):
         reading.notes.append(f"Left out {counted(len(given) - len(texts), 'repeated or blank line')}.")
     with scratch_folder() as folder:
-        space = staged(reading, folder, out.name, progress)
-        remarks = (*space.notes, *save(space, out, overwrite, progress))
-        return Made(str(out), len(space), space.dimensions, space.provenance, remarks)
+        return save_made([reading], out, overwrite, folder, progress)

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from wordmap.core.errors import WordmapError, explained, needs
-from wordmap.core.files import HOME_ADVICE, cache_folder
+from wordmap.core.files import HOME_ADVICE, cache_folder, make_private_folder
 from wordmap.core.jobs import spans
 from wordmap.core.progress import Progress
 from wordmap.core.space.provenance import Provenance
@@ -61,7 +61,8 @@ class Endpoint:
         name = hashlib.sha256(f"{self._url} {self._model}".encode()).hexdigest()[:16]
         folder = cache_folder("embeddings") / name
         with explained(f"keep the answers in {folder}", HOME_ADVICE):
-            folder.mkdir(parents=True, exist_ok=True)
+            make_private_folder(folder)
+            (folder / "answers.sqlite").touch(0o600)
             (folder / "name").write_text(f"{self._model} at {self._host}", encoding="utf-8")
         try:
             with closing(sqlite3.connect(folder / "answers.sqlite", timeout=60)) as kept:

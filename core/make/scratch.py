@@ -1,19 +1,20 @@
 """Working room in the cache, and the way from a stream of rows to a saved space."""
 
+import gc
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from wordmap.core.analyses.registry import Result
 from wordmap.core.errors import explained
-from wordmap.core.files import HOME_ADVICE, cache_folder, locked
+from wordmap.core.files import HOME_ADVICE, cache_folder, locked, make_private_folder
+from wordmap.core.formats.write import save
 from wordmap.core.progress import Progress
 from wordmap.core.report.blocks import Block, facts, notes
 from wordmap.core.space.provenance import UNKNOWN, Provenance
 from wordmap.core.space.reading import Reading
-from wordmap.core.space.space import Space
 from wordmap.core.space.store import build_store
 
 
@@ -37,13 +38,22 @@ def scratch_folder() -> Iterator[Path]:
     with explained(f"work in {folder.parent}", HOME_ADVICE):
         try:
             with locked(folder.with_suffix(""), lambda: None):
-                folder.mkdir()
+                make_private_folder(folder)
                 yield folder
         finally:
             shutil.rmtree(folder, ignore_errors=True)
+            if folder.exists():
+                # A cycle of references may still hold a file open.
+                gc.collect()
+                shutil.rmtree(folder, ignore_errors=True)
             folder.with_suffix(".lock").unlink(missing_ok=True)
 
 
-def staged(reading: Reading, folder: Path, name: str, progress: Progress) -> Space:
-    """Rows go through a store on their way to a file, so they are checked, and never held whole."""
-    return build_store(folder / os.urandom(4).hex(), name, "", reading, progress)
+def save_made(readings: Sequence[Reading], out: Path, overwrite: bool, folder: Path, progress: Progress) -> Made:
+    """A space, and perhaps its output table. Rows go through a store, so they are checked, and never held whole.
+
+    The stores are unmapped when this returns; before that, Windows could not remove them.
+    """
+    space, *outputs = (build_store(folder / str(n), out.name, "", each, progress) for n, each in enumerate(readings))
+    remarks = space.notes + save(space, out, overwrite, progress, *outputs)
+    return Made(str(out), len(space), space.dimensions, space.provenance, tuple(remarks))

@@ -10,7 +10,8 @@ from msgspec import structs
 
 from wordmap.core.errors import WordmapError, needs
 from wordmap.core.files import user_path
-from wordmap.core.formats.write import check_target, output_table_path, save
+from wordmap.core.formats.recipe import output_table_path
+from wordmap.core.formats.write import check_target
 from wordmap.core.jobs import CORES
 from wordmap.core.progress import Progress
 from wordmap.core.space.provenance import Provenance
@@ -18,7 +19,7 @@ from wordmap.core.space.reading import Reading, chunked
 from wordmap.core.wording import counted
 
 from .corpus import Corpus, prepare, texts
-from .scratch import Made, scratch_folder, staged
+from .scratch import Made, save_made, scratch_folder
 from .settings import Training
 
 _SMALL_CORPUS = 100_000
@@ -39,11 +40,7 @@ def train(source: str, out: Path, settings: Training, overwrite: bool, progress:
     name = "standard input" if source == "-" else user_path(source).name
     with scratch_folder() as folder:
         readings = tables(texts(source, settings.encoding, progress), name, settings, folder, progress)
-        inputs, *outputs = (staged(reading, folder, out.name, progress) for reading in readings)
-        remarks = inputs.notes + save(inputs, out, overwrite, progress, *outputs)
-        if output_file:
-            remarks.append(f"The output table is in {output_file.name}; open {out.name}#table=output or #table=sum.")
-        return Made(str(out), len(inputs), inputs.dimensions, inputs.provenance, tuple(remarks))
+        return save_made(readings, out, overwrite, folder, progress)
 
 
 def tables(blocks: Iterable[str], name: str, settings: Training, folder: Path, progress: Progress) -> list[Reading]:

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from wordmap import __version__
-from wordmap.core.saving import refuse_existing, write_document
+from wordmap.core.saving import check_replaceable, write_document
 from wordmap.core.session.entry import Entry, Remarks
 from wordmap.core.space.provenance import UNKNOWN
 from wordmap.core.space.space import SpaceRef
@@ -18,6 +18,7 @@ from wordmap.core.space.space import SpaceRef
 from .blocks import Block, Grid, Plot, Table
 from .data import safe_json
 from .markdown import block_parts, escaped, fenced, grid
+from .outputs import output_format
 
 FORMAT, VERSION = "wordmap-report", 1
 NUMBER_COLUMN = "#"
@@ -60,6 +61,7 @@ def export(entries: Sequence[Entry], path: Path, overwrite: bool = False) -> lis
     """Write the report, with an SVG file beside it for each plot and heatmap. Gives all the files."""
     from .svg import to_svg
 
+    output_format(path, "markdown")
     drawn = {
         (number, place): block
         for number, entry in enumerate(entries, 1)
@@ -68,10 +70,9 @@ def export(entries: Sequence[Entry], path: Path, overwrite: bool = False) -> lis
     }
     pictures = {key: f"{path.stem}-{count}.svg" for count, key in enumerate(drawn, 1)}
     files = {path: render(entries, pictures)} | {path.with_name(pictures[key]): to_svg(drawn[key]) for key in drawn}
-    for target in files:
-        refuse_existing(target, overwrite)
+    check_replaceable(files, overwrite)
     for target, text in files.items():
-        write_document(target, text, overwrite)
+        write_document(target, text, overwrite, like=path)
     return list(files)
 
 

@@ -8,11 +8,31 @@ from wordmap.core.errors import WordmapError
 from .blocks import Grid, Plot
 from .data import csv_lines, safe_json
 
-_BY_SUFFIX = {".md": "markdown", ".json": "json", ".jsonl": "json", ".csv": "csv", ".svg": "svg"}
+_BY_SUFFIX = {
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".json": "json",
+    ".jsonl": "json",
+    ".ndjson": "json",
+    ".csv": "csv",
+    ".svg": "svg",
+}
+_ANY_TEXT = ("", ".txt", ".text", ".log", ".out", ".dat", ".tmp")
 
 
-def format_of(path: Path) -> str | None:
-    return _BY_SUFFIX.get(path.suffix.lower())
+def output_format(path: Path, asked: str | None = None) -> str | None:
+    """The format that was asked for, or that the suffix names. A file never gets a suffix that promises another."""
+    # The .1 of run.1 is no suffix.
+    suffix = path.suffix.lower() if path.suffix[1:2].isalpha() else ""
+    if suffix in _ANY_TEXT:
+        return asked
+    if suffix not in _BY_SUFFIX:
+        choices = ".md, .csv, .json, .txt, or .svg for a picture"
+        own = next((each for each, form in _BY_SUFFIX.items() if form == asked), ".txt")
+        raise WordmapError(f"wordmap cannot write a {suffix} file; end the name in {own if asked else choices}.")
+    if asked not in (None, _BY_SUFFIX[suffix]):
+        raise WordmapError(f"{path.name} is named as {_BY_SUFFIX[suffix]}, but would hold {asked}; change its suffix.")
+    return _BY_SUFFIX[suffix]
 
 
 def as_text(result: Result, form: str) -> str:

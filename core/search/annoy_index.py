@@ -9,12 +9,13 @@ from msgspec import Struct
 
 from wordmap.core.arrays import Floats, Ints, unit
 from wordmap.core.errors import WordmapError, needs
-from wordmap.core.files import cache_folder
+from wordmap.core.files import ascii_path, cache_folder
 from wordmap.core.space.space import Space
 from wordmap.core.space.store import spot_check
 
 VERSION = 1
 FILE, MANIFEST = "index.ann", "manifest.json"
+FILES = (MANIFEST, FILE, "name", "log")
 POOR_RECALL = 0.3
 TOP = 10
 
@@ -44,7 +45,7 @@ class Index:
             from annoy import AnnoyIndex
 
         self._annoy: Any = AnnoyIndex(space.dimensions, "angular")
-        self._annoy.load(str(path))
+        self._annoy.load(ascii_path(path))
         self._space, self.search_k, self.recall = space, search_k, recall
 
     def close(self) -> None:

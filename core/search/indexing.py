@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from wordmap.core.analyses.registry import Result
 from wordmap.core.errors import QueryError, WordmapError, explained, needs
-from wordmap.core.files import HOME_ADVICE, locked
+from wordmap.core.files import HOME_ADVICE, ascii_path, locked, make_private_folder, remove_own_files
 from wordmap.core.jobs import CORES
 from wordmap.core.progress import Progress
 from wordmap.core.query.protocol import Protocol
@@ -24,7 +24,7 @@ from wordmap.core.space.space import Space
 from wordmap.core.space.store import spot_check
 from wordmap.core.wording import byte_size
 
-from .annoy_index import FILE, MANIFEST, POOR_RECALL, TOP, VERSION, Index, Manifest, Trial, index_folder
+from .annoy_index import FILE, FILES, MANIFEST, POOR_RECALL, TOP, VERSION, Index, Manifest, Trial, index_folder
 from .preview import BIG_VOCABULARY
 from .ranking import Ask, rank
 
@@ -80,8 +80,8 @@ def build_index(space: Space, progress: Progress, trees: int = TREES) -> Indexed
         explained("write the index", HOME_ADVICE),
         locked(folder, lambda: progress.update("Waiting for another build")),
     ):
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir()
+        remove_own_files(draft, FILES)
+        make_private_folder(draft)
         try:
             if shutil.disk_usage(draft).free < expected.size:
                 raise WordmapError(f"The index needs about {byte_size(expected.size)} of disk; {HOME_ADVICE}.")
@@ -89,10 +89,12 @@ def build_index(space: Space, progress: Progress, trees: int = TREES) -> Indexed
             manifest = _tune(space, draft / FILE, trees, progress)
             (draft / "name").write_text(space.name, encoding="utf-8")
             (draft / MANIFEST).write_bytes(msgspec.json.encode(manifest))
-            shutil.rmtree(folder, ignore_errors=True)
-            draft.rename(folder)
+            make_private_folder(folder)
+            for name in (FILE, "name", MANIFEST):
+                (draft / name).chmod(0o600)
+                (draft / name).replace(folder / name)
         finally:
-            shutil.rmtree(draft, ignore_errors=True)
+            remove_own_files(draft, FILES)
     size = (folder / FILE).stat().st_size
     return Indexed(space.name, size, trees, manifest.search_k, manifest.recall, len(space) >= BIG_VOCABULARY)
 
@@ -102,7 +104,9 @@ def _run_child(space: Space, path: Path, trees: int, expected: Cost, progress: P
     started, log = time.monotonic(), path.with_name("log")
     with (
         log.open("wb") as errors,
-        subprocess.Popen([*command, path, str(trees)], stdin=subprocess.PIPE, stdout=errors, stderr=errors) as child,
+        subprocess.Popen(
+            [*command, ascii_path(path), str(trees)], stdin=subprocess.PIPE, stdout=errors, stderr=errors
+        ) as child,
     ):
         try:
             while child.poll() is None:

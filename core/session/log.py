@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from wordmap.core.errors import WordmapError, explained
 from wordmap.core.files import HOME_ADVICE, data_folder, user_path
+from wordmap.core.inputs import note_inputs
 from wordmap.core.saving import replacing
 from wordmap.core.wording import counted
 
@@ -86,7 +87,7 @@ class Session:
                     file.write(encode(changes))
             else:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
-                with replacing(self.path, overwrite=True) as draft:
+                with replacing(self.path, overwrite=True, private=True) as draft:
                     draft.write_bytes(encode([_Header(FORMAT, VERSION), *(_Change(*item) for item in self.items())]))
         self._is_on_disk = True
 
@@ -107,6 +108,7 @@ class Saved(Struct):
 def read_session(path: Path) -> Saved:
     entries: dict[int, Entry] = {}
     damaged = 0
+    note_inputs(path)
     with explained(f"read {path}", "check the path"), path.open("rb") as file:
         try:
             header = msgspec.json.decode(file.readline(1000).removeprefix(b"\xef\xbb\xbf"), type=_Header)

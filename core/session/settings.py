@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 
 from wordmap.core.errors import WordmapError
 from wordmap.core.files import data_folder
-from wordmap.core.saving import write_document
+from wordmap.core.saving import replacing
 
 _MOST_REMEMBERED = 200
 
@@ -30,8 +30,8 @@ def load_settings() -> Settings:
 def change_settings(**changes: Any) -> None:
     with suppress(OSError, WordmapError, UnicodeError):
         data_folder("").mkdir(parents=True, exist_ok=True)
-        text = msgspec.json.encode(structs.replace(load_settings(), **changes)).decode()
-        write_document(data_folder("settings.json"), text, overwrite=True)
+        with replacing(data_folder("settings.json"), overwrite=True, private=True) as draft:
+            draft.write_bytes(msgspec.json.encode(structs.replace(load_settings(), **changes)))
 
 
 def remember(name: str, *values: str) -> None:

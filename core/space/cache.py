@@ -1,6 +1,11 @@
-"""Lists and clears what wordmap can make or fetch again. Sessions are never touched."""
+"""Lists and clears what wordmap can make or fetch again. Sessions are never touched, nor anything of the user's."""
 
+import os
+import re
 import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,11 +14,22 @@ from wordmap.core.analyses.registry import Result
 from wordmap.core.errors import WordmapError, explained
 from wordmap.core.files import cache_folder, locked
 from wordmap.core.report.blocks import Block, Text, table
+from wordmap.core.search import annoy_index
 from wordmap.core.wording import byte_size, quoted
 
-from .store import read_manifest, stamp
+from . import store
+from .downloads import is_download, side_file
 
 KINDS = {"stores": "store", "downloads": "download", "indexes": "index", "embeddings": "embeddings"}
+# WORDMAP_HOME may be any folder. So an item is known by its name and by its files, and only those are removed.
+_FOLDER_NAMES = {"store": store.FOLDER_NAME, "index": "[0-9a-f]{32}", "embeddings": "[0-9a-f]{16}"}
+_OWN_FILES = {
+    "store": store.FILES,
+    "index": annoy_index.FILES,
+    "embeddings": ("answers.sqlite", "answers.sqlite-journal", "name"),
+}
+_COMMON_NAMES = {store.MANIFEST, "name", "log"}
+_WORK_FOLDER = re.compile(r"work-[0-9a-f]{8}\.part")
 
 
 class Cached(Struct, frozen=True):
@@ -22,6 +38,8 @@ class Cached(Struct, frozen=True):
     size: int
     state: str
     path: str
+    source: str = ""
+    """What a store was read from, which tells two of one name apart."""
 
 
 class Cache(Result, frozen=True):
@@ -30,48 +48,100 @@ class Cache(Result, frozen=True):
     def blocks(self) -> list[Block]:
         if not self.items:
             return [Text("The cache is empty.")]
-        rows = [(item.kind, item.name, byte_size(item.size), item.state) for item in self.items]
+        rows = [(item.kind, item.name, byte_size(item.size), item.state, _folder_of(item)) for item in self.items]
         total = f"{byte_size(sum(item.size for item in self.items))} in {cache_folder('')}"
-        return [table("", ["kind", "name", "size", "state"], rows), Text(total, "note")]
+        return [table("", ["kind", "name", "size", "state", "from"], rows), Text(total, "note")]
+
+
+def _folder_of(item: Cached) -> str:
+    return os.path.dirname(item.source.partition("#")[0]) if os.path.isabs(item.source) else ""
 
 
 def contents() -> Cache:
     with explained("list the cache", "check its permissions"):
-        paths = [(kind, path) for folder, kind in KINDS.items() for path in sorted(cache_folder(folder).glob("*"))]
-        return Cache(
-            tuple(_describe(*each) for each in paths if each[1].suffix not in (".lock", ".address", ".version"))
+        return Cache(tuple(item for folder, kind in KINDS.items() for item in _items(kind, cache_folder(folder))))
+
+
+def _items(kind: str, folder: Path) -> Iterator[Cached]:
+    for path in sorted(folder.glob("*")):
+        if path.is_symlink():
+            continue
+        if kind == "download":
+            yield from _download(path)
+        elif kind == "store" and _WORK_FOLDER.fullmatch(path.name) and path.is_dir():
+            yield Cached(kind, path.stem, _size(list(path.rglob("*"))), "unfinished", str(path))
+        elif _is_own_folder(kind, path):
+            yield _described(kind, path)
+
+
+def _download(path: Path) -> Iterator[Cached]:
+    unfinished = path.name.removeprefix(".").removesuffix(".part")
+    if is_download(path.name):
+        yield Cached("download", path.name, _size([path]), "ready", str(path))
+    elif path == side_file(unfinished, "part") and side_file(unfinished, "version").exists():
+        yield Cached("download", unfinished, _size([path]), "unfinished", str(path))
+
+
+def _is_own_folder(kind: str, path: Path) -> bool:
+    if not (re.fullmatch(_FOLDER_NAMES[kind], path.name.removesuffix(".part")) and path.is_dir()):
+        return False
+    telling = set(_OWN_FILES[kind]) - _COMMON_NAMES
+    return path.suffix == ".part" or any((path / name).is_file() for name in telling)
+
+
+def _size(paths: list[Path]) -> int:
+    return sum(known[0] for path in paths if path.is_file() and (known := store.stamp(path)))
+
+
+def _described(kind: str, path: Path) -> Cached:
+    size = _size([path / name for name in _OWN_FILES[kind]])
+    if path.suffix == ".part":
+        return Cached(kind, path.stem, size, "unfinished", str(path))
+    if kind != "store":
+        label = path / "name"
+        return Cached(
+            kind, label.read_text("utf-8", "replace") if label.is_file() else path.name, size, "ready", str(path)
         )
-
-
-def _describe(kind: str, path: Path) -> Cached:
-    files = list(path.iterdir()) if path.is_dir() else [path]
-    size = sum(known[0] for file in files if (known := stamp(file)))
-    name, state = path.name.lstrip(".").removesuffix(".part"), "unfinished" if path.suffix == ".part" else "ready"
-    if kind == "store" and state == "ready":
-        manifest = read_manifest(path)
-        is_current = manifest and not manifest.is_stale()
-        name, state = manifest.ref.name if manifest else name, "ready" if is_current else "stale"
-    elif (path / "name").is_file():
-        name = (path / "name").read_text(encoding="utf-8")
-    return Cached(kind, name, size, state, str(path))
+    if manifest := store.read_manifest(path):
+        state = "stale" if manifest.is_stale() else "ready"
+        return Cached(kind, manifest.ref.name, size, state, str(path), manifest.ref.source)
+    return Cached(kind, path.name, size, "stale", str(path))
 
 
 def clear(names: tuple[str, ...] = ()) -> Cache:
-    """Remove the items of these names or kinds (stores, downloads, …), or everything. Gives what was removed."""
+    """Remove the items of these names, sources or kinds (stores, downloads, …), or all. Gives what was removed."""
     items = contents().items
-    for name in names:
-        if name not in KINDS and name not in {item.name for item in items}:
-            raise WordmapError(f"Nothing in the cache is called {quoted(name)}; run wordmap cache to list it.")
     # An endpoint's answers were paid for, so they go only when they are named.
-    kinds = {KINDS[name] for name in names or KINDS.keys() - {"embeddings"} if name in KINDS}
-    chosen = tuple(item for item in items if item.name in names or item.kind in kinds)
+    chosen = [] if names else [item for item in items if item.kind != "embeddings"]
+    for name in names:
+        named = [item for item in items if name == item.name or KINDS.get(name) == item.kind]
+        named = named or [item for item in items if item.source == os.path.realpath(name)]
+        if not named and name not in KINDS:
+            raise WordmapError(f"Nothing in the cache is called {quoted(name)}; run wordmap cache to list it.")
+        chosen += [item for item in named if item not in chosen]
     for item in chosen:
-        path = Path(item.path)
-        guard = path.with_name(f".{item.name}.download") if item.kind == "download" else path.with_suffix("")
-        with explained(f"remove {path}", "close any wordmap that uses it"), locked(guard, lambda: _busy(path)):  # noqa: B023
-            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
-    return Cache(chosen)
+        with explained(f"remove {item.path}", "close any wordmap that uses it"):
+            _remove(item, Path(item.path))
+    return Cache(tuple(chosen))
 
 
-def _busy(path: Path) -> None:
-    raise WordmapError(f"Another wordmap is writing {path.name}; clear the cache when it has finished.")
+def _remove(item: Cached, path: Path) -> None:
+    busy = partial(_refuse_busy, item.name)
+    if item.kind == "download":
+        with locked(side_file(item.name, "download"), busy):
+            path.unlink(missing_ok=True)
+            side_file(item.name, "address" if item.state == "ready" else "version").unlink(missing_ok=True)
+    elif _WORK_FOLDER.fullmatch(path.name):
+        with locked(path.with_suffix(""), busy):
+            shutil.rmtree(path)
+    else:
+        # All builds of one source share a lock.
+        with locked(path.with_name(path.stem.partition("-")[0]), busy):
+            for name in _OWN_FILES[item.kind]:
+                (path / name).unlink(missing_ok=True)
+            with suppress(OSError):
+                path.rmdir()
+
+
+def _refuse_busy(name: str) -> None:
+    raise WordmapError(f"Another wordmap is writing {name}; clear the cache when it has finished.")

@@ -1,18 +1,15 @@
-"""Published vectors that `wordmap fetch` knows, and where downloads lie."""
+"""Published vectors that `wordmap fetch` knows."""
 
-import os
 import re
-from pathlib import Path
 
 from msgspec import Struct
-
-from wordmap.core.files import cache_folder, user_path
 
 from .provenance import Provenance
 
 FASTTEXT_NAME = "fasttext-cc-"
 _GENSIM_DATA = "https://github.com/RaRe-Technologies/gensim-data/releases/download"
 _STANFORD = "https://huggingface.co/stanfordnlp/glove/resolve/1db2080b2d94def6e5b0386a523102f9d8849e9d"
+_STANFORD_2024 = "https://nlp.stanford.edu/data/wordvecs"
 _FASTTEXT = "https://dl.fbaipublicfiles.com/fasttext/vectors-crawl"
 
 
@@ -24,6 +21,12 @@ class Entry(Struct, frozen=True):
     """md5:… or sha256:…"""
     shape: str = ""
     provenance: Provenance = Provenance()
+    rough_size: int | None = None
+    """Where the publisher gives no exact one."""
+
+    @property
+    def stated_size(self) -> int | None:
+        return self.size or self.rough_size
 
 
 def _glove(corpus: str) -> Provenance:
@@ -32,7 +35,8 @@ def _glove(corpus: str) -> Provenance:
 
 
 _WIKI, _TWITTER = _glove("Wikipedia 2014 and Gigaword 5, uncased"), _glove("tweets, uncased")
-_NUMBERBATCH = Provenance(origin="ConceptNet Numberbatch 17.06", licence="see its LICENSE.txt", order="arbitrary")
+_WIKI_2024 = _glove("Wikipedia 2024 and Gigaword 5, uncased")
+_NUMBERBATCH = Provenance(origin="ConceptNet Numberbatch 17.06", licence="CC BY-SA 4.0", order="arbitrary")
 _WIKI_NEWS = Provenance(origin="fastText", licence="CC BY-SA 3.0", corpus="Wikipedia and news", order="frequency")
 _NEWS = Provenance(origin="word2vec", licence="none stated", corpus="Google News, cased")
 _RUSSIAN = Provenance(origin="word2vec", licence="CC BY 4.0", corpus="the Russian National Corpus")
@@ -83,12 +87,25 @@ _FROM_STANFORD = [
         _TWITTER,
     ),
 ]
+# Name, dimensions, megabytes. No checksums are published.
+_FROM_STANFORD_2024 = [
+    ("glove.2024.wikigiga.50d", 50, 290, _WIKI_2024),
+    ("glove.2024.wikigiga.100d", 100, 560, _WIKI_2024),
+    ("glove.2024.wikigiga.200d", 200, 1100, _WIKI_2024),
+    ("glove.2024.wikigiga.300d", 300, 1600, _WIKI_2024),
+    ("glove.2024.dolma.300d", 300, 1600, _glove("Dolma, uncased")),
+]
 CATALOGUE = [
     Entry(name, f"{_GENSIM_DATA}/{name}/{name}.gz", size, f"md5:{digest}", f"{words:,} × {dimensions}", provenance)
     for name, words, dimensions, size, digest, provenance in _FROM_GENSIM
-] + [
+]
+CATALOGUE += [
     Entry(name, f"{_STANFORD}/{name}.zip", size, f"sha256:{digest}", shape, provenance)
     for name, shape, size, digest, provenance in _FROM_STANFORD
+]
+CATALOGUE += [
+    Entry(name, f"{_STANFORD_2024}/{name}.zip", None, None, f"1.2M × {dimensions}", provenance, megabytes * 10**6)
+    for name, dimensions, megabytes, provenance in _FROM_STANFORD_2024
 ]
 
 
@@ -102,18 +119,3 @@ def entry_named(name: str) -> Entry | None:
     if found := re.fullmatch(FASTTEXT_NAME + "([a-z]{2,3})", name):
         return fasttext_entry(found[1])
     return next((entry for entry in CATALOGUE if entry.name == name), None)
-
-
-def download_path(name: str) -> Path:
-    return cache_folder("downloads") / name
-
-
-def downloaded(name: str) -> Path | None:
-    """The finished download of this name: ours, or the one that gensim's downloader left."""
-    if not re.fullmatch(r"\w[\w.-]{0,200}", name):
-        return None
-    if download_path(name).is_file():
-        return download_path(name)
-    entry = entry_named(name)
-    theirs = user_path(os.environ.get("GENSIM_DATA_DIR", "~/gensim-data")) / name / f"{name}.gz"
-    return theirs if entry and os.path.isfile(theirs) and theirs.stat().st_size == entry.size else None

@@ -41,10 +41,14 @@ def derived(space: Space, step: str, read: Callable[[], Reading], progress: Prog
     name, _, argument = step.partition("=")
     public = f"{name}={Path(argument).name}" if argument else name
     parent = space.ref
-    identity = f"{parent.fingerprint}#{public}{key}{parent.provenance}{space.dimension_names}"
-    child = stored(identity, f"{parent.name}#{public}", parent.source and f"{parent.source}#{step}", read, progress)
+    source = parent.source and f"{parent.source}#{step}"
+    child = stored(source, f"{parent.name}#{public}", read, progress, basis=_basis(space) + key)
     ref = structs.replace(child.ref, steps=(*parent.steps, public), parent=parent.parent or parent.fingerprint)
     return structs.replace(child, ref=ref)
+
+
+def _basis(space: Space) -> str:
+    return f"{space.ref.fingerprint}{space.provenance}{space.dimension_names}{space.notes}"
 
 
 def transformed(space: Space, change: Callable[[Floats, slice], Floats], recipe: str, progress: Progress) -> Reading:
@@ -61,6 +65,7 @@ def transformed(space: Space, change: Callable[[Floats, slice], Floats], recipe:
         provenance=structs.replace(space.provenance, recipe=(*space.provenance.recipe, recipe)),
         notes=[note for note in space.notes if "of zeros" not in note],
         dimension_names=space.dimension_names,
+        files=list(space.files),
     )
 
 
@@ -97,7 +102,8 @@ def summed(inputs: Space, outputs: Space, progress: Progress) -> Space:
     def read() -> Reading:
         reading = transformed(inputs, lambda rows, span: rows + outputs.rows[span], "Added the two tables.", progress)
         reading.provenance = structs.replace(reading.provenance, table="the sum of input and output")
+        reading.files += outputs.files
         return reading
 
     name, source = f"{inputs.name}#table=sum", f"{inputs.ref.source}#table=sum"
-    return stored(f"{inputs.ref.fingerprint}+{outputs.ref.fingerprint}", name, source, read, progress)
+    return stored(source, name, read, progress, basis=_basis(inputs) + _basis(outputs))

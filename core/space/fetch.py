@@ -1,14 +1,13 @@
-"""Downloads, with progress, resume and checksum."""
+"""Fetches a name of the catalogue or an address into the cache, and checks it."""
 
 import hashlib
+import os
 import re
-import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-import requests
-import urllib3
 from msgspec import Struct, structs
 
 from wordmap.core.analyses.registry import Result
@@ -18,11 +17,10 @@ from wordmap.core.progress import SILENT, Progress
 from wordmap.core.report.blocks import Block, table
 from wordmap.core.wording import byte_size, quoted
 
-from .catalogue import CATALOGUE, Entry, download_path, downloaded, entry_named, fasttext_entry
+from .catalogue import CATALOGUE, Entry, entry_named, fasttext_entry
+from .downloads import download_path, downloaded, is_download, side_file, write_receipt
 from .memory import BUILT_IN
-
-_ATTEMPTS = 4
-_BLOCK = 1 << 16
+from .transfer import download
 
 
 class Offer(Struct, frozen=True):
@@ -59,7 +57,14 @@ class Catalogue(Result, frozen=True):
 def listing() -> Catalogue:
     return Catalogue(
         tuple(
-            Offer(e.name, e.shape, e.size, e.provenance.licence, e.provenance.corpus, downloaded(e.name) is not None)
+            Offer(
+                e.name,
+                e.shape,
+                e.stated_size,
+                e.provenance.licence,
+                e.provenance.corpus,
+                downloaded(e.name) is not None,
+            )
             for e in (*CATALOGUE, fasttext_entry("LANG"))
         )
     )
@@ -67,47 +72,61 @@ def listing() -> Catalogue:
 
 def fetch(name_or_url: str, checksum: str | None = None, progress: Progress = SILENT) -> str:
     """Download unless that has been done. Gives the name that opens the file."""
-    entry = entry_named(name_or_url) or _entry_for(name_or_url)
-    checksum = _normal(checksum) if checksum else entry.checksum
-    target = download_path(entry.name)
-    with (
-        explained(f"keep the download in {target.parent}", HOME_ADVICE),
-        locked(_beside(target, "download"), lambda: progress.update(f"Waiting for another download of {entry.name}")),
-    ):
-        if (done := downloaded(entry.name)) and _matches(done, checksum, progress):
-            return entry.name
-        part = _beside(target, "part")
-        _download(entry, part, progress)
-        try:
-            _verify(entry, part, checksum, progress)
-            part.replace(target)
-        except WordmapError:
-            part.unlink()
-            raise
-        _beside(target, "version").unlink(missing_ok=True)
-    return entry.name
+    listed = entry_named(name_or_url)
+    entry = listed or _entry_for(name_or_url)
+    entry = structs.replace(entry, checksum=_normal(checksum) if checksum else entry.checksum)
+    # Only a digest is kept, since an address can hold a key.
+    address = hashlib.sha256(entry.url.encode(errors="replace")).hexdigest()
+    names = [entry.name] if listed else _names_for(entry.name, address)
+    with explained(f"keep the download in {download_path('')}", HOME_ADVICE):
+        for name in names:
+            with locked(
+                side_file(name, "download"), partial(progress.update, f"Waiting for another download of {name}")
+            ):
+                if _fetch_as(structs.replace(entry, name=name), address, progress):
+                    return name
+    raise WordmapError(f"{download_path(names[-1])} is in the way, and wordmap did not make it; move it.")
 
 
-def _beside(target: Path, suffix: str) -> Path:
-    """Hidden, so that it is never taken for a finished download."""
-    return target.with_name(f".{target.name.lstrip('.').removesuffix('.part')}.{suffix}")
+def _fetch_as(entry: Entry, address: str, progress: Progress) -> bool:
+    """False if another file has this name."""
+    target, part = download_path(entry.name), side_file(entry.name, "part")
+    # A name of the catalogue stays ours even if its address changes.
+    if os.path.lexists(target) and not is_download(entry.name, None if entry_named(entry.name) else address):
+        return False
+    if (done := downloaded(entry.name)) and _matches(done, entry.checksum, progress):
+        return True
+    download(entry, address, part, progress)
+    try:
+        _verify(entry, part, progress)
+    except WordmapError:
+        part.unlink()
+        raise
+    part.replace(target)
+    write_receipt(entry.name, address)
+    side_file(entry.name, "version").unlink(missing_ok=True)
+    return True
 
 
 def _entry_for(url: str) -> Entry:
-    if not re.match(r"https?://[^/\s\[\]]|https?://\[[0-9a-f:]+\]", url):
+    try:
+        parts = urlsplit(url)
+        is_address = parts.scheme in ("http", "https") and bool(parts.hostname)
+    except ValueError:
+        is_address = False
+    if not is_address:
         raise WordmapError(
             f"{quoted(url)} is neither in the catalogue nor a web address; run wordmap fetch to list it."
         )
-    name = re.sub(r"[^\w.-]", "_", unquote(urlsplit(url).path).rpartition("/")[2])[-100:].lstrip(".-") or "download"
-    # Two addresses may end alike. Only a digest is kept, since an address can hold a key.
-    digest = hashlib.sha256(url.encode(errors="replace")).hexdigest()
-    owner = _beside(download_path(name), "address")
-    with explained(f"keep the download in {owner.parent}", HOME_ADVICE):
-        if entry_named(name) or name in BUILT_IN or (owner.exists() and owner.read_text() != digest):
-            return Entry(f"{digest[:6]}-{name}", url)
-        owner.parent.mkdir(parents=True, exist_ok=True)
-        owner.write_text(digest)
-    return Entry(name, url)
+    name = re.sub(r"[^\w.-]", "_", unquote(parts.path).rpartition("/")[2])[-100:].lstrip(".-")
+    return Entry(name or "download", url)
+
+
+def _names_for(ending: str, address: str) -> list[str]:
+    """An address is named by its ending, unless that is taken: two addresses may end alike."""
+    distinct = f"{address[:6]}-{ending}"
+    is_taken = entry_named(ending) or ending in BUILT_IN or is_download(distinct, address)
+    return [distinct] if is_taken else [ending, distinct]
 
 
 def _normal(checksum: str) -> str:
@@ -129,58 +148,10 @@ def _matches(path: Path, checksum: str | None, progress: Progress) -> bool:
     return digest.hexdigest() == wanted
 
 
-def _verify(entry: Entry, part: Path, checksum: str | None, progress: Progress) -> None:
+def _verify(entry: Entry, part: Path, progress: Progress) -> None:
     from wordmap.core.formats.sniff import sniff
 
     with part.open("rb") as file:
         sniff(file.read(4096), f"What was sent for {entry.name}")
-    if not _matches(part, checksum, progress):
+    if not _matches(part, entry.checksum, progress):
         raise WordmapError(f"The download of {entry.name} fails its checksum and was removed; fetch it again.")
-
-
-def _download(entry: Entry, part: Path, progress: Progress) -> None:
-    """Attempts that bring new bytes are free; after a few that bring none, give up and keep what there is."""
-    failures = furthest = 0
-    while True:
-        try:
-            return _continue(entry, part, progress)
-        except requests.HTTPError as error:
-            status = error.response.status_code if error.response is not None else 0
-            cause = f"the server answered {status}"
-            if status < 500 and status != 429:
-                raise WordmapError(f"Cannot download {entry.name}: {cause}; check the address.") from None
-        except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
-            cause = f"the connection failed: {type(error).__name__}"
-        size = part.stat().st_size if part.exists() else 0
-        failures, furthest = (0, size) if size > furthest else (failures + 1, furthest)
-        if failures >= _ATTEMPTS:
-            raise WordmapError(f"Cannot download {entry.name} ({cause}); check the network and fetch again to resume.")
-        progress.update(f"Trying {entry.name} again")
-        time.sleep(0.2 * failures)
-
-
-def _continue(entry: Entry, part: Path, progress: Progress) -> None:
-    version = _beside(part, "version")
-    known = version.read_text() if version.exists() else ""
-    # With neither a validator nor a checksum, nothing would show that the two halves are of different files.
-    start = part.stat().st_size if part.exists() and (known or entry.checksum) else 0
-    headers = {"Accept-Encoding": "identity"}
-    if start:
-        headers |= {"Range": f"bytes={start}-"} | ({"If-Range": known} if known else {})
-    with requests.get(entry.url, headers=headers, stream=True, timeout=30) as response:
-        is_rest = response.headers.get("Content-Range", "").startswith(f"bytes {start}-")
-        if start and (response.status_code == 416 or (response.status_code == 206 and not is_rest)):
-            part.unlink()
-            return _continue(entry, part, progress)
-        response.raise_for_status()
-        start = start if response.status_code == 206 else 0
-        sent = response.headers.get("Content-Length", "")
-        total = start + int(sent) if sent.isdecimal() else entry.size or 0
-        label = f"Downloading {entry.name}" + (f" ({byte_size(total)})" if total else "")
-        with part.open("ab" if start else "wb") as file:
-            version.write_text(response.headers.get("ETag") or response.headers.get("Last-Modified") or "")
-            # As sent: a server that calls a .gz file "gzip-encoded" must not change its checksum.
-            while block := response.raw.read1(_BLOCK, decode_content=False):
-                file.write(block)
-                progress.update(label, file.tell(), total)
-    return None

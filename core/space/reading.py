@@ -36,6 +36,8 @@ class Reading(Struct, kw_only=True):
     subwords: Subwords | None = None
     files: list[Path] = field(default_factory=list)
     """The files whose change makes a store of this stale."""
+    searches: list[tuple[Path, str]] = field(default_factory=list)
+    """Folders, each with a pattern: a file of such a name that appears or goes makes it stale too."""
     uses_all_cores: bool = False
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from wordmap.core.errors import WordmapError
-from wordmap.core.files import user_path
+from wordmap.core.files import real_path, user_path
 from wordmap.core.formats.options import Options
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.wording import visible
@@ -35,11 +35,14 @@ class Source(Struct, frozen=True):
     def parse(cls, text: str, **options: str | None) -> "Source":
         given = {name: value for name, value in options.items() if value is not None}
         steps: list[str] = []
-        while not os.path.exists(text) and (part := _PART.fullmatch(text)):
+        while not _exists(text) and (part := _PART.fullmatch(text)):
             text, name, value = part.groups()
             if name in _OPTIONS:
                 given.setdefault(_OPTIONS[name], value or "")
             else:
+                # A session must find the probe again from any folder.
+                is_file = name == "debias" and value and os.path.isfile(user_path(value))
+                value = str(user_path(value)) if is_file else value
                 steps.insert(0, name.replace("center", "centre") + (f"={value}" if value else ""))
         if given.get("labels"):
             given["labels"] = str(user_path(given["labels"]))
@@ -78,21 +81,28 @@ class Source(Struct, frozen=True):
             path, name, location = _locate(location)
             read = partial(_read_file, path, location, options, progress)
         source = location + self._suffix(public=False)
-        return stored(source, visible(name + self._suffix(public=True)), source, read, progress)
+        return stored(source, visible(name + self._suffix(public=True)), read, progress)
 
 
 def open_source(text: str | os.PathLike[str], progress: Progress = SILENT, **options: str | None) -> Space:
-    return Source.parse(os.fspath(text), **options).open(progress)
+    """A Path that exists is that file, even if it is named like a built-in space."""
+    is_file = not isinstance(text, str) and os.path.exists(text)
+    return Source.parse(str(user_path(text)) if is_file else os.fspath(text), **options).open(progress)
+
+
+def _exists(location: str) -> bool:
+    return os.path.exists(location) or ("\0" not in location and os.path.exists(os.path.expanduser(location)))
 
 
 def _locate(location: str) -> tuple[Path, str, str]:
     """The file, the name to show, and a location that finds it from any folder."""
     if not location or "\0" in location:
         raise WordmapError("The source is empty or not a name; give a file, a folder, sample or toy.")
-    path = Path(os.path.normpath(user_path(location)))
-    if os.path.exists(path):
+    if os.path.exists(user_path(location)):
+        path = real_path(user_path(location))
         return path, path.name, str(path)
-    from .catalogue import downloaded, entry_named
+    from .catalogue import entry_named
+    from .downloads import downloaded
 
     if fetched := downloaded(location):
         return fetched, location, location
@@ -118,5 +128,7 @@ def _read_hub(name: str, options: Options, progress: Progress) -> Reading:
 
     path, origin = download_table(name, options, progress)
     reading = read_path(path, options, progress)
-    reading.provenance = structs.replace(reading.provenance, origin=origin)
-    return reading
+    # The store stays at its revision, and outlives the hub client's own cache.
+    return structs.replace(
+        reading, provenance=structs.replace(reading.provenance, origin=origin), files=[], searches=[]
+    )

@@ -68,6 +68,8 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
     scattered: Floats | None = None
     """The rows again, mapped for reading a few here and there."""
     store: "Path | None" = None
+    files: "tuple[Path, ...]" = ()
+    """What it was read from."""
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -2,6 +2,7 @@
 
 import mmap
 import os
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,8 @@ from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from wordmap.core.errors import WordmapError, explained
-from wordmap.core.files import HOME_ADVICE, cache_folder, locked
+from wordmap.core.files import HOME_ADVICE, cache_folder, locked, make_private_folder, names_in, remove_own_files
+from wordmap.core.inputs import note_inputs
 from wordmap.core.progress import Progress
 from wordmap.core.search.codes import Codes
 
@@ -26,8 +28,24 @@ from .vocabulary import Vocabulary
 VERSION = 1
 # Raise this whenever a reader or a derivation changes. Until they are rebuilt, old stores still serve a replay, which
 # asks for their rows by fingerprint.
-READERS = 2
+READERS = 3
 MANIFEST = "manifest.json"
+FILES = (
+    MANIFEST,
+    "rows",
+    "lengths",
+    "counts",
+    "words",
+    "starts",
+    "hashes",
+    "buckets",
+    "codes",
+    "scales",
+    "errors",
+    "centre",
+)
+FOLDER_NAME = r"[0-9a-f]{16}(-[0-9a-f]{8})?"
+"""A digest of the source, and a new ending for each build: Windows cannot replace files that are still mapped."""
 
 Stamp = tuple[int, int, int] | None
 
@@ -38,6 +56,22 @@ class Part(Struct, frozen=True):
     check: str
 
 
+class Listing(Struct, frozen=True):
+    """Which files of a folder had a pattern in their names."""
+
+    folder: bytes
+    pattern: str
+    digest: str
+
+    @classmethod
+    def of(cls, folder: Path | bytes, pattern: str) -> "Listing":
+        try:
+            names = names_in(os.fsdecode(folder), pattern)
+        except OSError:
+            names = []
+        return cls(os.fsencode(folder), pattern, _digest("/".join(names)))
+
+
 class Manifest(Struct, frozen=True, kw_only=True):
     version: int
     readers: int = 1
@@ -46,10 +80,20 @@ class Manifest(Struct, frozen=True, kw_only=True):
     parts: dict[str, Part]
     dimension_names: tuple[str, ...]
     ngram_sizes: tuple[int, int] | None
+    listings: tuple[Listing, ...] = ()
+    basis: str = ""
+    """For a derived space, a digest of all that it was derived from."""
 
     def is_stale(self, by_any_reader: bool = False) -> bool:
         is_outdated = self.readers != READERS and not by_any_reader
-        return is_outdated or any(stamp(path) != known for path, known in self.stamps.items())
+        has_changed = any(stamp(path) != known for path, known in self.stamps.items())
+        return (
+            is_outdated or has_changed or any(each != Listing.of(each.folder, each.pattern) for each in self.listings)
+        )
+
+
+def _digest(text: str) -> str:
+    return xxhash.xxh3_64_hexdigest(text.encode(errors="backslashreplace"))
 
 
 def stamp(path: Path | bytes) -> Stamp:
@@ -91,14 +135,14 @@ def read_manifest(folder: Path) -> Manifest | None:
 
 def manifests() -> Iterator[tuple[Path, Manifest]]:
     for path in sorted(cache_folder("stores").glob(f"*/{MANIFEST}")):
-        if not path.parent.suffix and (manifest := read_manifest(path.parent)):
+        if re.fullmatch(FOLDER_NAME, path.parent.name) and (manifest := read_manifest(path.parent)):
             yield path.parent, manifest
 
 
-def open_store(folder: Path, by_any_reader: bool = False) -> Space | None:
-    """The space in `folder`, unless the store is absent, damaged or stale."""
+def open_store(folder: Path, by_any_reader: bool = False, basis: str | None = None) -> Space | None:
+    """The space in `folder`, unless the store is absent, damaged, stale, or derived from another `basis`."""
     manifest = read_manifest(folder)
-    if manifest is None or manifest.is_stale(by_any_reader):
+    if manifest is None or basis not in (None, manifest.basis) or manifest.is_stale(by_any_reader):
         return None
     try:
         parts = {name: map_array(folder / name, part.dtype, part.shape) for name, part in manifest.parts.items()}
@@ -107,6 +151,8 @@ def open_store(folder: Path, by_any_reader: bool = False) -> Space | None:
             return None
     except (OSError, ValueError):
         return None
+    files = tuple(Path(os.fsdecode(path)) for path in manifest.stamps)
+    note_inputs(*files)
     return Space(
         ref=manifest.ref,
         words=Vocabulary(parts["words"], parts["starts"], parts["hashes"]),
@@ -118,36 +164,54 @@ def open_store(folder: Path, by_any_reader: bool = False) -> Space | None:
         codes=Codes(parts["codes"], parts["scales"], parts["errors"], parts["centre"]) if "codes" in parts else None,
         scattered=scattered,
         store=folder,
+        files=files,
     )
 
 
-def stored(key: str, name: str, source: str, read: Callable[[], Reading], progress: Progress) -> Space:
-    """Open the store for `key`, building it from `read()` first if need be."""
-    folder = cache_folder("stores") / xxhash.xxh3_64_hexdigest(key.encode(errors="surrogateescape"))
-    space = open_store(folder)
-    if space is None:
-        with (
-            explained(f"keep {name} in the cache ({folder.parent})", HOME_ADVICE),
-            locked(folder, lambda: progress.update(f"Waiting for another wordmap that is reading {name}")),
-        ):
-            space = open_store(folder) or build_store(folder, name, source, read(), progress)
+def stored(source: str, name: str, read: Callable[[], Reading], progress: Progress, basis: str = "") -> Space:
+    """Open the store of `source`, building it from `read()` first if need be. A source has one store at a time.
+
+    A derived space gives as its `basis` whatever decides its rows. One that has no source goes by its name.
+    """
+    place, basis = cache_folder("stores") / _digest(source or name), basis and _digest(basis)
+
+    def current() -> Space | None:
+        builds = (folder for folder in place.parent.glob(f"{place.name}-*") if not folder.suffix)
+        return next(filter(None, (open_store(folder, basis=basis) for folder in builds)), None)
+
+    with explained(f"keep {name} in the cache ({place.parent})", HOME_ADVICE):
+        space = current()
+        if space is None:
+            with locked(place, lambda: progress.update(f"Waiting for another wordmap that is reading {name}")):
+                space = current()
+                if space is None:
+                    reading = read()
+                    _remove_outdated(place, source)
+                    folder = place.with_name(f"{place.name}-{os.urandom(4).hex()}")
+                    space = build_store(folder, name, source, reading, progress, basis)
     return structs.replace(space, ref=structs.replace(space.ref, name=name, source=source))
 
 
-def build_store(folder: Path, name: str, source: str, reading: Reading, progress: Progress) -> Space:
-    import shutil
+def _remove_outdated(place: Path, source: str) -> None:
+    """This source's earlier stores, and each derived store whose files have changed since."""
+    outdated = [folder for folder in place.parent.glob(f"{place.name}*") if folder.is_dir()]
+    for folder, manifest in manifests():
+        if (source and manifest.ref.source == source) or (manifest.basis and manifest.is_stale(by_any_reader=True)):
+            outdated.append(folder)
+    for folder in outdated:
+        remove_own_files(folder, FILES)
 
+
+def build_store(folder: Path, name: str, source: str, reading: Reading, progress: Progress, basis: str = "") -> Space:
     from .store_writer import write_store
 
     draft = folder.with_suffix(".part")
-    for leftover in (draft, folder):
-        shutil.rmtree(leftover, ignore_errors=True)
-    draft.mkdir()
+    make_private_folder(draft)
     try:
-        write_store(draft, name, source, reading, progress)
+        write_store(draft, name, source, reading, progress, basis)
         draft.rename(folder)
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        remove_own_files(draft, FILES)
     if space := open_store(folder):
         return space
     raise WordmapError(f"{name} changed while it was being read; open it again once it is complete.")

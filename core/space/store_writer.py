@@ -23,7 +23,7 @@ from wordmap.core.wording import visible
 from .cleaning import usable_rows, with_order
 from .reading import Chunk, Reading, as_float32, check_dimensions, chunk_spans
 from .space import SpaceRef, fingerprint
-from .store import MANIFEST, READERS, VERSION, Manifest, Part, map_array, spot_check, stamp
+from .store import MANIFEST, READERS, VERSION, Listing, Manifest, Part, map_array, spot_check, stamp
 from .vocabulary import Vocabulary, as_index, folded_hashes, pack
 
 
@@ -41,6 +41,7 @@ class _Parts:
     def append(self, name: str, block: NDArray[Any]) -> None:
         held = self._layouts[name][1][0] if name in self else 0
         if name not in self._files:
+            (self.folder / name).touch(0o600)
             self._files[name] = self._closing.enter_context((self.folder / name).open("ab"))
         self._files[name].write(np.ascontiguousarray(block).data)
         self._files[name].flush()
@@ -64,14 +65,16 @@ class _Parts:
         return {name: Part(*layout, spot_check(self.folder / name)) for name, layout in self._layouts.items()}
 
 
-def write_store(folder: Path, name: str, source: str, reading: Reading, progress: Progress) -> None:
+def write_store(folder: Path, name: str, source: str, reading: Reading, progress: Progress, basis: str) -> None:
     with ExitStack() as closing:
         manifest = _write_parts(_Parts(folder, closing), name, source, reading, progress)
-    (folder / MANIFEST).write_bytes(msgspec.json.encode(manifest))
+    (folder / MANIFEST).touch(0o600)
+    (folder / MANIFEST).write_bytes(msgspec.json.encode(msgspec.structs.replace(manifest, basis=basis)))
 
 
 def _write_parts(parts: _Parts, name: str, source: str, reading: Reading, progress: Progress) -> Manifest:
     stamps = {os.fsencode(path): stamp(path) for path in reading.files}
+    listings = tuple(Listing.of(*search) for search in dict.fromkeys(reading.searches))
     words, digest = _write_rows(parts, name, reading)
     progress.update("Checking the words")
     keep = usable_rows(name, words, parts.mapped("lengths"), reading.notes)
@@ -103,6 +106,7 @@ def _write_parts(parts: _Parts, name: str, source: str, reading: Reading, progre
         readers=READERS,
         ref=ref,
         stamps=stamps,
+        listings=listings,
         parts=parts.described(),
         dimension_names=tuple(reading.dimension_names),
         ngram_sizes=(subwords.shortest, subwords.longest) if subwords else None,

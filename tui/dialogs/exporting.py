@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 from textual.app import SuspendNotSupported
 
 from wordmap.core.errors import WordmapError
-from wordmap.core.files import user_path
+from wordmap.core.files import output_path
 from wordmap.core.progress import Progress
 from wordmap.core.report import document
-from wordmap.core.report.outputs import as_text, format_of
+from wordmap.core.report.outputs import as_text, output_format
 from wordmap.core.saving import WouldOverwrite, write_document
 from wordmap.core.session.entry import Entry
 from wordmap.core.wording import counted, listed
@@ -44,7 +44,7 @@ def _ask_where(app: "WordmapApp", title: str, name: str, hint: str, write: Write
     def start(typed: str, overwrite: bool = False) -> None:
         if not typed.strip():
             raise WordmapError("The name is empty; type one.")
-        app.runner.submit_in_turn(partial(write, user_path(typed.strip()), overwrite), done, partial(failed, typed))
+        app.runner.submit_in_turn(partial(write, output_path(typed.strip()), overwrite), done, partial(failed, typed))
 
     def done(paths: list[Path]) -> None:
         app.say(f"Wrote {listed([paths[0], *(path.name for path in paths[1:])], 4)}")
@@ -91,7 +91,7 @@ def save_view(app: "WordmapApp") -> None:
         raise WordmapError("No finished result is in view; wait for one, or choose one.")
 
     def write(path: Path, overwrite: bool, _: Progress) -> list[Path]:
-        if not (form := format_of(path)):
+        if not (form := output_format(path)):
             raise WordmapError("That suffix names no format; use .csv, .json, .svg or .md.")
         write_document(path, as_text(result, form), overwrite)
         return [path]

@@ -8,7 +8,8 @@ from wordmap.core.analyses.info import Inspect
 from wordmap.core.errors import WordmapError
 from wordmap.core.report.blocks import Column, Row, Table
 from wordmap.core.session.settings import load_settings
-from wordmap.core.space.catalogue import CATALOGUE, downloaded, entry_named
+from wordmap.core.space.catalogue import CATALOGUE, entry_named
+from wordmap.core.space.downloads import downloaded
 from wordmap.core.space.source import Source
 from wordmap.core.space.space import Space
 from wordmap.core.wording import byte_size, shortened
@@ -49,7 +50,11 @@ def open_dialog(app: "WordmapApp", role: Role = "space") -> None:
         row("toy", "toy", "invented, on named dimensions"),
     ]
     offers = [
-        row(e.name, e.name, "downloaded" if downloaded(e.name) else f"{byte_size(e.size or 0)}, {e.provenance.licence}")
+        row(
+            e.name,
+            e.name,
+            "downloaded" if downloaded(e.name) else f"{byte_size(e.stated_size or 0)}, {e.provenance.licence}",
+        )
         for e in CATALOGUE
     ]
     app.push_screen(
@@ -68,7 +73,7 @@ def open_named(app: "WordmapApp", role: Role, name: str) -> None:
     if name.lower().endswith((".md", ".markdown")):
         open_report(app, name)
     elif (entry and not downloaded(name)) or name.startswith(("http://", "https://")):
-        size = f" It is {byte_size(entry.size)}." if entry and entry.size else ""
+        size = f" It is {byte_size(entry.stated_size)}." if entry and entry.stated_size else ""
         licence = f" Licence: {entry.provenance.licence}." if entry else ""
         options = {"Not now": lambda: None, "Download and open": partial(_download, app, role, name)}
         app.push_screen(choice("Download", f"Download {name}?{size}{licence}", options))  # type: ignore[arg-type]

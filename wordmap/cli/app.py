@@ -13,7 +13,7 @@ from .output import Output
 
 
 def _launch(source: Source | None, **start: Any) -> None:
-    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise WordmapError('The app needs a terminal; in a script or a pipe, use wordmap query "king - man + woman".')
     from wordmap.tui.launch import launch
 

@@ -11,6 +11,7 @@ import click
 
 from wordmap import __version__
 from wordmap.core.errors import Cancelled, WordmapError
+from wordmap.core.inputs import tracking_inputs
 from wordmap.core.wording import quoted, visible
 
 COMMANDS = {
@@ -54,7 +55,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            super().invoke(ctx)
+            with tracking_inputs():
+                super().invoke(ctx)
             sys.stdout.flush()
         except click.UsageError:
             _suggest_command(ctx, ctx.meta[_NO_COMMAND])
@@ -106,11 +108,20 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
     # Imports and batches make many objects and little garbage, so the collector need not look so often.
     gc.set_threshold(100_000)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        # A stream that the shell has closed, as with >&-, is None.
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         cli(prog_name="wordmap")
+    except Exception as error:
+        if os.environ.get("WORDMAP_DEBUG"):
+            raise
+        complain(f"This is a fault in wordmap itself ({error!r}); set WORDMAP_DEBUG=1 to see where, and report it.")
+        sys.exit(70)
     finally:
         # The last collection would walk every object, only for the process to end.
         gc.freeze()

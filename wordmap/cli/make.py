@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from wordmap.core.files import user_path
+from wordmap.core.files import output_path
 from wordmap.core.make.settings import Training
 
 from . import options
@@ -47,7 +47,7 @@ def train_command(corpus: str, out: str, force: bool, form: str, **settings: Any
     from wordmap.core.make.train import train, training
 
     with progress_line() as progress:
-        made = train(corpus, user_path(out), training(**settings), force, progress)
+        made = train(corpus, output_path(out), training(**settings), force, progress)
     Output(form, None, False).show(made)
 
 
@@ -69,7 +69,7 @@ def embed_command(words: str, out: str, model: str, endpoint: str | None, yes: b
             raise click.exceptions.Exit(1)
 
     with progress_line() as progress:
-        made = embed(words, user_path(out), model, endpoint, force, progress, announce)
+        made = embed(words, output_path(out), model, endpoint, force, progress, announce)
     Output(form, None, False).show(made)
 
 
@@ -89,10 +89,10 @@ def debias_command(
     from wordmap.core.analyses.bias.probe_files import probe_named
     from wordmap.core.formats.write import check_target, save
 
-    check_target(user_path(out), force)
+    check_target(output_path(out), force)
     lists, space = probe_named(probe or "debias"), open_space(source)
     with progress_line() as progress:
-        notes = save(debiased(space, lists, progress), user_path(out), force, progress)
+        notes = save(debiased(space, lists, progress), output_path(out), force, progress)
     for line in (*notes, f"Wrote {out}"):
         tell(line)
     Output(form, None, False).run([debias_request(lists)], [space])

@@ -10,11 +10,11 @@ import click
 
 from wordmap.core.analyses.registry import Request, Result
 from wordmap.core.errors import WordmapError
-from wordmap.core.files import user_path
+from wordmap.core.files import output_path
 from wordmap.core.progress import Progress
 from wordmap.core.report.blocks import Block
-from wordmap.core.report.outputs import as_text, format_of
-from wordmap.core.saving import refuse_existing, write_document
+from wordmap.core.report.outputs import as_text, output_format
+from wordmap.core.saving import check_replaceable, write_document
 from wordmap.core.space.space import Space
 from wordmap.core.wording import visible
 
@@ -62,16 +62,25 @@ class Output:
     """Results are added as they come, and `close` writes what must be written whole."""
 
     def __init__(self, form: str | None, target: str | None, force: bool) -> None:
-        self._path, self._force = user_path(target) if target else None, force
-        self.form = form or (format_of(self._path) if self._path else None) or "table"
+        self._path, self._force = None if target is None else output_path(target), force
+        self.form = (output_format(self._path, form) if self._path else form) or "table"
         self._pieces: list[str] = []
         self._entries: list[Entry] = []
         self._heading = ""
         self._count = 0
+        self._check_path()
+
+    def _check_path(self) -> None:
         if self._path:
-            refuse_existing(self._path, force)
+            check_replaceable([self._path], self._force)
+
+    def refuse_file(self, reason: str) -> None:
+        if self._path:
+            raise WordmapError(f"{reason}; leave out -o.")
 
     def run(self, requests: Sequence[Request], spaces: Sequence[Space]) -> None:
+        # The inputs are known by now, and the work may be long.
+        self._check_path()
         for request in requests:
             with progress_line() as progress:
                 result = request.run(spaces, progress)

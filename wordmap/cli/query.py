@@ -10,6 +10,7 @@ import click
 from wordmap.core import limits
 from wordmap.core.analyses.query import Query, run_queries
 from wordmap.core.errors import QueryError, WordmapError
+from wordmap.core.inputs import note_standard_input
 from wordmap.core.jobs import spans
 from wordmap.core.query.protocol import Protocol
 
@@ -72,6 +73,7 @@ def _arriving_lines() -> Iterator[list[str]]:
     if sys.stdin.isatty():
         end_of_input = "ctrl+z and Enter" if sys.platform == "win32" else "ctrl+d"
         tell(f"Type one query a line, and {end_of_input} to stop.")
+    note_standard_input()
     stream, rest = cast(io.BufferedReader, sys.stdin.buffer), b""
     while piece := stream.read1(1 << 20):
         *lines, rest = (rest + piece).split(b"\n")

@@ -2,7 +2,7 @@
 
 import click
 
-from wordmap.core.files import user_path
+from wordmap.core.files import output_path
 
 from . import options
 from .output import Output, progress_line, tell
@@ -30,10 +30,10 @@ def convert_command(source: str, out: str, force: bool, open_space: options.Open
     """Save a space as .txt, .vec, .bin, .npz or Projector .tsv."""
     from wordmap.core.formats.write import check_target, save
 
-    check_target(user_path(out), force)
+    check_target(output_path(out), force)
     space = open_space(source)
     with progress_line() as progress:
-        notes = save(space, user_path(out), force, progress)
+        notes = save(space, output_path(out), force, progress)
     for line in (*notes, f"Wrote {len(space):,} words × {space.dimensions} dimensions to {out}"):
         tell(line)
 
@@ -64,6 +64,7 @@ def fetch_command(name: str | None, checksum: str | None, output: Output) -> Non
 
     if name is None:
         return output.show(listing())
+    output.refuse_file("A download goes into the cache, from where wordmap convert can save it")
     with progress_line() as progress:
         fetched = fetch(name, checksum, progress)
     click.echo(fetched)
@@ -85,5 +86,6 @@ def cache_command(action: str, names: tuple[str, ...], output: Output) -> None:
 
     if action == "list":
         return output.show(cache.contents())
+    output.refuse_file("Clearing the cache writes no file")
     removed = cache.clear(names).items
     return tell(f"Removed {counted(len(removed), 'item')}, {byte_size(sum(item.size for item in removed))}.")
