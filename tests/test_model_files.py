@@ -247,3 +247,93 @@ def test_damaged_models_open_or_give_a_message(gensim):
             except wordmap.WordmapError:
                 refused += 1
     assert refused > 100
+
+
+def write_tokenizer(added=()):
+    tokens = [{"id": 6 + place, "content": token} for place, token in enumerate(added)]
+    vocabulary = {word: row for row, word in enumerate("abcdef")}
+    Path("tokenizer.json").write_text(json.dumps({"model": {"vocab": vocabulary}, "added_tokens": tokens}))
+
+
+def test_added_tokens_past_the_last_row_are_left_out_but_other_words_are_not():
+    write_tokenizer(["<image>", "<EOT>"])
+    save_tensors("model.safetensors", **{"model.embed_tokens.weight": ROWS.astype(np.float32)})
+    assert (list(wordmap.load(".").words), wordmap.load(".").notes[0][:23]) == ([*"abcdef"], "Left out 2 added tokens")
+    save_tensors("model.safetensors", **{"model.embed_tokens.weight": ROWS[:5].astype(np.float32)})
+    with pytest.raises(wordmap.WordmapError, match="do not match"):
+        wordmap.load(".")
+
+
+def test_a_sharded_model_offers_an_output_table_only_if_it_has_one():
+    write_tokenizer()
+    shards = {"model.embed_tokens.weight": "one.safetensors"}
+    save_tensors("one.safetensors", **{"model.embed_tokens.weight": ROWS.astype(np.float32)})
+    Path("model.safetensors.index.json").write_text(json.dumps({"weight_map": shards}))
+    assert "no separate output table" in wordmap.load(".").provenance.table
+    assert "this is the input table" in wordmap.load(".", table="output").notes[0]
+    Path("config.json").write_text('{"tie_word_embeddings": false}')
+    with pytest.raises(wordmap.WordmapError, match="no output table"):
+        wordmap.load(".", table="output")
+    save_tensors("two.safetensors", **{"lm_head.weight": -ROWS.astype(np.float32)})
+    shards["lm_head.weight"] = "two.safetensors"
+    Path("model.safetensors.index.json").write_text(json.dumps({"weight_map": shards}))
+    assert wordmap.load(".", table="output").rows == pytest.approx(-ROWS)
+    with pytest.raises(wordmap.WordmapError, match="another shard"):
+        wordmap.load("one.safetensors", table="output")
+
+
+def test_a_quantized_token_table_is_refused_as_such():
+    from safetensors.numpy import save_file
+
+    write_tokenizer()
+    parts = {"weight": np.ones((6, 8), np.uint32), "scales": np.ones((6, 1), "f2"), "biases": np.ones((6, 1), "f2")}
+    save_file({f"model.embed_tokens.{name}": values for name, values in parts.items()}, "model.safetensors")
+    with pytest.raises(wordmap.WordmapError, match="quantized"):
+        wordmap.load(".")
+
+
+def test_subwords_of_gensims_old_hashing_are_not_used(gensim):
+    from gensim.test.utils import datapath
+
+    space = wordmap.load(datapath("ft_kv_3.6.0.model.gz"))
+    assert "before 3.7" in space.notes[0]
+    with pytest.raises(wordmap.WordmapError, match="is not in"):
+        wordmap.query(space, "humanly")
+
+
+@pytest.mark.parametrize("limit", [0, 10**9])
+def test_doc2vec_gives_the_table_that_was_trained_or_asked_for(gensim, limit):
+    documents = [gensim.models.doc2vec.TaggedDocument(words, [f"d{n}"]) for n, words in enumerate(TEXT)]
+    for dm in (0, 1):
+        model = gensim.models.Doc2Vec(documents, dm=dm, vector_size=4, min_count=1, workers=1)
+        model.save(f"{dm}.model", sep_limit=limit)
+        assert_same(wordmap.load(f"{dm}.model"), model.wv if dm else model.dv)
+        assert_same(wordmap.load(f"{dm}.model", member="dv"), model.dv)
+
+
+def test_a_pickle_of_something_else_is_refused(gensim):
+    gensim.models.Phrases(TEXT).save("phrases.model")
+    gensim.corpora.Dictionary(TEXT).save("dictionary.model")
+    for name in ("phrases.model", "dictionary.model"):
+        with pytest.raises(wordmap.WordmapError, match="no word vectors"):
+            wordmap.load(name)
+
+
+def test_blank_labels_keep_their_line_for_the_projector():
+    words = ["one", "\u00a0", "\ufeff", "\u2028", "", "a\u3000b"]
+    wordmap.convert(wordmap.load(words, ROWS), "vectors.tsv")
+    labels = Path("metadata.tsv").read_text("utf-8").split("\n")[:-1]
+    assert labels == ["one", "_", "__", "___", "____", "a\u3000b"]
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".bin", ".npz", ".tsv"])
+@pytest.mark.parametrize("dimensions", [1, 2, 9])
+def test_whatever_is_written_reads_back_row_for_row(suffix, dimensions):
+    draw = random.Random(dimensions)
+    pieces = ["word", "7", "1.5", "a", ",", '"', " ", "\t", "\0", "\u00a0", "\ufeff", "#", ";", "é"]
+    for trial in range(25):
+        words = list(dict.fromkeys("".join(draw.choices(pieces, k=draw.randrange(3))) for _ in range(1 + trial % 8)))
+        rows = np.random.default_rng(trial).integers(1, 9, (len(words), dimensions)) / draw.choice([1, 7])
+        notes = wordmap.convert(space := wordmap.load(words, rows), name := f"{trial}{suffix}")
+        assert np.array_equal(wordmap.load(name).rows, space.rows), words
+        assert notes or list(wordmap.load(name).words) == words

@@ -7,6 +7,7 @@ from typing import Any
 
 from wordmap.core.errors import Cancelled, WordmapError
 from wordmap.core.progress import Progress
+from wordmap.core.wording import byte_size
 
 from .options import Options
 from .tensors import INDEX, shard_for
@@ -48,14 +49,13 @@ class Repository:
         name = next((name for name in names if name in self.files), None)
         if name is None:
             return None
-        with self._failures():
+        with self._failures(), _without_xet():
             bar = _bar(self._progress, f"Downloading {name}")
             # By the name that was asked for and not by its commit, or the cache could not find it again offline.
-            return Path(
-                hf_hub_download(
-                    self.name, name, revision=self._asked, local_files_only=self._is_offline, tqdm_class=bar
-                )
+            path = hf_hub_download(
+                self.name, name, revision=self._asked, local_files_only=self._is_offline, tqdm_class=bar
             )
+            return Path(path)
 
     @contextmanager
     def _failures(self) -> Iterator[None]:
@@ -65,10 +65,34 @@ class Repository:
             raise
         except Exception as error:  # The client raises its own errors, and those of whichever HTTP library it uses.
             self._progress.check()
+            from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError
+
+            if isinstance(error, GatedRepoError):
+                raise WordmapError(
+                    f"{self.name} is a gated model; accept its licence at huggingface.co/{self.name}, "
+                    "and log in with hf auth login."
+                ) from None
+            if isinstance(error, RepositoryNotFoundError):
+                raise WordmapError(
+                    f"The hub has no model {self.name}; check the name, or if it is private, log in with hf auth login."
+                ) from None
             cause = next((line for line in str(error).splitlines() if line.strip()), type(error).__name__).rstrip(".")
             raise WordmapError(
                 f"Cannot get {self.name} from the Hugging Face hub ({cause}); check the name and the network."
             ) from None
+
+
+@contextmanager
+def _without_xet() -> Iterator[None]:
+    """Xet, the client's default transfer, ignores what its progress callback raises, and so cannot be cancelled."""
+    from huggingface_hub import constants
+
+    before = constants.HF_HUB_DISABLE_XET
+    constants.HF_HUB_DISABLE_XET = True
+    try:
+        yield
+    finally:
+        constants.HF_HUB_DISABLE_XET = before
 
 
 def _bar(progress: Progress, label: str) -> Any:
@@ -77,10 +101,11 @@ def _bar(progress: Progress, label: str) -> Any:
     class Bar(tqdm):
         def __init__(self, *arguments: Any, **settings: Any) -> None:
             super().__init__(*arguments, **settings | {"disable": True})  # type: ignore[no-untyped-call]
+            self.update(0)
 
         def update(self, n: float | None = 1) -> None:
             self.n += n or 0
-            progress.update(label, self.n, self.total or 0)
+            progress.update(f"{label} ({byte_size(self.total)})" if self.total else label, self.n, self.total or 0)
 
     return Bar
 

@@ -81,6 +81,12 @@ def read_vocabulary(item: Item, options: Options, count: int | None = None) -> l
     return words[1:] if len(words) - 1 == count and words[0].casefold() in HEADINGS else words
 
 
+def added_tokens(vocabulary: Item) -> set[str]:
+    """Those that a tokenizer has beyond its own vocabulary."""
+    content = _structured(vocabulary, Options())
+    return tokenizer_tokens(content)[1] if isinstance(content, dict) else set()
+
+
 def _structured(item: Item, options: Options) -> Any:
     if item.head.startswith(MAGIC_PREFIX):
         return load_array(item)

@@ -49,6 +49,9 @@ def find_layout(lines: Sequence[str], has_metadata: bool = False) -> Layout | No
 
     `has_metadata` says that the words lie beside the file, so that a first column of whole numbers is not ids.
     """
+    filled = [line for line in lines if line.strip()]
+    if has_metadata and filled and all(map(is_number, filled)):
+        return Layout(delimiter=None, dimensions=1, skip=0, word_column=None, agreeing=len(filled))
     plain = _blank_separated(lines, has_metadata)
     if plain and plain.word_column is None and has_metadata:
         return plain

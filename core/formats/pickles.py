@@ -17,7 +17,16 @@ from .options import Options
 from .subword_rows import SubwordRows
 from .unpickle import attributes, plain, text, unpickle
 
-_UNEXPECTED = (AttributeError, IndexError, KeyError, TypeError, ValueError, OverflowError, RecursionError)
+_UNEXPECTED = (
+    AttributeError,
+    IndexError,
+    KeyError,
+    TypeError,
+    ValueError,
+    OverflowError,
+    RecursionError,
+    StopIteration,
+)
 
 
 def read_pickle(item: Item, options: Options) -> Reading:
@@ -80,10 +89,21 @@ def _table(item: Item, owner: dict[str, Any], prefix: str, *names: str) -> Any:
 
 def _gensim(item: Item, content: Any, options: Options) -> Reading:
     model = attributes(content)
+    documents = next((name for name in ("dv", "docvecs") if name in model), None)
+    # Doc2Vec with dm=0 trains no word vectors, unless dbow_words is set.
+    has_untrained_words = bool(documents and plain(model.get("sg")) and not plain(model.get("dbow_words")))
+    if options.member in ("dv", "docvecs") or (has_untrained_words and not options.wants_output):
+        if not documents or options.member == "wv":
+            lacking = "never trained its word vectors" if documents else "has no document vectors"
+            raise WordmapError(f"{item.name} {lacking}; open it without --member.")
+        reading = _documents(item, attributes(model[documents]), f"{documents}.", _provenance(model, options))
+        if not options.member:
+            reading.notes.append("This Doc2Vec model never trained its word vectors, so these are its documents'.")
+        return reading
     keyed, prefix = (attributes(model["wv"]), "wv.") if "wv" in model else (model, "")
     keys = next(plain(keyed[name]) for name in ("index_to_key", "index2word", "index2entity") if name in keyed)
     words = [text(key) for key in keys if key is not None]
-    subwords = None
+    subwords, notes = None, []
     if options.wants_output:
         inner = attributes(model.get("trainables"))
         rows = _table(item, inner or model, "trainables." if inner else "", "syn1neg")
@@ -91,16 +111,34 @@ def _gensim(item: Item, content: Any, options: Options) -> Reading:
             raise WordmapError(f"{item.name} keeps no output table; open it without table=output.")
     else:
         rows = _table(item, keyed, prefix, "vectors", "syn0")
-        ngrams = _table(item, keyed, prefix, "vectors_ngrams")
-        if ngrams is not None and len(ngrams) and keyed.get("compatible_hash", True) and plain(keyed["max_n"]):
+        ngrams = _table(item, keyed, prefix, "vectors_ngrams", "syn0_ngrams")
+        has_ngrams = ngrams is not None and len(ngrams) and plain(keyed["max_n"])
+        # Before 3.7, gensim hashed n-grams in a way of its own, and had no such attribute.
+        if has_ngrams and plain(keyed.get("compatible_hash")):
             subwords = Subwords(int(plain(keyed["min_n"])), int(plain(keyed["max_n"])), ngrams)
+        elif has_ngrams and rows is None:
+            raise WordmapError(f"{item.name} hashes subwords as gensim did before 3.7; save its vectors as text.")
+        elif has_ngrams:
+            notes.append("It hashes subwords as gensim did before 3.7, so unknown words cannot be built from them.")
         if rows is None:
             own = _table(item, keyed, prefix, "vectors_vocab")
             rows = SubwordRows(words, own, subwords) if subwords else own
     # gensim may reserve rows for keys that never came.
     rows = rows[: len(words)] if len(words) < len(keys) else rows
     reading = _reading(item, words, rows, _provenance(model, options), _counts(keyed, keys, len(words)))
-    return structs.replace(reading, subwords=subwords)
+    return structs.replace(reading, subwords=subwords, notes=notes)
+
+
+def _documents(item: Item, keyed: dict[str, Any], prefix: str, provenance: Provenance) -> Reading:
+    """Doc2Vec's vectors of documents. In gensim 3, those with numbers for tags come first."""
+    rows = _table(item, keyed, prefix, "vectors", "vectors_docs", "doctag_syn0")
+    if "offset2doctag" in keyed:
+        named = plain(keyed["offset2doctag"])
+        keys = [*range(len(rows) - len(named)), *named]
+    else:
+        keys = plain(keyed["index_to_key"])
+    described = structs.replace(provenance, objective="Doc2Vec", table="documents", order="arbitrary")
+    return _reading(item, list(map(text, keys)), rows, described)
 
 
 def _counts(keyed: dict[str, Any], keys: Any, size: int) -> Any:

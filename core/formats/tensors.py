@@ -15,7 +15,7 @@ from wordmap.core.space.reading import Reading
 from wordmap.core.wording import counted
 
 from .item import Item, incomplete
-from .labels import read_vocabulary, vocabulary_for
+from .labels import added_tokens, read_vocabulary, vocabulary_for
 from .matrices import with_words
 from .options import Options
 
@@ -58,19 +58,29 @@ def token_table(names: Collection[str], options: Options) -> str | None:
     return next((name for pattern in patterns for name in sorted(names, key=len) if pattern.search(name)), None)
 
 
-def shard_for(index: bytes, options: Options, name: str) -> str:
+def _shards(index: bytes, name: str) -> dict[str, str]:
+    """The file of each tensor."""
     try:
-        shards = msgspec.convert(msgspec.json.decode(index)["weight_map"], dict[str, str])
-        return shards[token_table(shards, options) or ""]
+        return msgspec.convert(msgspec.json.decode(index)["weight_map"], dict[str, str])
     except (msgspec.DecodeError, KeyError, TypeError):
-        raise WordmapError(f"{name} lists no token table; name the tensor, as in {name}#member=TENSOR.") from None
+        raise incomplete(name, f"its {INDEX} cannot be read") from None
+
+
+def shard_for(index: bytes, options: Options, name: str) -> str:
+    shards = _shards(index, name)
+    if table := token_table(shards, options):
+        return shards[table]
+    raise WordmapError(f"{name} lists no token table; name the tensor, as in {name}#member=TENSOR.")
 
 
 def read_tensors(item: Item, options: Options) -> Reading:
     tensors = _tensors(item)
+    tables = [name for name, values in tensors.items() if values is not None and values.ndim == 2]
+    all_names = _whole_model(item, tensors)
+    known = token_table(all_names, options)
+    if known:
+        _check_readable(known, tensors, all_names, item)
     vocabulary = vocabulary_for(item, options)
-    tables = [name for name, values in tensors.items() if values.ndim == 2]
-    known = token_table(tables, options)
     words = read_vocabulary(vocabulary, options, len(tensors[known or tables[0]]) if tables else None)
     fitting = [known] if known else [name for name in tables if len(tensors[name]) == len(words)] or tables
     if len(fitting) != 1:
@@ -85,10 +95,38 @@ def read_tensors(item: Item, options: Options) -> Reading:
     if is_model and 0 < count - len(words) < max(count // 20, 129):
         notes.append(f"Left out {counted(count - len(words), 'row')} of padding, for which there is no token.")
         count = len(words)
-    provenance = Provenance(format="safetensors", table=_description(fitting[0], tables, item), order=_order(words))
+    if is_model and len(words) > count and set(words[count:]) <= added_tokens(vocabulary):
+        notes.append(f"Left out {counted(len(words) - count, 'added token')}, for which there is no row.")
+        words = words[:count]
+    if options.wants_output and not _OUTPUT.search(fitting[0]) and fitting[0] != options.member:
+        if not known or _says_untied(item):
+            raise WordmapError(f"{item.name} keeps no output table; open it without the table option.")
+        notes.append("No separate output table is stored, so this is the input table; a tied model uses it for both.")
+    provenance = Provenance(format="safetensors", table=_description(fitting[0], all_names), order=_order(words))
     reading = with_words(item, _Table(values, count, mapping, weights), vocabulary, words, provenance)
     reading.notes += notes
     return reading
+
+
+def _whole_model(item: Item, own: Collection[str]) -> Collection[str]:
+    """The names of the tensors in this file or, if it is a shard, in all of its model."""
+    shards = _shards(index.read(), item.name) if (index := item.sibling(INDEX)) else {}
+    return shards if item.plain_name in shards.values() else own
+
+
+def _check_readable(table: str, tensors: dict[str, Any], all_names: Collection[str], item: Item) -> None:
+    layer = table.removesuffix(".weight")
+    if table not in tensors:
+        raise WordmapError(f"{table} is in another shard than {item.name}; open the model's folder.")
+    if tensors[table] is None or any(f"{layer}.{part}" in all_names for part in ("scales", "weight_scale")):
+        raise WordmapError(f"The token table of {item.name} is quantized; open the model that it was made from.")
+    if tensors[table].ndim != 2:
+        raise WordmapError(f"{table} in {item.name} is not a table; name a tensor that has one row a token.")
+
+
+def _says_untied(item: Item) -> bool:
+    config = item.sibling("config.json")
+    return bool(config and re.search(rb'"tie_word_embeddings"\s*:\s*false', config.read()))
 
 
 def _fits(mapping: Any, weights: Any, count: int, rows: int) -> bool:
@@ -101,17 +139,18 @@ def _order(words: list[str]) -> Any:
     return "arbitrary" if is_tokens else "assumed"
 
 
-def _description(name: str, tables: list[str], item: Item) -> str:
+def _description(name: str, all_names: Collection[str]) -> str:
     if _OUTPUT.search(name):
         return f"output ({name})"
     if not _INPUT.search(name):
         return name
-    if item.sibling(INDEX) or any(_OUTPUT.search(other) for other in tables):
+    if any(_OUTPUT.search(other) for other in all_names):
         return f"input ({name}); table=output gives the output table"
     return f"input ({name}); no separate output table is stored"
 
 
 def _tensors(item: Item) -> dict[str, Any]:
+    """Each is an array, or None where numpy has no such type."""
     data = item.mapped()
     start = 8 + int.from_bytes(data[:8], "little")
     try:
@@ -119,8 +158,9 @@ def _tensors(item: Item) -> dict[str, Any]:
         entries = {name: msgspec.json.decode(raw, type=_Tensor) for name, raw in described.items() if name[:2] != "__"}
         return {
             name: np.ndarray(entry.shape, _TYPES[entry.dtype], data, start + entry.data_offsets[0])
-            for name, entry in entries.items()
             if entry.dtype in _TYPES
+            else None
+            for name, entry in entries.items()
         }
     except (msgspec.DecodeError, TypeError, ValueError, OverflowError):
         raise incomplete(item.name, "it ends before its tensors do") from None
