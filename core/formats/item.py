@@ -42,14 +42,14 @@ class Visit:
 
     def __init__(self, progress: Progress) -> None:
         self.progress = progress
-        self.files: list[Path] = []
+        self.files: dict[Path, None] = {}
         self.searches: list[tuple[Path, str]] = []
         """Each folder in which it looked for files, with the pattern of their names."""
         self.resources = ExitStack()
 
     def depend_on(self, *paths: Path) -> None:
         """The reading would be another if one of these changed, appeared or went."""
-        self.files += [path for path in paths if path not in self.files]
+        self.files |= dict.fromkeys(paths)
         note_inputs(*paths)
 
 
@@ -111,6 +111,10 @@ class Item:
     def head(self) -> bytes:
         with self.open() as stream:
             return stream.read(HEAD_BYTES)
+
+    def forget_head(self) -> None:
+        """For those who hold thousands of items."""
+        self.__dict__.pop("head", None)
 
     def read(self) -> bytes:
         """All of a small file."""

@@ -47,7 +47,9 @@ def read_path(path: Path, options: Options, progress: Progress) -> Reading:
     except BaseException:
         visit.resources.close()
         raise
-    return structs.replace(reading, chunks=_closing(reading.chunks, visit), files=visit.files, searches=visit.searches)
+    return structs.replace(
+        reading, chunks=_closing(reading.chunks, visit), files=list(visit.files), searches=visit.searches
+    )
 
 
 def _closing(chunks: Iterable[Chunk], visit: Visit) -> Iterator[Chunk]:
@@ -73,6 +75,7 @@ def _read(path: Path, options: Options, visit: Visit) -> Reading:
     if saved:
         provenance = structs.replace(saved.provenance, format=reading.provenance.format)
         reading = structs.replace(reading, provenance=provenance, dimension_names=saved.dimension_names)
+        reading.notes += saved.notes
     if options.wants_output and reading.provenance.format not in ("safetensors", "gensim model"):
         raise WordmapError(f"{path.name} holds only one table; open it without the table option.")
     # A matrix with no words of its own has already taken its vocabulary from that file.

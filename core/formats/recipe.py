@@ -23,6 +23,8 @@ class Recipe(Struct, frozen=True, kw_only=True, omit_defaults=True):
     version: int
     provenance: Provenance
     dimension_names: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What was left out or repaired in making the space."""
     output_file: str | None = None
     """The name under which the output table was saved, beside this file."""
     output_check: str | None = None

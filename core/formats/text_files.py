@@ -19,7 +19,7 @@ from .text import read_text
 _SAMPLE_BYTES = 1 << 16
 
 
-def layout_of(item: Item, options: Options) -> Layout:
+def first_lines(item: Item, options: Options) -> list[str]:
     if not options.encoding and (item.head.startswith((b"\xff\xfe", b"\xfe\xff")) or item.head[:200].count(0) > 20):
         raise wrong_encoding(item.name, None)
     lines: list[str] = []
@@ -31,6 +31,11 @@ def layout_of(item: Item, options: Options) -> Layout:
             size += len(line)
             if size > _SAMPLE_BYTES and len(lines) > 8:
                 break
+    return lines
+
+
+def layout_of(item: Item, options: Options) -> Layout:
+    lines = first_lines(item, options)
     has_metadata = item.plain_name.lower().endswith(".tsv") and bool(item.siblings(r"meta(data)?\.tsv"))
     layout = find_layout(lines, has_metadata)
     filled = sum(bool(line.strip(" \t\r\n,;")) for line in lines[layout.skip :]) if layout else 0

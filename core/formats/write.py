@@ -76,7 +76,12 @@ def check_target(out: Path, overwrite: bool, has_output_table: bool = False) -> 
 
 
 def save(
-    space: Space, out: Path, overwrite: bool = False, progress: Progress = SILENT, outputs: Space | None = None
+    space: Space,
+    out: Path,
+    overwrite: bool = False,
+    progress: Progress = SILENT,
+    outputs: Space | None = None,
+    keep_notes: bool = False,
 ) -> list[str]:
     """Write all files or none, with the output table beside. Gives a sentence for what the format could not hold."""
     note_inputs(*space.files)
@@ -88,7 +93,7 @@ def save(
             """The files take their names when `drafts` closes."""
             return drafts.enter_context(replacing(path, overwrite, like=out))
 
-        saved = recipe.of_space(space)
+        saved = structs.replace(recipe.of_space(space), notes=space.ref.notes if keep_notes else ())
         if outputs:
             output_path = output_table_path(out)
             written, _ = _write(outputs, output_path, recipe.of_space(outputs), draft_of, progress)

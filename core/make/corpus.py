@@ -1,174 +1,199 @@
-"""Streams text into a file of tokens: a line for each line, and blanks between."""
+"""A corpus as a file of word ids, and the steps that prepare it for training."""
 
-import io
-import re
-import sys
-import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cache
-from itertools import islice
+import os
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, compress
 from pathlib import Path
-from typing import IO, Any, cast
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from wordmap.core.arrays import Ints
 from wordmap.core.errors import WordmapError, needs
-from wordmap.core.files import user_path
-from wordmap.core.formats.decoding import wrong_encoding
-from wordmap.core.formats.item import Item, Visit
-from wordmap.core.formats.options import check_encoding
-from wordmap.core.inputs import note_standard_input
 from wordmap.core.progress import Progress
-from wordmap.core.wording import counted
+from wordmap.core.wording import counted, listed, quoted
 
 from .settings import Training
+from .words import PAUSE, lower_case, token_in, words_in
 
-# gensim silently drops whatever lies beyond this in a sentence.
-_LONGEST_LINE = 10_000
+END_ID = -1
+"""Follows each passage: a line or, in wrapped text, a paragraph. No window crosses it."""
+_PAUSE_ID = -2
 _BLOCK = 1 << 20
+_MOST_CHUNKS = 1 << 20
 
 
-class Corpus(Struct):
+class Corpus(Struct, frozen=True, eq=False):
     path: Path
-    counts: Counter[str]
+    words: list[str]
+    counts: Ints
+    """Of each word in the text."""
 
-    def lines(self) -> Iterator[list[str]]:
-        with self.path.open(encoding="utf-8", newline="\n") as file:
-            yield from map(str.split, file)
-
-    def ids(self, index: dict[str, int], gap: int) -> Iterator[Ints]:
-        """Blocks of whole lines as word ids, without unknown words, and with `gap` times −1 after each line."""
-        lines, ending = self.lines(), [-1] * gap
-        while True:
-            block: list[int] = []
-            for line in lines:
-                block += [index[word] for word in line if word in index] + ending
-                if len(block) > _BLOCK:
-                    break
-            if not block:
-                return
-            yield np.array(block, np.int32)
+    def blocks(self, label: str, progress: Progress) -> Iterator[Ints]:
+        """Arrays of whole passages."""
+        rest, size = np.zeros(0, np.int32), self.path.stat().st_size
+        with self.path.open("rb") as file:
+            while piece := file.read(4 * _BLOCK):
+                progress.update(label, file.tell() - len(piece), size)
+                block = np.append(rest, np.frombuffer(piece, np.int32))
+                end = int(np.flatnonzero(block == END_ID).max(initial=-1)) + 1
+                rest = block[end:]
+                if end:
+                    yield block[:end]
 
 
-def texts(source: str, encoding: str | None, progress: Progress) -> Iterator[str]:
-    """The text of a file, of each file in a folder or archive, or for "-" of standard input, in blocks."""
-    check_encoding(encoding)
-    visit, path = Visit(progress), user_path(source)
-    if source == "-":
-        note_standard_input()
-        items = [Item(visit, "standard input", lambda: io.BufferedReader(cast(Any, sys.stdin.buffer)), 0)]
-    elif path.is_dir():
-        files = [each for each in sorted(path.rglob("*")) if each.is_file()]
-        items = [
-            Item.at(each, visit) for each in files if not any(p.startswith(".") for p in each.relative_to(path).parts)
-        ]
-    else:
-        items = [Item.at(path, visit)]
-    with visit.resources:
-        for item in items:
-            is_archive = item.plain_name.lower().endswith((".zip", ".tar", ".tgz"))
-            for each in item.members(is_zip=item.head.startswith(b"PK")) if is_archive else [item]:
-                with each.open() as stream:
-                    yield from _decoded(stream, each.name, encoding)
-                yield "\n"
+def _written(blocks: Iterable[Ints], words: list[str], folder: Path, replaced: Corpus | None = None) -> Corpus:
+    """`words` may grow while the blocks are made."""
+    path, counts = folder / os.urandom(4).hex(), np.zeros(len(words), np.int64)
+    with path.open("wb") as file:
+        for block in blocks:
+            file.write(block.astype(np.int32).data)
+            if len(counts) < len(words):
+                counts = np.pad(counts, (0, len(words)))
+            np.add.at(counts, block[block >= 0], 1)
+    if replaced:
+        replaced.path.unlink()
+    return Corpus(path, words, counts[: len(words)])
 
 
-def _decoded(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[str]:
-    text = io.TextIOWrapper(stream, encoding or "utf-8-sig")
-    try:
-        while block := text.read(_BLOCK):
-            if "\0" in block:
-                raise UnicodeError
-            yield block
-    except UnicodeError:
-        raise WordmapError(f"{name} is binary, or {wrong_encoding('it', encoding)!s}") from None
+class _Numbering(dict[str, int]):
+    """Gives each new word the next id."""
+
+    def __init__(self) -> None:
+        super().__init__({PAUSE: _PAUSE_ID, "\0": END_ID})
+        self.words: list[str] = []
+
+    def __missing__(self, word: str) -> int:
+        self[word] = len(self.words)
+        self.words.append(word)
+        return self[word]
 
 
-@cache
-def _separators() -> re.Pattern[str]:
-    """Punctuation and symbols, but for an apostrophe, hyphen or underscore inside a word. Combining marks stay."""
-    marks = "".join(c for c in map(chr, range(0x10000)) if unicodedata.category(c)[0] in "PS" and c not in "'’-_")
-    return re.compile(rf"[{re.escape(marks)}]+|['’_-](?:(?<!\w.)|(?![^\W_]))")
+class _ChunkIds(dict[str, bytes]):
+    """The packed ids of what stands between two blanks. Most chunks come many times, and are cut only once."""
+
+    def __init__(self, cut: Callable[[str], list[str]], numbering: _Numbering) -> None:
+        self._cut, self._numbering = cut, numbering
+
+    def __missing__(self, chunk: str) -> bytes:
+        if len(self) > _MOST_CHUNKS:
+            self.clear()
+        words = [chunk] if chunk == "\0" else self._cut(chunk)
+        packed = self[chunk] = array("i", map(self._numbering.__getitem__, words)).tobytes()
+        return packed
 
 
-def _token_lines(blocks: Iterable[str], settings: Training) -> Iterator[list[str]]:
-    line, rest = list[str](), ""
-    for block in blocks:
-        # A block may end inside a word, and a corpus may be one endless line.
-        block = rest + block
-        end = max(block.rfind(blank) for blank in " \n\t") + 1
-        block, rest = block[:end], block[end:]
-        if len(rest) > _BLOCK:
-            raise WordmapError(
-                f"The corpus has over {_BLOCK:,} characters with no blank; put spaces between its words."
-            )
-        block = block.lower() if settings.lowercase else block
-        *whole, last = (block if settings.keep_punctuation else _separators().sub(" ", block)).split("\n")
-        for text in whole:
-            yield line + text.split()
-            line = []
-        line += last.split()
-        if len(line) >= _LONGEST_LINE:
-            yield line
-            line = []
+def _tokenised(texts: Iterable[str], keep_punctuation: bool, folder: Path) -> Corpus:
+    numbering = _Numbering()
+    chunk_ids = _ChunkIds(token_in if keep_punctuation else words_in, numbering)
+
+    def ids(text: str) -> Ints:
+        # A corpus may be one endless line, and is then cut after each block.
+        chunks = (text if "\n" in text else text + "\n").replace("\n", " \0 ").split()
+        return np.frombuffer(b"".join(map(chunk_ids.__getitem__, chunks)), np.int32)
+
+    return _written(map(ids, texts), numbering.words, folder)
 
 
-def _written(lines: Iterable[list[str]], path: Path) -> Corpus:
-    counts: Counter[str] = Counter()
-    with path.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
-        for line in lines:
-            counts.update(line)
-            file.writelines(" ".join(line[i : i + _LONGEST_LINE]) + "\n" for i in range(0, len(line), _LONGEST_LINE))
-    return Corpus(path, counts)
+def _renumbered(corpus: Corpus, new_ids: Sequence[int] | Ints, progress: Progress) -> Iterator[Ints]:
+    # Negative ids count from the end of the table, where they stand for themselves.
+    table = np.append(new_ids, [_PAUSE_ID, END_ID]).astype(np.int32)
+    return (table[block] for block in corpus.blocks("Preparing the text", progress))
 
 
-def prepare(blocks: Iterable[str], name: str, settings: Training, folder: Path, progress: Progress) -> Corpus:
-    corpus = _written(_token_lines(blocks, settings), folder / "tokens")
-    if not corpus.counts:
-        raise WordmapError(f"{name} is empty: it holds no words; give a file of running text.")
-    if settings.phrases:
-        corpus = _with_phrases(corpus, settings, progress)
-    if settings.shuffle:
-        corpus = _shuffled(corpus, settings.seed, progress)
-    frequent = [count for count in corpus.counts.values() if count >= settings.min_count]
-    if len(frequent) < 3 or sum(frequent) < 20:
-        raise WordmapError(
-            f"{name} is too small: of its {counted(corpus.counts.total(), 'token')}, {counted(len(frequent), 'word')} "
-            f"reach the minimum count of {settings.min_count}; add text, or lower --min-count."
-        )
-    return corpus
+def _in_lower_case(corpus: Corpus, progress: Progress) -> Corpus:
+    numbering = _Numbering()
+    new_ids = [numbering[word] for word in lower_case(corpus.words, corpus.counts.tolist())]
+    return _written(_renumbered(corpus, new_ids, progress), numbering.words, corpus.path.parent, corpus)
 
 
-def _watched(corpus: Corpus, label: str, progress: Progress) -> Iterator[list[str]]:
-    done, total = 0, corpus.counts.total()
-    for number, line in enumerate(corpus.lines()):
-        done += len(line)
-        if not number % 256:
-            progress.update(label, done, total)
-        yield line
-
-
-def _with_phrases(corpus: Corpus, settings: Training, progress: Progress) -> Corpus:
+def _with_phrases(corpus: Corpus, min_count: int, progress: Progress) -> Corpus:
     with needs("gensim", "Finding phrases"):
         from gensim.models.phrases import Phrases
 
-    phrases = Phrases(_watched(corpus, "Finding phrases", progress), min_count=settings.min_count).freeze()
-    return _written(
-        (phrases[line] for line in _watched(corpus, "Joining phrases", progress)), corpus.path.with_name("phrases")
-    )
+    def clauses(block: Ints) -> Iterator[tuple[list[str], int]]:
+        """The words between two marks, with the id of the mark that ends them."""
+        ids, start = block.tolist(), 0
+        for end in np.flatnonzero(block < 0).tolist():
+            yield [corpus.words[each] for each in ids[start:end]], ids[end]
+            start = end + 1
+
+    every_clause = chain.from_iterable(map(clauses, corpus.blocks("Finding phrases", progress)))
+    phrases = Phrases((words for words, _ in every_clause if words), min_count=min_count).freeze()
+    numbering = _Numbering()
+
+    def joined(block: Ints) -> Ints:
+        ids: list[int] = []
+        for words, mark in clauses(block):
+            ids += map(numbering.__getitem__, phrases[words] if len(words) > 1 else words)
+            ids.append(mark)
+        return np.array(ids)
+
+    blocks = map(joined, corpus.blocks("Joining phrases", progress))
+    return _written(blocks, numbering.words, corpus.path.parent, corpus)
 
 
 def _shuffled(corpus: Corpus, seed: int, progress: Progress) -> Corpus:
-    """One permutation of all tokens, done on disk. The lines keep their lengths."""
-    words, path = list(corpus.counts), corpus.path.with_name("ids")
-    with path.open("wb") as file:
-        file.writelines(block.tobytes() for block in corpus.ids({word: i for i, word in enumerate(words)}, 0))
-    progress.update("Shuffling")
-    ids = np.asarray(np.memmap(path, np.int32, "r+"))
-    np.random.default_rng(seed).shuffle(ids)
-    tokens = (words[i] for start in range(0, len(ids), _BLOCK) for i in ids[start : start + _BLOCK].tolist())
-    lines = (list(islice(tokens, len(line))) for line in _watched(corpus, "Shuffling", progress))
-    return _written(lines, corpus.path.with_name("shuffled"))
+    """One permutation of all tokens, done on disk. The passages keep their lengths."""
+    folder = corpus.path.parent
+    tokens = _written((block[block >= 0] for block in corpus.blocks("Shuffling", progress)), corpus.words, folder)
+    shuffled = np.asarray(np.memmap(tokens.path, np.int32, "r+"))
+    np.random.default_rng(seed).shuffle(shuffled)
+
+    def refilled() -> Iterator[Ints]:
+        used = 0
+        for block in corpus.blocks("Shuffling", progress):
+            places = np.flatnonzero(block >= 0)
+            block[places] = shuffled[used : used + len(places)]
+            used += len(places)
+            yield block
+
+    return _written(refilled(), corpus.words, folder, corpus)
+
+
+def _without_lone_words(block: Ints) -> Ints:
+    """Drops the pauses, and then each passage that has no two words."""
+    block = block[block != _PAUSE_ID]
+    sizes = np.diff(np.flatnonzero(block == END_ID), prepend=-1)
+    return block[np.repeat(sizes > 2, sizes)]
+
+
+def _only(corpus: Corpus, kept: Ints, progress: Progress) -> Corpus:
+    """With these words alone, in this order. Its counts are of what is left."""
+    new_ids = np.full(len(corpus.words), _PAUSE_ID)
+    new_ids[kept] = np.arange(len(kept))
+    blocks = map(_without_lone_words, _renumbered(corpus, new_ids, progress))
+    return _written(blocks, [corpus.words[each] for each in kept.tolist()], corpus.path.parent, corpus)
+
+
+def prepare(
+    texts: Iterable[str], name: str, settings: Training, folder: Path, notes: list[str], progress: Progress
+) -> tuple[Corpus, int]:
+    """The words to train, most frequent first, each with some context; and how many tokens the text has."""
+    corpus = _tokenised(texts, settings.keep_punctuation, folder)
+    if not corpus.words:
+        raise WordmapError(f"{name} is empty: it holds no words; give a file of running text.")
+    if settings.lowercase:
+        corpus = _in_lower_case(corpus, progress)
+    if settings.phrases:
+        corpus = _with_phrases(corpus, settings.min_count, progress)
+    if settings.shuffle:
+        corpus = _shuffled(corpus, settings.seed, progress)
+    tokens = int(corpus.counts.sum())
+    frequent = np.argsort(-corpus.counts, kind="stable")[: np.count_nonzero(corpus.counts >= settings.min_count)]
+    counts = corpus.counts[frequent]
+    if len(frequent) < 3 or counts.sum() < 20:
+        raise WordmapError(
+            f"{name} is too small: of its {counted(tokens, 'token')}, {counted(len(frequent), 'word')} "
+            f"reach the minimum count of {settings.min_count}; add text, or lower --min-count."
+        )
+    corpus = _only(corpus, frequent, progress)
+    has_context = corpus.counts > 0
+    if not has_context.any():
+        raise WordmapError(f"No two words of {name} share a line, so none has a context; give running text.")
+    if not has_context.all():
+        lone = list(compress(corpus.words, ~has_context))
+        notes.append(f"Left out {counted(len(lone), 'word')} that never had a context: {listed(map(quoted, lone), 5)}.")
+        corpus = _only(corpus, np.flatnonzero(has_context), progress)
+    return structs.replace(corpus, counts=counts[has_context]), tokens

@@ -6,30 +6,27 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import svds
 
-from wordmap.core.arrays import Floats, signed
-from wordmap.core.errors import WordmapError
+from wordmap.core.arrays import Floats, lengths, signed
 from wordmap.core.progress import Progress
 
 from .corpus import Corpus
 from .settings import Training
 
 _DENSE_UP_TO = 600
+_ROUNDING = 1e-10
 
 
-def cooccurrences(corpus: Corpus, words: list[str], window: int, progress: Progress) -> Any:
-    """How often each two words lie within `window` places on one line, once rare words are gone. It is symmetric."""
-    shape, done, total = (len(words), len(words)), 0, sum(corpus.counts[word] for word in words)
+def cooccurrences(corpus: Corpus, window: int, progress: Progress) -> Any:
+    """How often each two words lie within `window` places in one passage, once rare words are gone. It is symmetric."""
+    shape = (len(corpus.words), len(corpus.words))
     counts = sparse.csr_array(shape, dtype=np.float64)
-    for ids in corpus.ids({word: index for index, word in enumerate(words)}, gap=1):
-        progress.update("Counting", done, total)
-        lines, block = np.cumsum(ids < 0), sparse.csr_array(shape, dtype=np.float64)
-        ids, lines = ids[ids >= 0], lines[ids >= 0]
+    for ids in corpus.blocks("Counting", progress):
+        passages, block = np.cumsum(ids < 0), sparse.csr_array(shape, dtype=np.float64)
+        ids, passages = ids[ids >= 0], passages[ids >= 0]
         for distance in range(1, window + 1):
-            near = lines[:-distance] == lines[distance:]
+            near = passages[:-distance] == passages[distance:]
             block += sparse.csr_array((np.ones(near.sum()), (ids[:-distance][near], ids[distance:][near])), shape)
-        counts, done = counts + block, done + len(ids)
-    if not counts.nnz:
-        raise WordmapError("No two words share a line, so nothing co-occurs; give running text and not a word list.")
+        counts += block
     return counts + counts.T
 
 
@@ -49,7 +46,11 @@ def reduced(matrix: Any, dimensions: int, seed: int) -> tuple[Floats, Floats]:
         left, values, right = svds(matrix, dimensions, v0=np.random.default_rng(seed).standard_normal(matrix.shape[0]))
     order = np.argsort(-values, kind="stable")[:dimensions]
     scale = np.sqrt(values[order]) * np.sign(np.vecdot(signed(left.T[order]), left.T[order]))
-    return left[:, order] * scale, right[order].T * scale
+    words, contexts = left[:, order] * scale, right[order].T * scale
+    # Of a word that the leading components do not reach, only rounding is left, and its direction is random.
+    for table in (words, contexts):
+        table[lengths(table) <= _ROUNDING * np.abs(scale).max()] = 0
+    return words, contexts
 
 
 class DenseRows:
@@ -62,8 +63,8 @@ class DenseRows:
         return self._matrix[span].toarray()
 
 
-def count_tables(corpus: Corpus, words: list[str], settings: Training, progress: Progress) -> list[Any]:
-    matrix = cooccurrences(corpus, words, settings.window, progress)
+def count_tables(corpus: Corpus, settings: Training, progress: Progress) -> list[Any]:
+    matrix = cooccurrences(corpus, settings.window, progress)
     matrix = ppmi(matrix) if settings.weighting == "ppmi" else matrix
     if not settings.svd:
         return [DenseRows(matrix[:, : settings.dimensions or 2000])]

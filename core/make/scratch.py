@@ -55,5 +55,5 @@ def save_made(readings: Sequence[Reading], out: Path, overwrite: bool, folder: P
     The stores are unmapped when this returns; before that, Windows could not remove them.
     """
     space, *outputs = (build_store(folder / str(n), out.name, "", each, progress) for n, each in enumerate(readings))
-    remarks = space.notes + save(space, out, overwrite, progress, *outputs)
+    remarks = space.notes + save(space, out, overwrite, progress, next(iter(outputs), None), keep_notes=True)
     return Made(str(out), len(space), space.dimensions, space.provenance, tuple(remarks))

@@ -24,6 +24,8 @@ class Training(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """All cores by default. Only one worker gives the same vectors twice."""
     lowercase: bool = True
     keep_punctuation: bool = False
+    wrapped: bool | None = None
+    """Whether lines are joined into paragraphs. By default each file is judged by its lines."""
     phrases: bool = False
     shuffle: bool = False
     weighting: Literal["ppmi", "raw"] = "ppmi"

@@ -1,26 +1,32 @@
 """Trains a space on text: skip-gram and CBOW through gensim, or counts."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import msgspec
-import numpy as np
 from msgspec import structs
 
 from wordmap.core.errors import WordmapError, needs
-from wordmap.core.files import user_path
+from wordmap.core.files import real_path, user_path
+from wordmap.core.formats.item import Item, Visit
+from wordmap.core.formats.options import check_encoding
 from wordmap.core.formats.recipe import output_table_path
 from wordmap.core.formats.write import check_target
 from wordmap.core.jobs import CORES
 from wordmap.core.progress import Progress
 from wordmap.core.space.provenance import Provenance
 from wordmap.core.space.reading import Reading, chunked
-from wordmap.core.wording import counted
+from wordmap.core.wording import counted, visible
 
-from .corpus import Corpus, prepare, texts
+from .corpus import Corpus, prepare
+from .documents import find_documents, text_blocks
 from .scratch import Made, save_made, scratch_folder
 from .settings import Training
+from .words import check_segmented
+from .wrapping import Page, is_wrapped
 
 _SMALL_CORPUS = 100_000
 
@@ -33,70 +39,75 @@ def training(**fields: Any) -> Training:
 
 
 def train(source: str, out: Path, settings: Training, overwrite: bool, progress: Progress) -> Made:
-    has_output = settings.model != "counts" or settings.svd
-    output_file = output_table_path(out) if has_output else None
-    for target in filter(None, [out, output_file]):
-        check_target(target, overwrite)
-    name = "standard input" if source == "-" else user_path(source).name
-    with scratch_folder() as folder:
-        readings = tables(texts(source, settings.encoding, progress), name, settings, folder, progress)
-        return save_made(readings, out, overwrite, folder, progress)
-
-
-def tables(blocks: Iterable[str], name: str, settings: Training, folder: Path, progress: Progress) -> list[Reading]:
-    """The input table and, where there is one, the output table."""
+    check_encoding(settings.encoding)
     if settings.model != "counts":
         with needs("gensim", f"Training {settings.model}"):
             import gensim  # noqa: F401
-    corpus = prepare(blocks, name, settings, folder, progress)
-    words = [word for word, count in corpus.counts.most_common() if count >= settings.min_count]
+    has_output_table = settings.model != "counts" or settings.svd
+    name = "standard input" if source == "-" else visible(real_path(user_path(source)).name)
+    visit, notes, wrapped_files = Visit(progress), list[str](), Counter[bool]()
+    with visit.resources:
+        documents = find_documents(source, visit, settings.encoding, notes)
+        check_target(out, overwrite, has_output_table)
+        with scratch_folder() as folder:
+            texts = chain.from_iterable(_passages(each, settings, wrapped_files, notes) for each in documents)
+            corpus, tokens = prepare(texts, name, settings, folder, notes, progress)
+            provenance = _provenance(name, tokens, wrapped_files, settings)
+            made = save_made(_readings(corpus, provenance, settings, notes, progress), out, overwrite, folder, progress)
+    advice = [f"{counted(tokens, 'token')} is very little text: expect noisy neighbours."] * (tokens < _SMALL_CORPUS)
+    if has_output_table:
+        table = output_table_path(out).name
+        advice.append(f"The output table is in {table}; open {out.name}#table=output or #table=sum.")
+    return structs.replace(made, notes=(*made.notes, *advice))
+
+
+def _passages(document: Item, settings: Training, wrapped_files: Counter[bool], notes: list[str]) -> Iterator[str]:
+    """Blocks of text with a passage a line. How the document was taken is counted in `wrapped_files`."""
+    page = None
+    for number, block in enumerate(text_blocks(document, settings.encoding, notes)):
+        if not number:
+            wrapped = is_wrapped(block) if settings.wrapped is None else settings.wrapped
+            page = Page.of(block) if wrapped else None
+            wrapped_files[wrapped] += 1
+        if not settings.keep_punctuation:
+            check_segmented(block, document.name)
+        yield page.unwrapped(block) if page else block
+    yield "\n"
+
+
+def _readings(
+    corpus: Corpus, provenance: Provenance, settings: Training, notes: list[str], progress: Progress
+) -> list[Reading]:
+    """The input table and, where there is one, the output table."""
     if settings.model == "counts":
         from .counts import count_tables
 
-        matrices = count_tables(corpus, words, settings, progress)
+        tables = count_tables(corpus, settings, progress)
     else:
-        words, matrices = _word2vec(corpus, words, settings, progress)
-    counts, provenance = np.array([corpus.counts[word] for word in words]), _provenance(corpus, name, settings)
-    small = [f"{counted(corpus.counts.total(), 'token')} is very little text: expect noisy neighbours."]
+        from .word2vec import train_word2vec
+
+        tables = list(train_word2vec(corpus, settings, progress))
+        if not tables[0].any():
+            raise WordmapError("Subsampling left no word with a context; add text, or pass --subsample 0.")
     return [
         Reading(
-            chunks=chunked(words, matrix, counts),
-            provenance=structs.replace(provenance, table=table),
-            notes=small * (corpus.counts.total() < _SMALL_CORPUS),
-            dimension_names=words[: matrix.shape[1]] if len(matrices) == 1 else (),
+            chunks=chunked(corpus.words, table, corpus.counts),
+            provenance=structs.replace(provenance, table=role),
+            notes=list(notes),
+            dimension_names=corpus.words[: table.shape[1]] if len(tables) == 1 else (),
         )
-        for table, matrix in zip(("input", "output"), matrices, strict=False)
+        for role, table in zip(("input", "output"), tables, strict=False)
     ]
 
 
-def _word2vec(corpus: Corpus, words: list[str], settings: Training, progress: Progress) -> tuple[list[str], list[Any]]:
-    from gensim.models import Word2Vec
-    from gensim.models.callbacks import CallbackAny2Vec
-
-    class Reporter(CallbackAny2Vec):  # type: ignore[misc]
-        epoch = 0
-
-        def on_epoch_begin(self, model: Any) -> None:
-            progress.update(f"Training, epoch {self.epoch + 1} of {settings.epochs}", self.epoch, settings.epochs)
-            self.epoch += 1
-
-    model = Word2Vec(
-        vector_size=settings.dimensions or 100,
-        window=settings.window,
-        min_count=settings.min_count,
-        sg=settings.model == "skipgram",
-        negative=settings.negative,
-        sample=settings.subsample,
-        seed=settings.seed,
-        workers=settings.workers or CORES,
-    )
-    model.build_vocab_from_freq({word: corpus.counts[word] for word in words})
-    total = corpus.counts.total()
-    model.train(corpus_file=str(corpus.path), total_words=total, epochs=settings.epochs, callbacks=[Reporter()])
-    return model.wv.index_to_key, [model.wv.vectors, model.syn1neg]
+def _lines_taken(wrapped_files: Counter[bool]) -> str:
+    if not wrapped_files[True]:
+        return "Took each line as a sentence; --wrapped joins lines into paragraphs."
+    where = f", in {wrapped_files[True]:,} of {wrapped_files.total():,} files" if wrapped_files[False] else ""
+    return f"Joined hard-wrapped lines into paragraphs{where}; --no-wrapped keeps them apart."
 
 
-def _provenance(corpus: Corpus, name: str, settings: Training) -> Provenance:
+def _provenance(name: str, tokens: int, wrapped_files: Counter[bool], settings: Training) -> Provenance:
     steps = {
         "lower-cased": settings.lowercase,
         "punctuation removed": not settings.keep_punctuation,
@@ -117,9 +128,9 @@ def _provenance(corpus: Corpus, name: str, settings: Training) -> Provenance:
         run = "one worker, so repeatable" if workers == 1 else f"{workers} workers, so not repeatable; --workers 1 is"
     return Provenance(
         origin="trained by wordmap",
-        corpus=", ".join([name, counted(corpus.counts.total(), "token"), *(step for step in steps if steps[step])]),
+        corpus=", ".join([name, counted(tokens, "token"), *(step for step in steps if steps[step])]),
         objective=objective,
         window=str(settings.window),
         threshold=f"at least {counted(settings.min_count, 'occurrence')}",
-        recipe=(f"Trained with seed {settings.seed}: {run}.",),
+        recipe=(_lines_taken(wrapped_files), f"Trained with seed {settings.seed}: {run}."),
     )

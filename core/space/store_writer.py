@@ -99,7 +99,7 @@ def _write_parts(parts: _Parts, name: str, source: str, reading: Reading, progre
         words=len(rows),
         dimensions=rows.shape[1],
         provenance=with_order(reading.provenance, words, parts.mapped("counts") if "counts" in parts else None),
-        notes=tuple(map(visible, reading.notes)),
+        notes=tuple(dict.fromkeys(map(visible, reading.notes))),
     )
     return Manifest(
         version=VERSION,

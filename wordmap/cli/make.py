@@ -35,6 +35,7 @@ def _setting(flag: str, kind: Any, text: str) -> Callable[[options.Command], opt
 @_setting("--workers", int, "All cores by default; only 1 is repeatable.")
 @_setting("--lowercase/--no-lowercase", bool, "")
 @_setting("--keep-punctuation", bool, "Split on blanks alone, for text that is already tokenised.")
+@_setting("--wrapped/--no-wrapped", bool, "Join lines into paragraphs, or not. By default each file is judged.")
 @_setting("--phrases", bool, "Join frequent pairs, as in new_york.")
 @_setting("--shuffle", bool, "Destroy word order and keep frequencies, as a control.")
 @_setting("--weighting", click.Choice(["ppmi", "raw"]), "Of counts.")

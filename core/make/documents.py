@@ -1,0 +1,109 @@
+"""The texts of a corpus: a file, the files of a folder or an archive, or standard input."""
+
+import io
+import sys
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import Any, cast
+
+from wordmap.core.errors import WordmapError, explained
+from wordmap.core.files import user_path
+from wordmap.core.formats import recipe
+from wordmap.core.formats.decoding import wrong_encoding
+from wordmap.core.formats.item import Item, Visit
+from wordmap.core.formats.labels import is_vocabulary
+from wordmap.core.formats.recognise import likeness
+from wordmap.core.inputs import note_inputs, note_standard_input, tracking_inputs
+from wordmap.core.wording import counted, listed, quoted
+
+_BLOCK = 1 << 20
+_ARCHIVES = (".zip", ".tar", ".tgz")
+_WITHOUT_WORDS = (".npy", ".tsv", ".safetensors")
+"""Formats whose words lie in a file of their own."""
+
+
+def find_documents(source: str, visit: Visit, encoding: str | None, notes: list[str]) -> list[Item]:
+    """Files of vectors, and their side files, are left out with a note."""
+    if source == "-":
+        note_standard_input()
+        return [Item(visit, "standard input", lambda: io.BufferedReader(cast(Any, sys.stdin.buffer)), 0)]
+    path = user_path(source)
+    if not (path.is_file() or path.is_dir()):
+        # A pipe can be read only once.
+        return [Item.at(path, visit)]
+    items = _in_folder(path, visit) if path.is_dir() else [Item.at(path, visit)]
+    # A file of vectors is only looked at, so --force may still replace it.
+    with tracking_inputs():
+        items = [member for item in items for member in _unpacked(item)]
+        vectors = _vectors_among(items, encoding)
+    documents = [item for item in items if item not in vectors]
+    note_inputs(*([item.path for item in documents if item.path] if path.is_dir() else [path]))
+    note_inputs(*(file for file in visit.files if file.name.lower().endswith(_ARCHIVES)))
+    if vectors and not documents:
+        raise WordmapError(f"{path.name} holds vectors and no text; give a file of running text.")
+    if vectors:
+        names = listed((quoted(PurePosixPath(item.name).name) for item in vectors), 4)
+        notes.append(f"Left out {counted(len(vectors), 'file')} of vectors and their side files: {names}.")
+    return documents
+
+
+def _in_folder(folder: Path, visit: Visit) -> list[Item]:
+    items = []
+    with explained(f"list {folder}", "check its permissions"):
+        for path in sorted(folder.rglob("*")):
+            inner = path.relative_to(folder)
+            if path.is_file() and not any(part.startswith(".") for part in inner.parts):
+                items.append(item := Item.at(path, visit))
+                # Many files may be called 199.txt.
+                item.name = inner.as_posix()
+    return items
+
+
+def _unpacked(item: Item) -> list[Item]:
+    is_archive = item.plain_name.lower().endswith(_ARCHIVES)
+    return item.members(is_zip=item.head.startswith(b"PK")) if is_archive else [item]
+
+
+def _vectors_among(items: list[Item], encoding: str | None) -> list[Item]:
+    tables = {item for item in items if _holds_vectors(item, encoding)}
+    folders = {PurePosixPath(item.name).parent for item in tables if item.plain_name.endswith(_WITHOUT_WORDS)}
+    return [
+        item
+        for item in items
+        if item in tables
+        or item.name.endswith(f".{recipe.MEMBER}")
+        or (PurePosixPath(item.name).parent in folders and is_vocabulary(item))
+    ]
+
+
+def _holds_vectors(item: Item, encoding: str | None) -> bool:
+    # A word and then numbers, line after line, is no running text either.
+    found = likeness(item, encoding) != "text"
+    item.forget_head()
+    return found
+
+
+def text_blocks(item: Item, encoding: str | None, notes: list[str]) -> Iterator[str]:
+    """About a megabyte at a time. A block ends with a line or, in a very long line, between two words."""
+    rest, broken = "", 0
+    with item.open() as stream:
+        text = io.TextIOWrapper(stream, encoding or "utf-8", "replace" if encoding else "strict")
+        try:
+            while block := text.read(_BLOCK):
+                if "\0" in block:
+                    raise UnicodeError
+                broken += block.count("\ufffd") if encoding else 0
+                is_last = len(block) < _BLOCK
+                block = rest + block
+                end = 0 if is_last else block.rfind("\n") + 1 or max(block.rfind(" "), block.rfind("\t")) + 1
+                rest = block[end:]
+                if len(rest) > 2 * _BLOCK:
+                    raise WordmapError(f"{item.name} runs on with no blank; put spaces between its words.")
+                if end:
+                    yield block[:end]
+        except UnicodeError:
+            raise WordmapError(f"{item.name} is binary, or {wrong_encoding('it', encoding)}") from None
+    if rest:
+        yield rest.removesuffix("\n") + "\n"
+    if broken:
+        notes.append(f"{counted(broken, 'character')} of {quoted(item.plain_name)} could not be read as {encoding}.")

@@ -1,0 +1,101 @@
+"""Cuts text into words at Unicode's word boundaries (UAX #29), and gives each word one spelling."""
+
+import string
+import unicodedata
+from collections.abc import Sequence
+
+import regex
+
+from wordmap.core.errors import WordmapError
+
+PAUSE = ""
+"""Stands where there was punctuation."""
+
+_PLAIN_PUNCTUATION = string.punctuation.replace("_", "")
+_BOUNDARY = regex.compile(r"\b", regex.WORD | regex.V1)
+_LETTER = regex.compile(r"[\p{L}\p{N}]")
+_EMOJI = regex.compile(r"(?![©®™‼⁉])[\p{Extended_Pictographic}\p{Regional_Indicator}]")
+# Soft hyphens, direction marks and the like. A zero-width space parts words, and a joiner belongs to their spelling.
+_INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}--[\u200b-\u200d\U000e0020-\U000e007f]]", regex.V1)
+_LIGATURES_AND_WIDE_LETTERS = [*range(0xFB00, 0xFB07), *range(0xFF01, 0xFF5F)]
+_ONE_FORM = str.maketrans("’‘ʼ´‐‑", "''''--") | {
+    code: unicodedata.normalize("NFKC", chr(code)) for code in _LIGATURES_AND_WIDE_LETTERS
+}
+# Scripts that are written without blanks, each with the mean length past which its runs of letters are not words.
+_UNSPACED = {
+    "Chinese or Japanese": (regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]+"), 3),
+    "Thai, Lao, Khmer or Burmese": (regex.compile(r"\p{Line_Break=Complex_Context}+"), 8),
+}
+
+
+def _one_form(chunk: str) -> str:
+    return chunk if chunk.isascii() else unicodedata.normalize("NFC", _INVISIBLE.sub("", chunk).translate(_ONE_FORM))
+
+
+def words_in(chunk: str) -> list[str]:
+    """The words, emoji and pauses of what stands between two blanks."""
+    # Most chunks are one word, with perhaps a comma or a bracket, and that needs no search for boundaries.
+    word = chunk.strip(_PLAIN_PUNCTUATION)
+    if word.isascii() and word.isalnum():
+        return [PAUSE] * (chunk[0] != word[0]) + [word] + [PAUSE] * (chunk[-1] != word[-1])
+    return _at_boundaries(chunk)
+
+
+def _at_boundaries(chunk: str) -> list[str]:
+    """Unicode also cuts at a hyphen, and between the letters of Chinese or Thai. Such pieces are joined again."""
+    found: list[str] = []
+    gap: str | None = None  # What has come since the last piece of a word.
+    for piece in filter(None, _BOUNDARY.split(_one_form(chunk))):
+        if not _LETTER.search(piece):
+            is_emoji = _EMOJI.match(piece)
+            found += [piece] if is_emoji else [] if piece == "\u200b" else [PAUSE]
+            gap = None if gap is None or is_emoji else gap + piece
+            continue
+        if gap in ("", "-"):
+            del found[len(found) - len(gap) :]
+            found[-1] += gap + piece
+        else:
+            found.append(piece)
+        gap = ""
+    # Underscores around a word are plain text's italics.
+    return [word.strip("_\u200c\u200d") for word in found]
+
+
+def token_in(chunk: str) -> list[str]:
+    """For text that is already tokenised: all of it, with a pause on each side where it has punctuation."""
+    token = _one_form(chunk)
+    before, after = ([PAUSE] * (unicodedata.category(end)[0] in "PS") for end in (token[:1] or "a", token[-1:] or "a"))
+    return [*before, token, *after]
+
+
+def lower_case(words: Sequence[str], counts: Sequence[int]) -> list[str]:
+    """I may be the capital of i or of Turkish ı, and SS of ss or of ß. The corpus's own spellings decide."""
+
+    def lower(word: str) -> str:
+        return word.lower() if word.isascii() else unicodedata.normalize("NFC", word.replace("İ", "i").lower())
+
+    lowered = list(map(lower, words))
+    is_unsure = [("I" in word or "SS" in word) for word in words]
+    seen: dict[str, int] = {}
+    for word, count, unsure in zip(lowered, counts, is_unsure, strict=True):
+        seen[word] = seen.get(word, 0) + (0 if unsure else count)
+    for place, word in enumerate(words):
+        if is_unsure[place]:
+            readings = [lowered[place], lower(word.replace("I", "ı")), lower(word.replace("SS", "ß"))]
+            lowered[place] = max(readings, key=lambda reading: seen.get(reading, 0))
+    return lowered
+
+
+def check_segmented(block: str, name: str) -> None:
+    """Refuse text in which whole clauses would become words. A few quotations do no harm."""
+    if block.isascii():
+        return
+    for script, (pattern, longest_mean) in _UNSPACED.items():
+        runs = pattern.findall(block)
+        letters = sum(map(len, runs))
+        is_much = letters > len(block) / 3 or (letters > 1000 and letters > len(block) / 20)
+        if is_much and letters > longest_mean * len(runs):
+            raise WordmapError(
+                f"{name} holds {script} with no blanks between its words; segment it first, with a tool such as "
+                "jieba, MeCab or PyThaiNLP. If it is segmented already, pass --keep-punctuation."
+            )
