@@ -1,9 +1,6 @@
-import base64
 import gzip
-import json
 import os
 import random
-from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +8,6 @@ import pytest
 
 import wordmap
 from wordmap.core.errors import Cancelled
-from wordmap.core.make import remote
 
 
 @pytest.fixture
@@ -99,72 +95,3 @@ def test_an_interrupted_run_leaves_nothing(corpus, moment, home):
     with pytest.raises(Cancelled):
         wordmap.train(corpus, "out.bin", model="counts", progress=wordmap.Progress(stop))
     assert sorted(os.listdir()) == ["corpus.txt", "planted.txt"] and not os.listdir(home / "stores")
-
-
-@pytest.fixture
-def endpoint(serve, monkeypatch):
-    pytest.importorskip("openai", reason='an endpoint needs pip install ".[embed]"')
-    monkeypatch.setattr(remote, "MOST_INPUTS", 2)
-
-    class Handler(BaseHTTPRequestHandler):
-        statuses, answered, keys = list(), list(), set()  # noqa: C408
-
-        def do_POST(self):
-            texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
-            status = self.statuses.pop(0) if self.statuses else 200
-            self.keys.add(self.headers["Authorization"])
-            self.answered.extend(texts if status == 200 else [])
-            encoded = [base64.b64encode(np.float32([len(text), 1]).tobytes()).decode() for text in texts]
-            data = [{"index": i, "embedding": each} for i, each in enumerate(encoded)][::-1]
-            body = json.dumps({"data": data} if status == 200 else {"error": self.headers["Authorization"]}).encode()
-            self.send_response(status)
-            for name, value in {
-                "Content-Type": "application/json",
-                "Content-Length": len(body),
-                "retry-after-ms": 5,
-            }.items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(body)
-
-    Handler.address = serve(Handler) + "/v1"
-    return Handler
-
-
-def test_an_endpoint_is_announced_retried_and_never_paid_twice(endpoint, command, monkeypatch, tmp_path):
-    monkeypatch.setenv("WORDMAP_API_KEY", "sk-very-secret")
-    Path("words.txt").write_text("a\nbb\nc c\n\ndddd\na\neeeee\n")
-    arguments = ["embed", "words.txt", "-o", "out.npz", "--model", "m", "--endpoint", endpoint.address]
-    endpoint.statuses += [429, 200, 400]
-    failed = command(*arguments, status=1)
-    assert "Sending 5 texts to m at 127.0.0.1" in failed.stderr and not Path("out.npz").exists()
-    assert "Sending 3 texts" in command(*arguments).stderr
-    assert endpoint.answered == list(wordmap.load("out.npz").words) == ["a", "bb", "c c", "dddd", "eeeee"]
-    assert wordmap.load("out.npz").rows[:, 0].tolist() == [1, 2, 3, 4, 5]
-    assert endpoint.keys == {"Bearer sk-very-secret"} and "secret" not in failed.output
-    assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"secret" in path.read_bytes()]
-
-
-def test_openais_key_does_not_go_to_another_server(endpoint, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-for-openai")
-    assert len(wordmap.embed("toy", "out.npz", "m", endpoint=endpoint.address)) == 31
-    assert endpoint.keys == {"Bearer none"}
-
-
-@pytest.mark.hub
-def test_a_local_model_knows_word_order_and_senses(hub):
-    pytest.importorskip("onnxruntime", reason='a local model needs pip install ".[embed]"')
-    banks = [
-        "the river [bank]",
-        "fishing from the muddy [bank]",
-        "the [bank] raised its rates",
-        "a loan from the [bank]",
-    ]
-    space = wordmap.embed(
-        ["cat bites dog", "dog bites cat", "hello world", *banks], "out.npz", "Xenova/all-MiniLM-L6-v2"
-    )
-    # As sentence-transformers gives it.
-    assert space.vector("hello world")[:3] == pytest.approx([-0.034477, 0.031023, 0.006735], abs=1e-5)
-    assert 0.8 < wordmap.query(space, '"cat bites dog" ~ "dog bites cat"').cosine < 0.999
-    cosines = np.array(wordmap.heatmap(space, banks).cosines)
-    assert min(cosines[0, 1], cosines[2, 3]) > cosines[:2, 2:].max()

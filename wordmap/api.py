@@ -8,7 +8,7 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from wordmap.core.analyses.query import Query, run_queries
 from wordmap.core.analyses.registry import Result, checked
@@ -55,6 +55,8 @@ __all__ = [
 ]
 
 Path = str | os.PathLike[str]
+Source = Space | Path
+"""Wherever a space is wanted, whatever `load` takes will do."""
 _DEFAULT = Protocol()
 _LOG = logging.getLogger("wordmap")
 
@@ -82,53 +84,53 @@ def load(source: Any = "sample", vectors: Any = None, *, progress: Progress = SI
     return from_arrays(words, keyed.vectors[: len(words)], "KeyedVectors")
 
 
-def query(space: Space, text: str, protocol: Protocol | None = None, k: int = 10) -> Any:
+def query(space: Source, text: str, protocol: Protocol | None = None, k: int = 10) -> Any:
     """Answer one query. An expression gives Neighbours, a list a Relation, and ~ a Similarity or Similarities.
 
     >>> query(load(), "king - man + woman", Protocol(exclude_inputs=False)).neighbours[0].word
     'king'
     """
-    return Query(text, protocol or _DEFAULT, k).run([space])
+    return Query(text, protocol or _DEFAULT, k).run([load(space)])
 
 
-def query_many(space: Space, texts: Iterable[str], protocol: Protocol | None = None, k: int = 10) -> list[Any]:
+def query_many(space: Source, texts: Iterable[str], protocol: Protocol | None = None, k: int = 10) -> list[Any]:
     """As `query`, in shared passes over the rows. A bad query's place holds its WordmapError."""
-    return list(run_queries(space, [Query(text, protocol or _DEFAULT, k) for text in texts]))
+    return list(run_queries(load(space), [Query(text, protocol or _DEFAULT, k) for text in texts]))
 
 
-def explain(space: Space, text: str, protocol: Protocol | None = None, t: float = 1.0) -> Explanation:
+def explain(space: Source, text: str, protocol: Protocol | None = None, t: float = 1.0) -> Explanation:
     """Why an answer came out: the sweep, the breakdown, the baselines, the offsets, the slider at `t`, and the code."""
     from wordmap.core.analyses.explain.explanation import Explain
 
-    return Explain(text, protocol or _DEFAULT, t).run([space])
+    return Explain(text, protocol or _DEFAULT, t).run([load(space)])
 
 
 def map_query(
-    space: Space, text: str, protocol: Protocol | None = None, k: int = 8, axes: tuple[str, str] | None = None
+    space: Source, text: str, protocol: Protocol | None = None, k: int = 8, axes: tuple[str, str] | None = None
 ) -> Mapped:
     """A query and its answers in two dimensions: by PCA, or on two expressions or dimension names."""
     from wordmap.core.analyses.map import Map
 
-    return checked(Map(text, protocol or _DEFAULT, k, axes)).run([space])
+    return checked(Map(text, protocol or _DEFAULT, k, axes)).run([load(space)])
 
 
-def heatmap(space: Space, *groups: Iterable[str]) -> Cosines:
+def heatmap(space: Source, *groups: Iterable[str]) -> Cosines:
     """The cosines among the words of these groups."""
     from wordmap.core.analyses.heatmap import Heatmap, read_groups
 
     lists = [each for group in groups for each in (read_groups(group) if isinstance(group, str) else [tuple(group)])]
-    return Heatmap(tuple(lists)).run([space])
+    return Heatmap(tuple(lists)).run([load(space)])
 
 
-def info(space: Space) -> Inspection:
+def info(space: Source) -> Inspection:
     """What is known of a space, and whether it looks sane."""
     from wordmap.core.analyses.info import Inspect
 
-    return Inspect().run([space])
+    return Inspect().run([load(space)])
 
 
 def evaluate(
-    space: Space,
+    space: Source,
     set: Path = "google",
     protocol: Protocol | None = None,
     *,
@@ -148,17 +150,19 @@ def evaluate(
     from wordmap.core.analyses.evaluation.sets import set_named
 
     kind = Questions if questions else Evaluate
-    return checked(kind(set_named(os.fspath(set)), protocol or BENCHMARK, **settings)).run([space], progress)
+    return checked(kind(set_named(os.fspath(set)), protocol or BENCHMARK, **settings)).run(
+        [load(space, progress=progress)], progress
+    )
 
 
 @overload
 def compare(
-    first: Space, second: Space, text: None = None, protocol: Protocol | None = None, **settings: Any
+    first: Source, second: Source, text: None = None, protocol: Protocol | None = None, **settings: Any
 ) -> Comparison: ...
 @overload
-def compare(first: Space, second: Space, text: str, protocol: Protocol | None = None, **settings: Any) -> Result: ...
+def compare(first: Source, second: Source, text: str, protocol: Protocol | None = None, **settings: Any) -> Result: ...
 def compare(
-    first: Space, second: Space, text: str | None = None, protocol: Protocol | None = None, **settings: Any
+    first: Source, second: Source, text: str | None = None, protocol: Protocol | None = None, **settings: Any
 ) -> Result:
     """Two spaces on one query; or with none, on a benchmark and their neighbours.
 
@@ -168,15 +172,16 @@ def compare(
     from wordmap.core.analyses.evaluation.sets import set_named
     from wordmap.core.analyses.movement import Contrast
 
+    progress, noise = settings.pop("progress", SILENT), settings.pop("noise", None)
+    spaces = [load(each, progress=progress) for each in (first, second, noise) if each is not None]
     if text is not None:
-        return Contrast(text, protocol or _DEFAULT, **settings).run([first, second])
-    spaces, progress = [first, second, *filter(None, [settings.pop("noise", None)])], settings.pop("progress", SILENT)
+        return Contrast(text, protocol or _DEFAULT, **settings).run(spaces[:2], progress)
     chosen = set_named(os.fspath(settings.pop("set", "google")))
     return checked(Compare(chosen, protocol or BENCHMARK, **settings)).run(spaces, progress)
 
 
 def bias(
-    space: Space, probe: Path, protocol: Protocol | None = None, *, seed: int = 0, permutations: int = 10_000
+    space: Source, probe: Path, protocol: Protocol | None = None, *, seed: int = 0, permutations: int = 10_000
 ) -> Any:
     """Run a probe: a word, a built-in name or a TOML file. A file of several analogy probes gives a list.
 
@@ -187,19 +192,20 @@ def bias(
     from wordmap.core.analyses.bias.requests import requests_for
 
     requests = requests_for(probe_named(os.fspath(probe)), protocol or _DEFAULT, seed, permutations)
-    results = [request.run([space]) for request in requests]
+    spaces = [load(space)]
+    results = [request.run(spaces) for request in requests]
     return results if len(results) > 1 else results[0]
 
 
-def debias(space: Space, probe: Path | None = None, *, progress: Progress = SILENT) -> Space:
+def debias(space: Source, probe: Path | None = None, *, progress: Progress = SILENT) -> Space:
     """The hard-debiased space. `bias(space, "debias")` shows what survives."""
     from wordmap.core.analyses.bias.debias import debiased_by
 
-    return debiased_by(space, os.fspath(probe or ""), progress)
+    return debiased_by(load(space, progress=progress), os.fspath(probe or ""), progress)
 
 
 @tracking_inputs()
-def convert(space: Space | Path, out: Path, *, overwrite: bool = False, progress: Progress = SILENT) -> list[str]:
+def convert(space: Source, out: Path, *, overwrite: bool = False, progress: Progress = SILENT) -> list[str]:
     """Save in the format of the suffix. Gives a sentence for each thing that the format could not hold."""
     from wordmap.core.formats.write import save
 
@@ -224,29 +230,35 @@ def train(corpus: Path, out: Path, *, overwrite: bool = False, progress: Progres
 
 @tracking_inputs()
 def embed(
-    words: Path | Sequence[str],
+    words: Source | Sequence[str],
     out: Path,
     model: Path,
     *,
     endpoint: str | None = None,
+    marked: bool = False,
+    read_as: Literal["lines", "vectors"] | None = None,
     overwrite: bool = False,
     progress: Progress = SILENT,
     announce: Callable[[str], None] = _LOG.warning,
 ) -> Space:
     """Embed a list, a file of lines or a SOURCE's vocabulary, save, and open.
 
-    Before anything is sent to an endpoint, `announce` hears how much and where.
+    With `marked`, a line gives its [marked] word in context. Before anything is sent to an endpoint, `announce` hears
+    how much and where.
     """
     from wordmap.core.make import embed as embedding
 
-    texts = os.fspath(words) if isinstance(words, os.PathLike) else words
-    embedding.embed(texts, output_path(out), os.fspath(model), endpoint, overwrite, progress, announce)
+    texts = str(user_path(words)) if isinstance(words, os.PathLike) else words
+    settings = embedding.Embedding(model=os.fspath(model), endpoint=endpoint, marked=marked, read_as=read_as)
+    embedding.embed(texts, output_path(out), settings, overwrite, progress, announce)
     return load(output_path(out), progress=progress)
 
 
-def replay(report: Path, *spaces: Space, progress: Progress = SILENT) -> Replayed:
+def replay(report: Path, *spaces: Source, progress: Progress = SILENT) -> Replayed:
     """Re-run a report, on its own spaces or on those given. See `.reproduced` and `.differences`."""
     from wordmap.core.report import reader
     from wordmap.core.report import replay as replaying
 
-    return replaying.replay(reader.read_report(user_path(report)), spaces, progress)
+    return replaying.replay(
+        reader.read_report(user_path(report)), [load(each, progress=progress) for each in spaces], progress
+    )

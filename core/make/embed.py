@@ -2,64 +2,116 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
 
 from wordmap.core.errors import WordmapError
 from wordmap.core.files import user_path
-from wordmap.core.formats.rows import is_number, lines_of, read_lines
+from wordmap.core.formats.item import Item, Visit
+from wordmap.core.formats.recognise import likeness
+from wordmap.core.formats.rows import read_lines
 from wordmap.core.formats.write import check_target
+from wordmap.core.inputs import note_inputs
 from wordmap.core.progress import Progress
+from wordmap.core.space.memory import BUILT_IN
 from wordmap.core.space.source import open_source
-from wordmap.core.wording import counted
+from wordmap.core.space.space import Space
+from wordmap.core.wording import counted, listed, quoted, visible
 
+from .marks import mark_in
 from .scratch import Made, save_made, scratch_folder
 
-_SNIFFED_BYTES = 1 << 16
+ReadAs = Literal["lines", "vectors"]
 
 
-def read_texts(source: str, progress: Progress) -> tuple[Sequence[str], str]:
-    """The lines of a list, or the vocabulary of a space; and which of the two it was."""
+class Embedding(Struct, frozen=True, kw_only=True):
+    model: str
+    endpoint: str | None = None
+    marked: bool = False
+    """Embed the [marked] word of a line, in its context, and not the whole line."""
+    read_as: ReadAs | None = None
+    """By default the file's content decides."""
+
+    def __post_init__(self) -> None:
+        if self.read_as not in (None, "lines", "vectors"):
+            raise WordmapError(f"A file cannot be read as {self.read_as!r}; use lines or vectors.")
+        if self.marked and self.is_remote:
+            raise WordmapError("Only a local model can embed a marked word; leave out --marked.")
+
+    @property
+    def is_remote(self) -> bool:
+        return bool(self.endpoint) or self.model.startswith("text-embedding-")
+
+
+def _holds_lines(source: str, progress: Progress) -> bool:
     path = user_path(source)
-    if not (path.is_file() and _is_list(path)):
-        space = open_source(source, progress)
-        return space.words, f"the vocabulary of {space.name}"
-    return read_lines(path), f"the lines of {path.name}"
-
-
-def _is_list(path: Path) -> bool:
-    """A file of vectors is binary, or has lines that end in numbers."""
-    with path.open("rb") as file:
-        head = file.read(_SNIFFED_BYTES)
-    if b"\0" in head[:2000] and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
+    if source in BUILT_IN or path.is_dir() or not path.exists():
         return False
-    lines = [line.replace(",", " ").replace(";", " ").split() for line in lines_of(head.decode(errors="replace"))[:50]]
-    numeric = [len(fields) > 2 and all(map(is_number, fields[-3:-1])) for fields in lines if fields]
-    return not numeric or sum(numeric) < len(numeric) / 2
+    if not path.is_file():
+        # A pipe, from which no vectors could be read.
+        return True
+    visit = Visit(progress)
+    with visit.resources:
+        found = likeness(Item.at(path, visit))
+    if found == "either":
+        raise WordmapError(
+            f"{path.name} could be texts that end in numbers, or words with their vectors; "
+            "pass --read-as lines or --read-as vectors."
+        )
+    return found == "text"
+
+
+def _texts(words: str | Space | Sequence[str], read_as: ReadAs | None, progress: Progress) -> tuple[Sequence[str], str]:
+    """What is to be embedded, and what to call that."""
+    if isinstance(words, str) and (read_as == "lines" or (not read_as and _holds_lines(words, progress))):
+        return read_lines(user_path(words)), f"the lines of {visible(user_path(words).name)}"
+    if isinstance(words, str | Space):
+        space = open_source(words, progress) if isinstance(words, str) else words
+        note_inputs(*space.files)
+        return space.words, f"the vocabulary of {space.name}"
+    # A lone surrogate has no UTF-8, which every model needs.
+    return [str(text).encode(errors="replace").decode() for text in words], "a list"
+
+
+def _remarks_on_marks(texts: list[str], marked: bool) -> list[str]:
+    if marked:
+        plain = [quoted(text) for text in texts if not mark_in(text)]
+        if len(plain) == len(texts):
+            raise WordmapError("No line has a [marked] word; mark one a line, or leave out --marked.")
+        return [f"Embedded whole, as no one word is marked in them: {listed(plain, 5)}."] if plain else []
+    # A token such as [CLS] has no context, and so is no mark.
+    seeming = [text for text in texts if (mark := mark_in(text)) and (mark.before or mark.after)]
+    if not seeming:
+        return []
+    return [f"Lines such as {quoted(seeming[0])} were embedded whole; --marked takes the word in brackets alone."]
 
 
 def embed(
-    words: str | Sequence[str],
+    words: str | Space | Sequence[str],
     out: Path,
-    model: str,
-    endpoint: str | None,
+    settings: Embedding,
     overwrite: bool,
     progress: Progress,
     announce: Callable[[str], None],
 ) -> Made:
     """`announce` hears what will be sent, and where, before anything is; it may raise to stop that."""
+    given, origin = _texts(words, settings.read_as, progress)
     check_target(out, overwrite)
-    given, origin = read_texts(words, progress) if isinstance(words, str) else (words, "a list")
     texts = list(dict.fromkeys(text for text in given if text.strip()))
     if not texts:
         raise WordmapError(f"There is nothing to embed in {origin}; give one word, phrase or sentence a line.")
-    if endpoint or model.startswith("text-embedding-"):
+    notes = _remarks_on_marks(texts, settings.marked)
+    if len(texts) < len(given):
+        notes.append(f"Left out {counted(len(given) - len(texts), 'repeated or blank line')}.")
+    if settings.is_remote:
         from .remote import Endpoint
 
-        reading = Endpoint(endpoint, model).read(texts, origin, progress, announce)
+        reading = Endpoint(settings.endpoint, settings.model).read(texts, origin, progress, announce)
     else:
         from .encoder import Encoder
 
-        reading = Encoder(model, progress).read(texts, origin, progress, marks=not origin.startswith("the vocab"))
-    if len(texts) < len(given):
-        reading.notes.append(f"Left out {counted(len(given) - len(texts), 'repeated or blank line')}.")
+        reading = Encoder(settings.model, progress).read(texts, origin, progress, settings.marked)
+    reading.notes += notes
     with scratch_folder() as folder:
         return save_made([reading], out, overwrite, folder, progress)

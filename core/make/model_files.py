@@ -22,6 +22,8 @@ POOLINGS = {
     "lasttoken": "lasttoken",
 }
 """By sentence-transformers' older names, and in the order in which it joins them."""
+_COUNTING_FROM_TWO = ("roberta", "xlm-roberta", "camembert", "mpnet")
+"""Models whose first two positions are never used."""
 
 
 class Pooling(Struct, frozen=True):
@@ -30,6 +32,11 @@ class Pooling(Struct, frozen=True):
     longest: int
     lowercase: bool
     stated_by: str | None
+    prompt: str
+    """What sentence-transformers puts before every text by default."""
+    includes_prompt: bool
+    other_layer: str | None
+    """One that follows the pooling, such as Dense."""
 
 
 class ModelFiles:
@@ -56,6 +63,20 @@ class ModelFiles:
             raise WordmapError(f"{name} of {self.name} is not valid JSON; download the model again.") from None
 
     def pooling(self) -> Pooling:
+        try:
+            return self._pooling()
+        except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
+            raise WordmapError(f"The configuration of {self.name} is not as expected; download it again.") from None
+
+    def _longest(self, config: Any) -> int:
+        # transformers writes 1e30 where it knows no limit.
+        stated = self.settings("tokenizer_config.json").get("model_max_length")
+        positions = config.get("max_position_embeddings")
+        if positions and config.get("model_type") in _COUNTING_FROM_TWO:
+            positions -= 2
+        return int(min((each for each in (stated, positions) if each and each < 1e9), default=512))
+
+    def _pooling(self) -> Pooling:
         """An ONNX export often leaves these files behind, and then the model that it names as its origin has them."""
         config, stating = self.settings("config.json"), self
         origin = str(config.get("_name_or_path", ""))
@@ -63,8 +84,6 @@ class ModelFiles:
             with suppress(WordmapError):
                 stating = ModelFiles(f"hf:{origin}", self._progress)
         modules = {each["type"].rsplit(".", 1)[-1]: each["path"] for each in stating.settings("modules.json")}
-        if others := modules.keys() - {"Transformer", "Pooling", "Normalize"}:
-            raise WordmapError(f"{self.name} has a {min(others)} layer outside its ONNX file; choose another model.")
         pooling = stating.settings(f"{modules.get('Pooling', '1_Pooling')}/config.json")
         named = pooling.get("pooling_mode") or [
             new for old, new in POOLINGS.items() if pooling.get(f"pooling_mode_{old}")
@@ -73,9 +92,15 @@ class ModelFiles:
         if not set(modes) <= set(POOLINGS.values()):
             raise WordmapError(f"{self.name} pools by {', '.join(modes)}, which wordmap lacks; choose another model.")
         sentence = stating.settings("sentence_bert_config.json")
-        bounds = [self.settings("tokenizer_config.json").get("model_max_length"), config.get("max_position_embeddings")]
-        longest = sentence.get("max_seq_length") or min(filter(None, bounds), default=512)
-        lowercase = bool(sentence.get("do_lower_case"))
+        prompts = stating.settings("config_sentence_transformers.json")
+        default_prompt = prompts.get("default_prompt_name")
         return Pooling(
-            modes or ("mean",), "Normalize" in modules, int(longest), lowercase, stating.name if modes else None
+            modes=modes or ("mean",),
+            normalize="Normalize" in modules,
+            longest=int(sentence.get("max_seq_length") or self._longest(config)),
+            lowercase=bool(sentence.get("do_lower_case")),
+            stated_by=stating.name if modes else None,
+            prompt=str(prompts["prompts"][default_prompt]) if default_prompt else "",
+            includes_prompt=bool(pooling.get("include_prompt", True)),
+            other_layer=min(modules.keys() - {"Transformer", "Pooling", "Normalize"}, default=None),
         )

@@ -16,15 +16,21 @@ from wordmap.core.jobs import spans
 from wordmap.core.progress import Progress
 from wordmap.core.space.provenance import Provenance
 from wordmap.core.space.reading import Chunk, Reading
-from wordmap.core.wording import counted, quoted, shortened
-
-from .encoder import MARKED
+from wordmap.core.wording import counted, listed, quoted, shortened
 
 OPENAI = "https://api.openai.com/v1"
 MOST_INPUTS = 2048
 # The limit is 300,000 tokens a request, and no token is shorter than a byte.
 MOST_BYTES = 300_000
 RETRIES = 6
+_NO_QUOTA = "insufficient_quota"
+_MOST_REFUSALS_AT_FIRST = 8
+_REFUSALS = (400, 413, 422)
+"""What servers answer to too many texts at once, and to one that is too long."""
+
+
+class _Refused(Exception):
+    """The server will not take these texts, but may take others."""
 
 
 class Endpoint:
@@ -38,8 +44,12 @@ class Endpoint:
             model,
             openai,
         )
-        address = urlsplit(self._url)
-        if address.scheme not in ("http", "https") or not address.hostname:
+        try:
+            address = urlsplit(self._url)
+            is_address = address.scheme in ("http", "https") and address.hostname and address.port != 0
+        except ValueError:
+            is_address = False
+        if not is_address or not self._url.isprintable():
             raise WordmapError("The endpoint is not a web address; give one such as http://localhost:11434/v1.")
         self._host = address.netloc.rpartition("@")[2]
         # OpenAI's key goes only where the environment says that it belongs.
@@ -47,17 +57,18 @@ class Endpoint:
         self._key = os.environ.get("WORDMAP_API_KEY") or (os.environ.get("OPENAI_API_KEY") if is_its_home else None)
         if not self._key and self._url == OPENAI:
             raise WordmapError("OpenAI needs a key; set OPENAI_API_KEY in the environment.")
+        self._most_inputs = MOST_INPUTS
+        self._refused: dict[str, str] = {}
 
     def read(self, texts: Sequence[str], origin: str, progress: Progress, announce: Callable[[str], None]) -> Reading:
-        marked = [text for text in texts if (mark := MARKED.fullmatch(text)) and (mark[1] or mark[3])]
-        notes = (
-            [f"Only a local model can embed a marked word, so {quoted(marked[0])} was sent as it is."] if marked else []
-        )
+        notes: list[str] = []
         recipe = f"Embedded {origin} through the endpoint at {self._host}."
         provenance = Provenance(origin=f"the model {self._model}", order="arbitrary", recipe=(recipe,))
-        return Reading(chunks=self._chunks(texts, progress, announce), provenance=provenance, notes=notes)
+        return Reading(chunks=self._chunks(texts, notes, progress, announce), provenance=provenance, notes=notes)
 
-    def _chunks(self, texts: Sequence[str], progress: Progress, announce: Callable[[str], None]) -> Iterator[Chunk]:
+    def _chunks(
+        self, texts: Sequence[str], notes: list[str], progress: Progress, announce: Callable[[str], None]
+    ) -> Iterator[Chunk]:
         name = hashlib.sha256(f"{self._url} {self._model}".encode()).hexdigest()[:16]
         folder = cache_folder("embeddings") / name
         with explained(f"keep the answers in {folder}", HOME_ADVICE):
@@ -72,44 +83,98 @@ class Endpoint:
                 if waiting:
                     announce(f"Sending {counted(len(waiting), 'text')} to {self._model} at {self._host}{earlier}.")
                     self._send(waiting, kept, progress)
-                size = len(_kept(kept, texts[0]) or b"")
+                size = len(next(filter(None, (_kept(kept, text) for text in texts)), b""))
+                if not size:
+                    raise self._all_refused()
                 for span in spans(len(texts), 1024):
-                    vectors = [_kept(kept, text) or b"" for text in texts[span]]
+                    vectors = [_kept(kept, text) or bytes(size) for text in texts[span]]
                     if {len(vector) for vector in vectors} != {size}:
                         raise WordmapError("The endpoint's vectors differ in size; run wordmap cache clear embeddings.")
                     yield Chunk(texts[span], np.frombuffer(b"".join(vectors), "<f4").reshape(len(vectors), -1))
+            if self._refused:
+                names, cause = listed(map(quoted, self._refused), 20), next(iter(self._refused.values()))
+                notes.append(f"The endpoint refused {names} ({cause}). Each is kept as zeros, and never ranked.")
         except sqlite3.Error as error:
             raise WordmapError(f"Cannot keep the answers ({error}); {HOME_ADVICE}.") from None
 
     def _send(self, texts: list[str], kept: sqlite3.Connection, progress: Progress) -> None:
         # The client waits and retries on rate limits, as long as the server's Retry-After says.
-        with self._openai.OpenAI(base_url=self._url, api_key=self._key or "none", max_retries=RETRIES) as client:
-            done = 0
+        connection = self._openai.DefaultHttpxClient(event_hooks={"response": [_give_up_without_quota]})
+        settings: dict[str, Any] = {"base_url": self._url, "api_key": self._key or "none", "max_retries": RETRIES}
+        done = 0
+
+        def send(batch: list[str]) -> None:
+            """A refused batch is halved. That finds both the server's limit and the texts that are to blame."""
+            nonlocal done
+            progress.update(f"Embedding at {self._host}", done, len(texts))
+            if is_tried := len(batch) <= self._most_inputs:
+                try:
+                    answers = zip(map(_digest, batch), self._ask(client, batch), strict=True)
+                    with kept:
+                        kept.executemany("replace into answers values (?, ?)", answers)
+                    done += len(batch)
+                    return
+                except _Refused as refusal:
+                    if len(batch) == 1:
+                        self._refused[batch[0]] = str(refusal)
+                        self._check_that_any_is_taken(kept)
+                        return
+            half, blamed = (len(batch) + 1) // 2, len(self._refused)
+            send(batch[:half])
+            send(batch[half:])
+            if is_tried and len(self._refused) == blamed:
+                self._most_inputs = min(self._most_inputs, half)
+
+        with self._openai.OpenAI(**settings, http_client=connection) as client:
             for batch in _batches(texts):
-                progress.update(f"Embedding at {self._host}", done, len(texts))
-                with kept:
-                    kept.executemany(
-                        "replace into answers values (?, ?)",
-                        zip(map(_digest, batch), self._ask(client, batch), strict=True),
-                    )
-                done += len(batch)
+                send(batch)
+
+    def _check_that_any_is_taken(self, kept: sqlite3.Connection) -> None:
+        """A server that refuses the model refuses every text, and need not be asked about each."""
+        has_answered = kept.execute("select 1 from answers limit 1").fetchone()
+        if not has_answered and len(self._refused) >= _MOST_REFUSALS_AT_FIRST:
+            raise self._all_refused()
+
+    def _all_refused(self) -> WordmapError:
+        text, cause = next(iter(self._refused.items()))
+        return WordmapError(f"{self._host} took no text, first refusing {quoted(text)} ({cause}); check the model.")
 
     def _ask(self, client: Any, batch: list[str]) -> list[bytes]:
         try:
-            answers = sorted(client.embeddings.create(model=self._model, input=batch).data, key=lambda each: each.index)
-            if [each.index for each in answers] != list(range(len(batch))) or not all(
-                each.embedding for each in answers
-            ):
+            answers = client.embeddings.create(model=self._model, input=batch).data
+            # Gemini leaves out an index that is 0.
+            vectors = {each.index or 0: np.array(each.embedding, "<f4") for each in answers}
+            if len(answers) != len(batch) or not all(len(vector) for vector in vectors.values()):
                 raise ValueError("not one vector a text")
-            return [np.array(each.embedding, "<f4").tobytes() for each in answers]
+            return [vectors[index].tobytes() for index in range(len(batch))]
         except self._openai.OpenAIError as error:
-            status = getattr(error, "status_code", None)
-            # A refusal may quote the key, or a part of it.
-            said = str(error).replace(self._key, "…") if self._key else str(error)
-            cause = "it refused the key" if status in (401, 403) else shortened(said, 200).rstrip(".")
-        except (ValueError, TypeError, AttributeError):
-            cause = "its answer is not a list of embeddings"
-        raise WordmapError(f"The endpoint at {self._host} failed ({cause}); run the same command again to resume.")
+            raise self._failure(error) from None
+        except (ValueError, TypeError, AttributeError, KeyError):
+            raise WordmapError(f"The answer of {self._host} is not a list of embeddings; check the address.") from None
+
+    def _failure(self, error: Any) -> Exception:
+        status = getattr(error, "status_code", None)
+        # A refusal may quote the key; one of status 401 may quote a part of it.
+        said = shortened(str(error).replace(self._key, "…") if self._key else str(error), 200).rstrip(".")
+        if status in _REFUSALS:
+            return _Refused(said)
+        if status == 401:
+            said, advice = "it refused the key", "check OPENAI_API_KEY or WORDMAP_API_KEY"
+        elif status == 403:
+            advice = f"check that you may use the model {self._model}"
+        elif status == 404:
+            advice = "check the address and the model's name"
+        elif getattr(error, "code", None) == _NO_QUOTA:
+            said, advice = "the account's quota is used up", "add credit, and run the same command again to resume"
+        else:
+            advice = "run the same command again to resume"
+        return WordmapError(f"The endpoint at {self._host} failed ({said}); {advice}.")
+
+
+def _give_up_without_quota(response: Any) -> None:
+    """That has the status of a rate limit, but no waiting helps."""
+    if response.status_code == 429 and _NO_QUOTA.encode() in response.read():
+        response.headers["x-should-retry"] = "false"
 
 
 def _digest(text: str) -> bytes:

@@ -57,12 +57,14 @@ def train_command(corpus: str, out: str, force: bool, form: str, **settings: Any
 @options.out
 @click.option("--model", required=True, help="An ONNX model on the hub or in a folder, or a model of the endpoint.")
 @click.option("--endpoint", metavar="URL", help="An OpenAI-compatible server; text-embedding-* implies OpenAI's.")
+@click.option("--marked", is_flag=True, help="Embed the [marked] word of each line, in its context.")
+@click.option("--read-as", type=click.Choice(["lines", "vectors"]), help="For a file that could be either.")
 @click.option("--yes", is_flag=True, help="Send without asking.")
 @options.force
 @_form
-def embed_command(words: str, out: str, model: str, endpoint: str | None, yes: bool, force: bool, form: str) -> None:
+def embed_command(words: str, out: str, yes: bool, force: bool, form: str, **settings: Any) -> None:
     """Embed a list, one text a line, or the vocabulary of a SOURCE."""
-    from wordmap.core.make.embed import embed
+    from wordmap.core.make.embed import Embedding, embed
 
     def announce(message: str) -> None:
         tell(message)
@@ -70,7 +72,7 @@ def embed_command(words: str, out: str, model: str, endpoint: str | None, yes: b
             raise click.exceptions.Exit(1)
 
     with progress_line() as progress:
-        made = embed(words, output_path(out), model, endpoint, force, progress, announce)
+        made = embed(words, output_path(out), Embedding(**settings), force, progress, announce)
     Output(form, None, False).show(made)
 
 
