@@ -138,3 +138,23 @@ def test_suggestions_and_completion(sample):
     assert suggestions(sample, "United States") == ["mean(United, States)"]
     assert suggestions(space_of("королева", "король"), "каролева") == ["королева"]
     assert [complete(sample, typed) for typed in ("physic", "king", "zzzz")] == ["physical", None, None]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mother-in-law",
+        "aunt ~ mother-in-law",
+        "{mother-in-law}",
+        "mean(aunt, mother-in-law)",
+        "mother-in-law - in + law",
+    ],
+)
+def test_an_unknown_hyphenated_word_is_called_unknown_and_the_subtraction_is_offered(text):
+    with pytest.raises(wordmap.WordmapError, match=r"“mother-in-law” is not in .* type mother - in - law"):
+        wordmap.query(space_of("mother", "in", "law", "aunt"), text)
+
+
+@pytest.mark.parametrize("text", ["king-man+woman", "king-man + woman", "(king-man)+woman", "king−man", "-man-king"])
+def test_a_hyphen_beside_other_arithmetic_subtracts(text):
+    assert (-1, "man") in terms(text)

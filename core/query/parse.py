@@ -9,7 +9,7 @@ from wordmap.core.errors import QueryError
 from wordmap.core.wording import quoted
 
 from .expression import Expression, Statement, Term, analogy
-from .tokens import Token, tokenize
+from .tokens import Token, join_lone_hyphenated, tokenize
 
 _END = Token("end", "")
 _WORDS = ("word", "quoted")
@@ -22,8 +22,9 @@ class Parsed(Struct, frozen=True):
     has_list: bool
 
 
-def parse(text: str, is_stored: Callable[[str], bool] = lambda word: False) -> Parsed:
+def parse(text: str, is_stored: Callable[[str], bool] = lambda word: False, hyphens_subtract: bool = False) -> Parsed:
     tokens = list(tokenize(text, is_stored))
+    tokens = tokens if hyphens_subtract else join_lone_hyphenated(tokens)
     if not tokens:
         raise QueryError("The query is empty; type a word, or an expression such as king - man + woman.")
     has_list = any(token.kind == "{" for token in tokens)
@@ -32,7 +33,8 @@ def parse(text: str, is_stored: Callable[[str], bool] = lambda word: False) -> P
 
 
 def parse_expression(text: str, is_stored: Callable[[str], bool]) -> Expression:
-    parsed = parse(text, is_stored)
+    """For the axis of a map, where woman-man is the usual thing."""
+    parsed = parse(text, is_stored, hyphens_subtract=True)
     first = parsed.statements[0]
     if parsed.has_list or first.versus or first.expected:
         raise QueryError(f"{quoted(text)} is more than an expression; give one such as woman - man.")

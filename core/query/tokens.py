@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import groupby, pairwise
 
 from msgspec import Struct
 
 from wordmap.core import limits
 from wordmap.core.errors import QueryError
 
+_HYPHENS = ("-", "‐", "‑")
 _DASHES = "-−–—‐‑‒－"
 _SPELLINGS = dict.fromkeys(_DASHES, "-") | dict(zip("＋×≈→∼，：？＝（）", "+*==~,:?=()", strict=True)) | {"∷": "::"}
 _OPERATORS = "+*(){},:=~?" + "".join(_SPELLINGS)
@@ -32,27 +34,35 @@ class Token(Struct, frozen=True):
     kind: str
     """"word", "quoted", "weight", or the operator itself."""
     text: str
+    is_hyphen: bool = False
+    """A "-" with a word directly on each side, which may be a minus."""
 
 
 def tokenize(text: str, is_stored: Callable[[str], bool]) -> Iterator[Token]:
     if len(text) > limits.QUERY_CHARACTERS:
         raise QueryError(f"The query is past the limit of {limits.QUERY_CHARACTERS:,} characters; shorten it.")
-    position = 0
+    position, word_end = 0, -1
     while found := _TOKEN.search(text, position):
         kind, position = found.lastgroup or "", found.end()
         if kind == "stray":
             raise QueryError(f'The quote at character {found.start() + 1} is not closed; end the word with ".')
         if kind == "operator":
-            yield Token(_SPELLINGS.get(found[0], found[0]), found[0])
+            is_hyphen = found[0] in _HYPHENS and found.start() == word_end and _starts_a_word(text, position)
+            yield Token(_SPELLINGS.get(found[0], found[0]), found[0], is_hyphen)
         elif kind == "weight":
             yield Token("weight", found[kind])
         elif kind == "word":
             position = _end_of_word(text, found.start(), position, is_stored)
-            word = text[found.start() : position]
+            word, word_end = text[found.start() : position], position
             in_apostrophes = len(word) > 2 and word[0] == word[-1] == "'" and not is_stored(word)
             yield Token("quoted", word[1:-1]) if in_apostrophes else Token("word", word)
         else:
             yield Token("quoted", found[kind].replace('""', '"') if kind == "straight" else found[kind])
+
+
+def _starts_a_word(text: str, position: int) -> bool:
+    found = _TOKEN.match(text, position)
+    return found is not None and found.lastgroup == "word"
 
 
 def _end_of_word(text: str, start: int, end: int, is_stored: Callable[[str], bool]) -> int:
@@ -61,6 +71,35 @@ def _end_of_word(text: str, start: int, end: int, is_stored: Callable[[str], boo
     while len(ends) <= _MOST_HYPHENS and (part := _HYPHENATED.match(text, ends[-1])):
         ends.append(part.end())
     return next((longer for longer in reversed(ends[1:]) if is_stored(text[start:longer])), end)
+
+
+def join_lone_hyphenated(tokens: list[Token]) -> list[Token]:
+    """mother-in-law is one word if no arithmetic stands beside it, or if the query's minus signs have blanks.
+
+    So king-man+woman and (king-man) still subtract.
+    """
+    spaces_its_minus = any(
+        token.kind == "-" and not token.is_hyphen and before.kind in ("word", "quoted", ")", "}")
+        for before, token in pairwise(tokens)
+    )
+    joined: list[Token] = []
+    for is_run, group in groupby(range(len(tokens)), lambda i: tokens[i].kind == "word" or tokens[i].is_hyphen):
+        places = list(group)
+        run = tokens[places[0] : places[-1] + 1]
+        if is_run and any(token.is_hyphen for token in run) and (spaces_its_minus or _stands_alone(tokens, places)):
+            text = " ".join("\0" if token.is_hyphen else token.text for token in run)
+            run = [Token("word", text.replace(" \0 ", "-"))]
+        joined += run
+    return joined
+
+
+def _stands_alone(tokens: list[Token], places: list[int]) -> bool:
+    before, after = tokens[: places[0]], tokens[places[-1] + 1 :]
+    if before and before[-1].kind == "(":
+        is_in_mean = len(before) > 1 and before[-2].text.lower() == "mean"
+        if not is_in_mean:
+            return False
+    return not any(token.kind in ("+", "-", "*", "weight") for token in before[-1:] + after[:1])
 
 
 def as_typed(word: str) -> str:

@@ -11,7 +11,7 @@ from msgspec import Struct
 from wordmap.core.arrays import Floats, unit
 from wordmap.core.errors import QueryError
 from wordmap.core.query.protocol import Case
-from wordmap.core.wording import listed, quoted
+from wordmap.core.wording import listed, quoted, shortened, visible
 
 from .space import Space
 
@@ -43,13 +43,16 @@ class Match(Struct, frozen=True, eq=False):
 class UnknownWord(QueryError):
     """Its suggestions take a pass over the vocabulary, so they wait until the message is read."""
 
-    def __init__(self, space: Space, word: str) -> None:
+    def __init__(self, space: Space, word: str, in_query: bool = False) -> None:
         super().__init__(word)
         self.space, self.word = space, word
+        parts = word.split("-")
+        could_subtract = in_query and len(parts) > 1 and all(parts)
+        self._offer = f" To subtract, type {shortened(visible(' - '.join(parts)))}." if could_subtract else ""
 
     @property
     def brief(self) -> str:
-        return f"{quoted(self.word)} is not in {self.space.name}."
+        return f"{quoted(self.word)} is not in {self.space.name}.{self._offer}"
 
     def __str__(self) -> str:
         from .suggest import suggestions
@@ -59,13 +62,19 @@ class UnknownWord(QueryError):
         if self.space.ref.source.split("#")[0] in ("sample", "toy"):
             bigger = "wordmap fetch glove-wiki-gigaword-100"
             advice.append(f"For more words, run {bigger}." if guesses else f"for more words, run {bigger}.")
-        return f"{self.brief[:-1]}; {' '.join(advice) or 'check its spelling.'}"
+        hint = " ".join(advice) or "check its spelling."
+        return f"{quoted(self.word)} is not in {self.space.name}; {hint}{self._offer}"
 
 
 def find(space: Space, typed: str, case: Case = "prefer-exact") -> Match | None:
     """The stored word that `typed` means, if there is one."""
     found = _locate(space, typed, case)
     return at_row(space, found[0], typed, found[1]) if found else None
+
+
+def row_of(space: Space, typed: str, case: Case) -> int | None:
+    found = _locate(space, typed, case)
+    return found[0] if found else None
 
 
 def whole_word(space: Space, typed: str, case: Case) -> tuple[int, How] | None:
@@ -83,7 +92,7 @@ def require(space: Space, typed: str, case: Case = "prefer-exact") -> Match:
         return match
     if space.subwords and " " not in typed and (vector := space.subwords.compose(typed)) is not None:
         return Match(typed, typed, vector, None, "subwords")
-    raise UnknownWord(space, typed)
+    raise UnknownWord(space, typed, in_query=True)
 
 
 def find_strictly(space: Space, typed: str) -> Match | None:
@@ -107,7 +116,9 @@ def is_cased(space: Space) -> bool:
     """Whether the vocabulary mixes letter cases. Markers such as [PAD] or UNK do not count."""
 
     def judge() -> bool:
-        words = [word for word in space.words[:30_000] if word.isalpha() and word.lower() != word.upper()]
+        # A sorted file may begin with 30,000 words in capitals.
+        some = space.words[:30_000] if space.is_in_frequency_order else space.words[:: len(space) // 30_000 + 1]
+        words = [word for word in some if word.isalpha() and word.lower() != word.upper()]
         capitalised = sum(not word.islower() and not word.isupper() for word in words)
         return capitalised > len(words) / 2000 and any(word.islower() for word in words)
 
