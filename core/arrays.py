@@ -11,6 +11,10 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 
+SHORTEST_ROW = 1e-30
+"""float32 cannot take the cosines of a shorter one, which therefore counts as zero."""
+_SQUARES_UNDERFLOW = 1e-15
+
 # glibc hands memory back to the system unless it has once freed a larger block, and work done block by block then
 # spends a third of its time on page faults. This block is never touched.
 np.empty(30 << 20, np.uint8)
@@ -42,7 +46,11 @@ def length(vector: Floats) -> float:
 
 def lengths(rows: Floats) -> Floats:
     with np.errstate(over="ignore", invalid="ignore"):
-        return np.asarray(np.sqrt(np.vecdot(rows, rows)))
+        sizes = np.asarray(np.sqrt(np.vecdot(rows, rows)))
+    if sizes.dtype == np.float32 and (is_tiny := sizes < _SQUARES_UNDERFLOW).any():
+        exact = lengths(rows[is_tiny].astype(np.float64))
+        sizes[is_tiny] = np.where(exact < SHORTEST_ROW, 0, exact)
+    return sizes
 
 
 def unit(vectors: Floats) -> Floats:

@@ -196,3 +196,34 @@ def test_a_rotation_changes_nothing_and_a_moved_word_is_found(sample):
     assert all(band.overlap > 0.99 and band.noise_floor == 1 for band in result.overlap.bands)
     assert (result.overlap.changed[0].word, result.overlap.changed[0].overlap) == ("water", 0)
     assert list(wordmap.compare(first, second, "king - man + woman").ranks_in_second.values()) == list(range(1, 11))
+
+
+def ranks_by_benchmark_and_by_query(space, protocol):
+    words = space.words[:28]
+    Path("set.txt").write_text("".join(f"{a}\t{b}\n" for a, b in zip(words[:14], words[14:], strict=True)))
+    lines = wordmap.evaluate(space, "set.txt", protocol, questions=True).lines
+    answers = wordmap.query_many(space, [line.query for line in lines], protocol)
+    return [(line.answer, line.rank) for line in lines], [(e.neighbours[0].word, e.expected.best_rank) for e in answers]
+
+
+@pytest.mark.parametrize("rule", naive.RULES, ids=str)
+@pytest.mark.parametrize("first", [0, 10, 40])
+def test_a_benchmark_among_some_words_gives_the_ranks_of_its_queries(rule, first):
+    space = naive.hard_space("unequal lengths", 900)
+    benchmarked, queried = ranks_by_benchmark_and_by_query(space, Protocol(**rule, among=space.words[first::2]))
+    assert benchmarked == queried
+
+
+def test_pair_direction_ranks_exactly_beside_an_outlier_dimension():
+    rows = np.random.default_rng(0).normal(size=(40_000, 300))
+    rows[:, 0] = 10 * rows[:, 0] + 100
+    space = wordmap.load(naive.names(40_000), rows)
+    benchmarked, queried = ranks_by_benchmark_and_by_query(space, Protocol(method="pair-direction"))
+    assert benchmarked == queried
+
+
+@pytest.mark.parametrize("rule", naive.RULES, ids=str)
+def test_rows_whose_squares_underflow_are_ranked_as_any_others(rule):
+    rows, protocol = naive.hard_rows("plain", 2000, 100), Protocol(**rule)
+    tiny, usual = (wordmap.load(naive.names(2000), each) for each in (rows * np.float32(2**-73), rows))
+    assert ranks_by_benchmark_and_by_query(tiny, protocol) == ranks_by_benchmark_and_by_query(usual, protocol)

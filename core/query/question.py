@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from wordmap.core.arrays import Floats, Ints, cosine, length, unit
 from wordmap.core.errors import QueryError
-from wordmap.core.space.lookup import Match, find, require
+from wordmap.core.space.lookup import Match, find, require, row_of
 from wordmap.core.space.space import Space
 from wordmap.core.wording import counted, listed, quoted
 
@@ -110,7 +110,8 @@ class Question(Struct, frozen=True, eq=False):
         if offered := [quoted(word) for word in lower if word in space.words]:
             remarks.append(f"Also stored in lower case: {listed(offered)}.")
         if self.protocol.among is not None and (missing := candidates(space, self.protocol)[1]):
-            remarks.append(f"{counted(len(missing), 'candidate')} not found: {listed(map(quoted, missing), 5)}.")
+            names = [*map(quoted, missing[:5]), *([f"{len(missing) - 5:,} more"] if len(missing) > 5 else [])]
+            remarks.append(f"{counted(len(missing), 'candidate')} not found: {listed(names)}.")
         return list(dict.fromkeys(remarks))
 
 
@@ -144,12 +145,13 @@ def candidates(space: Space, protocol: Protocol) -> tuple[Ints | None, list[str]
         return None, []
 
     def look_up() -> tuple[Ints, list[str]]:
-        found = {word: match.row if (match := find(space, word, protocol.case)) else None for word in among}
+        found = {word: row_of(space, word, protocol.case) for word in among}
         limit = protocol.limit or len(space)
         rows = sorted({row for row in found.values() if row is not None and row < limit})
         return np.array(rows, np.intp), [word for word in among if found[word] is None]
 
-    rows, missing = space.remembered(("among", among, protocol.case, protocol.limit), look_up)
+    # A tuple equals itself at once, where hashing it would take a pass over all its words for every query.
+    rows, missing = space.recent(f"among {protocol.case} {protocol.limit}", (among,), look_up)
     if not len(rows):
         where = f"the first {protocol.limit:,} words of {space.name}" if protocol.limit else space.name
         raise QueryError(f"None of the candidates to choose among is in {where}; change that list.")

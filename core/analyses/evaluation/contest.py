@@ -5,7 +5,6 @@ they set high floors. Every other row is met in float32, a block at a time, and 
 leaves its question in doubt, for the plain scorer.
 """
 
-from bisect import bisect_left
 from functools import cache
 from threading import Lock
 from typing import NamedTuple
@@ -16,11 +15,12 @@ from wordmap.core import arrays
 from wordmap.core.arrays import Flags, Floats, Ints
 from wordmap.core.jobs import spans
 from wordmap.core.query.protocol import Protocol
+from wordmap.core.query.question import candidates
 from wordmap.core.space.space import Space
 
 from ..explain.baselines import Weights
 from .deep import DeepCount
-from .exam import DEEP, NO_RANK, SHALLOW, Exam, Marks
+from .exam import DEEP, NO_RANK, NO_ROW, SHALLOW, Exam, Marks
 from .standings import Standings
 from .tile import Gate, Tile
 
@@ -29,8 +29,10 @@ _TOLERANCE = 2e-6
 # The share of that which still leaves float64 keys in doubt.
 _IN_FLOAT64 = 1e-4
 _TIE = 1e-12
-# Cosines past which a division magnifies float32's error beyond the tolerance.
-_SAME_POINT, _OPPOSITE = 0.999, -0.85
+# The tolerance of the methods that divide is ten times as wide, and a cosine near 1 may be off by a quarter of it.
+_MOST_MAGNIFIED = 40
+# The cosine past which 3CosMul's division magnifies more than that.
+_OPPOSITE = -0.85
 
 
 class _Floors(NamedTuple):
@@ -64,8 +66,10 @@ class Contest:
         return keys
 
     def _has_twin(self, with_b: Floats) -> Flags:
-        """PairDirection divides by a candidate's distance from b."""
-        return np.asarray((with_b > _SAME_POINT).any(axis=1))[self.tile.start_of]
+        """PairDirection divides by the offset's length and by a candidate's distance from b. Both may be small."""
+        nearest = np.fmax.reduce(with_b, axis=1, initial=0)[self.tile.start_of]
+        distances = np.sqrt(np.maximum(2 - 2 * nearest.astype(np.float64), 1e-12))
+        return np.asarray(2 / (self.tile.offset_lengths * distances) + 1 / distances**2 > _MOST_MAGNIFIED)
 
     def _has_opposite(self, cosines: Floats, words: Ints) -> Flags:
         """3CosMul divides by how far a candidate is from the opposite of a."""
@@ -79,9 +83,10 @@ class Contest:
         }
         answers = {rows: index for index, rows in enumerate(dict.fromkeys(exam.wanted))}
         own = arrays.distinct([row for rows in (*barred_by.values(), *answers) for row in rows])
-        own = own[(own < (protocol.limit or len(space))) & (space.lengths[own] > 0)]
-        self._own: list[int] = own.tolist()
-        column = {row: index for index, row in enumerate(self._own)}
+        among = candidates(space, protocol)[0]
+        is_candidate = own < (protocol.limit or len(space)) if among is None else np.isin(own, among)
+        self._own = own = own[is_candidate & (space.lengths[own] > 0)]
+        column = {row: index for index, row in enumerate(own.tolist())}
 
         def membership(groups: "list[list[int]] | list[tuple[int, ...]]") -> Flags:
             flags = np.zeros((len(groups), len(own)), bool)
@@ -99,7 +104,7 @@ class Contest:
             doubtful |= self._has_twin(np.where(own == tile.rows[tile.b, None], 0, with_b))
         allowed = np.where(barred, -np.inf, keys)
         counted = allowed if protocol.exclude_inputs else keys
-        target = np.where(wanted, counted, -np.inf).max(axis=1)
+        target = np.where(wanted, counted, -np.inf).max(axis=1, initial=-np.inf)
         self._target = np.where(target > -np.inf, target, np.inf)
         self._tie = _TIE * np.maximum(np.abs(np.nan_to_num(target, neginf=0)), tile.sizes)
         lead = counted - self._target[:, None]
@@ -126,13 +131,14 @@ class Contest:
         deep = DeepCount(tile, is_deep, standings) if self._depth is None and is_deep.any() else None
         self._floors = _Floors(grid, tile.gate(grid), is_shallow, deep)
 
-    def meet(self, cosines: Floats, words: Ints, span: slice) -> None:
-        """`cosines[words[i]]` has the cosines of the tile's word i with this block of rows."""
-        tile, lengths, floors = self.tile, self._space.lengths[span], self._floors
+    def meet(self, cosines: Floats, words: Ints, rows: Ints, lengths: Floats) -> None:
+        """`cosines[words[i]]` has the cosines of the tile's word i with these rows, which are sorted."""
+        tile, floors = self.tile, self._floors
         shared, with_b = tile.parts(cosines, words)
         # NaN loses every comparison.
-        if own := self._own[bisect_left(self._own, span.start) : bisect_left(self._own, span.stop)]:
-            with_b[:, [row - span.start for row in own]] = np.nan
+        first, last = self._own.searchsorted([rows[0], rows[-1] + 1])
+        if first < last:
+            with_b[:, rows.searchsorted(self._own[first:last])] = np.nan
         if len(self._space.zero_rows):
             with_b[:, lengths == 0] = np.nan
         if tile.protocol.method != "add":
@@ -144,7 +150,7 @@ class Contest:
             keys = tile.keys_at(shared, with_b, lengths, questions, columns)
             with self._changing:
                 self._standings.ahead[floors.deep.questions] += ahead
-                self._standings.count(questions, columns + span.start, keys)
+                self._standings.count(questions, rows[columns], keys)
         survivors = np.flatnonzero(floors.gate(shared, with_b.max(axis=0), lengths))
         by_row = cache(lambda: np.ascontiguousarray(with_b.T))
         for part in spans(len(survivors), (1 << 17) // len(tile.b)):
@@ -155,9 +161,7 @@ class Contest:
             if len(hits):
                 questions = tile.grid[offsets[hits], start]
                 with self._changing:
-                    self._hits.append(
-                        (questions, columns[hits] + span.start, keys[hits, start], floors.is_shallow[questions])
-                    )
+                    self._hits.append((questions, rows[columns[hits]], keys[hits, start], floors.is_shallow[questions]))
                     # Recording takes many small steps, however few the hits.
                     if sum(len(each[0]) for each in self._hits) > len(tile.proxy) // 2:
                         self._record()
@@ -192,6 +196,8 @@ class Contest:
 
 def _best_two(keys: Floats, rows: Ints) -> tuple[Floats, Ints]:
     """Each question's two best keys, and the row of the best. Spoils `keys`."""
+    if not len(rows):
+        return np.full((2, len(keys)), -np.inf), np.full(len(keys), NO_ROW)
     questions, best = np.arange(len(keys)), keys.argmax(axis=1)
     first = keys[questions, best]
     keys[questions, best] = -np.inf

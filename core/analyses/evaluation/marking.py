@@ -10,6 +10,7 @@ from wordmap.core.arrays import Ints, distinct, unbuffered
 from wordmap.core.jobs import in_any_order, one_core_a_product, spans
 from wordmap.core.progress import Progress
 from wordmap.core.query.protocol import Protocol
+from wordmap.core.query.question import candidates
 from wordmap.core.search import scan
 from wordmap.core.space.space import Space
 
@@ -37,12 +38,10 @@ _Job = tuple[int, Ints]
 
 
 def mark(space: Space, tasks: Sequence[Task], progress: Progress) -> list[Marks]:
-    """The tasks share a limit, and whether vectors are scaled."""
+    """The tasks share their candidates, and whether vectors are scaled."""
     marks = [Marks.blank(len(task.exam)) for task in tasks]
     unsettled = [np.ones(len(task.exam), bool) for task in tasks]
-    jobs = [
-        (i, places) for i, task in enumerate(tasks) if task.protocol.among is None for places in tile_places(task.exam)
-    ]
+    jobs = [(i, places) for i, task in enumerate(tasks) for places in tile_places(task.exam)]
     passes = list(_passes(tasks, sorted(jobs, key=lambda job: int(job[1][0]))))
     for number, batch in enumerate(passes):
         contests = [
@@ -82,7 +81,8 @@ def _passes(tasks: Sequence[Task], jobs: list[_Job]) -> Iterator[list[_Job]]:
 
 def _run(space: Space, contests: list[Contest], progress: Progress, number: int, total: int) -> None:
     protocol = contests[0].tile.protocol
-    limit = min(protocol.limit or len(space), len(space))
+    among = candidates(space, protocol)[0]
+    limit = min(protocol.limit or len(space), len(space)) if among is None else len(among)
     rows = distinct(np.concatenate([contest.tile.rows for contest in contests]))
     vectors = word_vectors(space, rows, protocol).astype(np.float32)
     work, caller = [(each, np.searchsorted(rows, each.tile.rows)) for each in contests], get_ident()
@@ -90,10 +90,12 @@ def _run(space: Space, contests: list[Contest], progress: Progress, number: int,
     def meet(span: slice) -> None:
         if get_ident() == caller:
             progress.update("Answering questions", number + span.start / limit, total)
-        cosines = scan.cosines(vectors, space.rows[span], space.lengths[span])
+        block = np.arange(span.start, span.stop) if among is None else among[span]
+        lengths = space.lengths[block]
+        cosines = scan.cosines(vectors, space.rows[span] if among is None else space.gather(block), lengths)
         with unbuffered():
             for contest, words in work:
-                contest.meet(cosines, words, span)
+                contest.meet(cosines, words, block, lengths)
 
     # Small first blocks raise the floors before many rows are met.
     edges = sorted({min(edge, limit) for edge in (0, 64, 512, 2048, *(span.stop for span in spans(limit, BLOCK)))})

@@ -80,11 +80,13 @@ class Tile:
         moves = self.vectors[self.a_star] - self.vectors[self.a]
         self._offset_sizes = np.maximum(arrays.lengths(moves), 1e-9)[:, None]
         self.start_along = (moves / self._offset_sizes) @ self.vectors[self.b].T
+        self.offset_lengths = self._offset_sizes[self.offset_of, 0]
+        """Of each question."""
 
     @property
     def is_unsteady(self) -> Flags:
-        """Questions whose offset is so short that PairDirection would magnify rounding."""
-        return np.asarray((self._offset_sizes[self.offset_of, 0] < 0.1) & self.is_directional)
+        """Questions whose raw vectors are so short that their products could underflow in float32."""
+        return np.asarray(self.sizes < 1e-6)
 
     def parts(self, cosines: Floats, words: Ints) -> tuple[Floats, Floats]:
         """Each offset's part of the keys, and each start's. `cosines[words[i]]` belongs to the word i."""
