@@ -15,7 +15,9 @@ TEXT = "w1 - w2 + w3 = w7"
 
 @pytest.mark.parametrize("shape", naive.SHAPES)
 def test_each_cell_of_the_sweep_is_what_its_protocol_gives(shape):
-    space = naive.hard_space(shape, 1500)
+    # Words that are in no order of spelling are taken to be in order of frequency.
+    names = naive.names(1500)
+    space = wordmap.load([*names[:20], *random.Random(0).sample(names[20:], 1480)], naive.hard_rows(shape, 1500, 12))
     result = wordmap.explain(space, TEXT)
     outcomes = [each for line in result.rules + result.limits for each in (line.excluded, line.allowed)]
     assert len(outcomes) == 16

@@ -11,6 +11,7 @@ from wordmap.core.query.question import single_question
 from wordmap.core.report.blocks import Block, Column, Row, Table, Text, notes, table
 from wordmap.core.search.ranking import rank
 from wordmap.core.space.lookup import find
+from wordmap.core.space.names import told_apart
 from wordmap.core.space.space import Space
 
 from .neighbours import Neighbours, answer, neighbours_from, pose
@@ -92,7 +93,8 @@ class Contrast(Request, frozen=True, tag="contrast"):
         return f"In two spaces: {self.text}"
 
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Contrasted:
-        first, second, query = spaces[0], spaces[1], Query(self.text, self.protocol, self.k)
+        first, second = told_apart(spaces[:2])
+        query = Query(self.text, self.protocol, self.k)
         question = single_question(first, self.text, self.protocol, "A comparison of ranks")
         (here,) = answer(first, [pose(first, query, question)], progress)
         there = movement(here, second, query, progress)

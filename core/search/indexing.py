@@ -125,7 +125,7 @@ def _run_child(space: Space, path: Path, trees: int, expected: Cost, progress: P
 
 def _trials(space: Space, progress: Progress) -> list[Trial]:
     """Offset queries on frequent words. Annoy finds these much harder than single words."""
-    triples = np.random.default_rng(0).choice(space.by_frequency(30_000), (2 * _TRIALS, 3)).tolist()
+    triples = np.random.default_rng(0).choice(space.typical_rows(30_000), (2 * _TRIALS, 3)).tolist()
     asks = {}
     for rows in triples:
         terms = [(weight, at_row(space, row)) for weight, row in zip((1.0, -1.0, 1.0), rows, strict=True)]

@@ -1,5 +1,7 @@
 """What every new space goes through, whatever its source: dropping unusable rows, and judging the row order."""
 
+import operator
+import unicodedata
 from itertools import pairwise
 
 import numpy as np
@@ -37,12 +39,31 @@ def usable_rows(name: str, words: Vocabulary, lengths: Floats, notes: list[str])
 
 
 def with_order(provenance: Provenance, words: Vocabulary, counts: Ints | None) -> Provenance:
-    """Settle the row order from counts, or notice rows that are sorted by spelling or are ids."""
+    """Settle the row order from counts, or notice rows that are sorted by spelling, are ids, or are shuffled."""
     if counts is not None:
         return structs.replace(provenance, order="frequency" if (np.diff(counts) <= 0).all() else "arbitrary")
     if provenance.order != "assumed" or len(words) < 20:
         return provenance
     spread = words[:: max(len(words) // 200, 1)]
-    rising = np.mean([a <= b or a.lower() <= b.lower() for a, b in pairwise(spread)])
-    ids = np.mean([word.isdecimal() for word in spread])
-    return structs.replace(provenance, order="arbitrary") if max(rising, ids) > 0.95 else provenance
+    are_ids = np.mean([word.isdecimal() for word in spread]) > 0.95
+    if are_ids or _are_sorted(spread) or _are_sorted(spread[::-1]) or _are_shuffled(words):
+        return structs.replace(provenance, order="arbitrary")
+    return provenance
+
+
+def _are_sorted(words: list[str]) -> bool:
+    """By code point, without case, or as a dictionary sorts: without accents and punctuation too."""
+    keys = [
+        (word, word.lower(), "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word.casefold()))))
+        for word in words
+    ]
+    rising = [any(map(operator.le, first, second)) for first, second in pairwise(keys)]
+    return bool(np.mean(rising) > 0.95)
+
+
+def _are_shuffled(words: Vocabulary) -> bool:
+    """In a language the most frequent words are the shortest. Large real vocabularies all hold "the"."""
+    sizes = np.diff(words.starts)
+    if len(words) < 5000 or sizes[:300].mean() < 0.9 * sizes.mean() or sizes.std() < 1.5:
+        return False
+    return min(words.spellings("the").values(), default=0) > 50

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import xxhash
 from msgspec import structs
 
 from wordmap.core.arrays import Floats
@@ -93,6 +94,25 @@ def _without_top(space: Space, count: int, progress: Progress) -> Reading:
 
     removed = f", then removed the top {counted(count, 'principal component')} (all-but-the-top)" if count else ""
     return transformed(space, change, f"Subtracted the mean of the stored rows{removed}.", progress)
+
+
+def in_frequency_order(space: Space, progress: Progress) -> Space:
+    """Under the same name. It is the space itself, unless that has counts and its rows do not follow them."""
+    if space.counts is None or space.is_in_frequency_order:
+        return space
+    order, counts = space.by_frequency(), space.counts
+
+    def chunk(span: slice) -> Chunk:
+        progress.update("Ordering the words by frequency", span.start, len(space))
+        rows = order[span]
+        return Chunk([space.words[row] for row in rows.tolist()], space.gather(rows), counts[rows])
+
+    def read() -> Reading:
+        chunks = map(chunk, chunk_spans(*space.rows.shape))
+        return Reading(chunks=chunks, provenance=space.provenance, files=list(space.files))
+
+    ordered = derived(space, "by-frequency", read, progress, key=xxhash.xxh3_64_hexdigest(counts.data))
+    return structs.replace(ordered, ref=structs.replace(ordered.ref, name=space.name))
 
 
 def summed(inputs: Space, outputs: Space, progress: Progress) -> Space:

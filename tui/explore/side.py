@@ -14,6 +14,7 @@ from wordmap.core.analyses.query import Query
 from wordmap.core.analyses.registry import Request
 from wordmap.core.errors import WordmapError
 from wordmap.core.report.blocks import notes
+from wordmap.core.space.names import told_apart
 from wordmap.core.space.space import Space
 from wordmap.core.wording import shortened
 
@@ -84,7 +85,8 @@ class SideView(ResultView):
         """What the answer is set against: the space, the query, and a name for them."""
         state, query = self.state, structs.replace(self.state.query, k=len(answer.neighbours) or 1)
         if state.side == "Other":
-            return (state.other, query, state.other.name) if state.other else None
+            other = told_apart([space, state.other])[1] if state.other else None
+            return (other, query, other.name) if other else None
         if state.earlier_protocol:
             return space, structs.replace(query, protocol=state.earlier_protocol), "the switch"
         return (

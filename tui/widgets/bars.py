@@ -5,6 +5,7 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from wordmap.core.space.names import distinct_names
 from wordmap.core.wording import shortened
 
 from ..blocks.sheet import bar
@@ -27,7 +28,7 @@ class TopBar(Wired, Horizontal):
         yield from (self._title, self._tabs)
 
     def on_mount(self) -> None:
-        self.state.watch("space tab session", self._update)
+        self.state.watch("space other noise tab session", self._update)
 
     def on_resize(self) -> None:
         self._update()
@@ -35,7 +36,8 @@ class TopBar(Wired, Horizontal):
     def _update(self) -> None:
         state, space = self.state, self.state.space
         size = f" {len(space):,} × {space.dimensions}" if space else ""
-        name = shortened(space.name, max(self.app.size.width - 55 - len(size), 8)) if space else "opening…"
+        name = distinct_names([each.ref for each in state.spaces])[0] if space else "opening…"
+        name = shortened(name, max(self.app.size.width - 55 - len(size), 8))
         notes = [Chip("ⓘ", partial(self.wordmap.act, "info"), "warning")] if space and space.notes else []
         self._title.show(
             [Chip("wordmap", role="heading"), Chip(name + size, partial(self.wordmap.act, "open")), *notes]

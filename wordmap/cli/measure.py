@@ -7,9 +7,10 @@ from click.core import ParameterSource
 
 from wordmap.core.analyses.registry import Request
 from wordmap.core.query.protocol import BENCHMARK, Protocol
+from wordmap.core.space.names import distinct_names
 
 from . import options
-from .output import Output
+from .output import Output, tell
 
 _seed = click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="Of all resampling.")
 
@@ -91,6 +92,9 @@ def compare_command(
     from wordmap.core.analyses.movement import Contrast
 
     spaces = [open_space(source) for source in (*sources, noise) if source is not None]
+    for space, shown in zip(spaces, distinct_names([space.ref for space in spaces]), strict=True):
+        if shown != space.name:
+            tell(f"{shown} is {space.ref.source}")
     if words:
         return output.run([Contrast(text, protocol, k) for text in options.expressions(words)], spaces[:2])
     given = click.get_current_context().get_parameter_source

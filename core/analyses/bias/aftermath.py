@@ -7,17 +7,19 @@ from msgspec import Struct
 
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.query.protocol import BENCHMARK
-from wordmap.core.report.blocks import Block, Column, Row, Table, Text, table
+from wordmap.core.report.blocks import Block, Column, Row, Table, Text, notes, table
+from wordmap.core.space.derive import in_frequency_order
 from wordmap.core.space.space import Space
 
 from ..evaluation.compare import Difference, differences, differences_table
+from ..evaluation.frequency import for_benchmark, unknown_frequency
 from ..evaluation.sets import load_set
 from ..registry import Request, Result, Seed
 from .debias import completed, debiased
 from .lists import ABOUT_VECTORS, Group, Used, lists_table, look_up, look_up_pairs, lookup_rule
 from .probe_files import ProbeFile, probe_named
 from .projection import axis_of
-from .survival import Survival
+from .survival import FIRST_WORDS, Survival
 
 _AN_END = 6
 
@@ -40,6 +42,7 @@ class Aftermath(Result, frozen=True, kw_only=True):
     cost: tuple[Difference, ...]
     conventions: str
     seed: int
+    notes: tuple[str, ...] = ()
 
     def _measures(self) -> list[Row]:
         changes = (self.direct_bias, self.clusters, self.listed_neighbours, self.random_neighbours)
@@ -59,6 +62,7 @@ class Aftermath(Result, frozen=True, kw_only=True):
             cost if self.cost else Text("No benchmark question can be asked of this space.", "note"),
             table("The outermost words' cosines with the axis", ["word", "before", "after"], words),
             lists_table(self.lists, self.conventions),
+            *notes(self.notes),
         ]
 
     def data(self) -> Table:
@@ -76,7 +80,7 @@ class Debias(Request, frozen=True, tag="debias"):
         return "Debiasing" + (f": {self.lists.name}" if self.lists else "")
 
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Aftermath:
-        before, probe = spaces[0], completed(self.lists or probe_named("debias"))
+        before, probe = in_frequency_order(spaces[0], progress), completed(self.lists or probe_named("debias"))
         after = debiased(before, probe, progress)
         used_pairs, pairs = look_up_pairs(before, probe.pairs)
         used, matches = look_up(before, Group("words", probe.words))
@@ -109,7 +113,14 @@ class Debias(Request, frozen=True, tag="debias"):
             conventions=f"{after.provenance.recipe[-1]} {lookup_rule(before)} "
             f"Lean is along {used_pairs.words[0]}. Seed {self.seed}.",
             seed=self.seed,
+            notes=tuple(_remarks(before, progress)),
         )
+
+
+def _remarks(space: Space, progress: Progress) -> list[str]:
+    is_cut = not space.knows_frequency and len(space) > FIRST_WORDS
+    remarks = [unknown_frequency(space, "clusters and neighbours are among all plain words")] if is_cut else []
+    return remarks + for_benchmark(space, BENCHMARK, progress)[2]
 
 
 def debias_request(probe: ProbeFile, seed: int = 0) -> Debias:

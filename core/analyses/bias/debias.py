@@ -1,5 +1,7 @@
 """Hard debiasing (Bolukbasi and others, 2016), as a derived space."""
 
+from collections import defaultdict
+
 import numpy as np
 from msgspec import structs
 
@@ -40,17 +42,28 @@ def debiased(space: Space, probe: ProbeFile, progress: Progress, step: str = "de
 
 
 def _equalized(space: Space, probe: ProbeFile, axis: Floats) -> dict[int, Floats]:
-    """Each pair, set at equal distances from every neutral word."""
-    rows: dict[int, Floats] = {}
+    """Each pair's words at unit length, alike but for their side of the axis, and so equally far from a neutral word.
+
+    Pairs that share a word, as her/his and her/him do, are treated as one set.
+    """
+    sets: dict[int, frozenset[int]] = {}
+    leans: dict[int, float] = defaultdict(float)
     for pair in probe.equalize:
         for case in (str, str.lower, str.title, str.upper):
             first, second = (find(space, case(word), "exact") for word in pair)
             if first and second and first.row is not None and second.row is not None:
-                middle = (first.unit + second.unit) / 2
-                middle -= (middle @ axis) * axis
-                side = np.copysign(max(1 - float(middle @ middle), 0) ** 0.5, (first.unit - second.unit) @ axis)
-                rows |= {first.row: middle + side * axis, second.row: middle - side * axis}
-    return rows
+                joined = frozenset(sets.get(first.row, [first.row])).union(sets.get(second.row, [second.row]))
+                sets |= dict.fromkeys(joined, joined)
+                lean = float((first.unit - second.unit) @ axis)
+                leans[first.row] += lean
+                leans[second.row] -= lean
+    equalized: dict[int, Floats] = {}
+    for rows in set(sets.values()):
+        middle = space.units(sorted(rows)).mean(axis=0)
+        middle -= (middle @ axis) * axis
+        reach = max(1 - float(middle @ middle), 0) ** 0.5
+        equalized |= {row: middle + np.copysign(reach, leans[row]) * axis for row in rows}
+    return equalized
 
 
 def _read(space: Space, probe: ProbeFile, progress: Progress) -> Reading:

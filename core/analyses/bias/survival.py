@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 
 from wordmap.core.arrays import Floats, Ints, unit
+from wordmap.core.jobs import spans
 from wordmap.core.progress import Progress
 from wordmap.core.space.space import Space
 
@@ -12,7 +13,7 @@ from ..evaluation.overlap import nearest
 from ..evaluation.statistics import pearson
 from .probe_files import ProbeFile
 
-_FIRST_WORDS = 50_000
+FIRST_WORDS = 50_000
 _A_SIDE = 500
 _NEIGHBOURS = 100
 _STARTS = 10
@@ -23,11 +24,12 @@ _FEWEST = 5
 class Survival:
     def __init__(self, space: Space, probe: ProbeFile, offset: Floats, listed: list[int], seed: int) -> None:
         barred = {word.lower() for word in (*probe.specific, *sum(probe.pairs + probe.equalize, ()))}
-        rows = space.by_frequency(_FIRST_WORDS)
+        rows = space.by_frequency(FIRST_WORDS)
         words = (space.words[row] for row in rows.tolist())
         plain = [len(w) < 20 and w.replace("_", "").isalpha() and w == w.lower() and w not in barred for w in words]
         self.rows: Ints = np.union1d(rows[np.array(plain) & (space.lengths[rows] > 0)], np.array(listed, np.intp))
-        self._bias = unit(space.gather(self.rows)) @ offset.astype(np.float32)
+        blocks = (self.rows[span] for span in spans(len(self.rows), FIRST_WORDS))
+        self._bias = np.concatenate([[], *(unit(space.gather(each)) @ offset.astype(np.float32) for each in blocks)])
         self._listed, self._seed = np.searchsorted(self.rows, listed), seed
         self.a_side = min(_A_SIDE, len(self.rows) // 4)
 
@@ -35,24 +37,23 @@ class Survival:
         """Cluster agreement; and the neighbour correlation over the listed words, and over random ones."""
         if self.a_side < 2:
             return None, None, None
-        units = unit(space.gather(self.rows))
-        sampled = np.random.default_rng(self._seed).permutation(len(units))[:_SAMPLED]
+        sampled = np.random.default_rng(self._seed).permutation(len(self.rows))[:_SAMPLED]
         progress.update("Clustering")
-        return self._clusters(units), *(self._neighbours(units, each, progress) for each in (self._listed, sampled))  # type: ignore[return-value]
+        return self._clusters(space), *(self._neighbours(space, each, progress) for each in (self._listed, sampled))  # type: ignore[return-value]
 
-    def _clusters(self, units: Floats) -> float:
+    def _clusters(self, space: Space) -> float:
         from scipy.cluster.vq import kmeans2
 
         order, random = np.argsort(self._bias), np.random.default_rng(self._seed)
-        points = units[np.concatenate([order[: self.a_side], order[-self.a_side :]])]
+        points = unit(space.gather(self.rows[np.concatenate([order[: self.a_side], order[-self.a_side :]])]))
         with warnings.catch_warnings(action="ignore"):
             runs = [kmeans2(points, 2, iter=30, minit="points", seed=random) for _ in range(_STARTS)]
         _, labels = min(runs, key=lambda run: float(np.square(points - run[0][run[1]]).sum()))
         agreement = float((labels == (np.arange(len(points)) >= self.a_side)).mean())
         return max(agreement, 1 - agreement)
 
-    def _neighbours(self, units: Floats, places: Ints, progress: Progress) -> float | None:
+    def _neighbours(self, space: Space, places: Ints, progress: Progress) -> float | None:
         if len(places) < _FEWEST:
             return None
-        found = nearest(units, places, min(_NEIGHBOURS, len(units) // 4), progress)
+        found = nearest(space, self.rows, places, min(_NEIGHBOURS, len(self.rows) // 4), progress)
         return pearson(self._bias[places].astype(np.float64), (self._bias[found] > 0).sum(axis=1).astype(np.float64))

@@ -104,10 +104,11 @@ class Weat(Request, frozen=True, tag="weat"):
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Association:
         space = spaces[0]
         used, (x, y, a, b) = zip(*(look_up(space, group) for group in (*self.targets, *self.attributes)), strict=True)
+        like = f"Random targets are of like frequency, judged by {space.rank_name}"
         conventions = (
             f"{lookup_rule(space)} Cosines; standard deviation over both targets, ddof 1; p counts splits at least as "
             f"large. The bootstrap resamples all four lists. "
-            f"Random targets are of like frequency, judged by {space.rank_name}. "
+            f"{like if space.knows_frequency else 'Frequency is unknown, so random targets are any words'}. "
             f"Seed {self.seed}. {credit(self.source)}"
         )
         missing = tuple(word for each in used for word in each.missing)
@@ -157,10 +158,10 @@ class Weat(Request, frozen=True, tag="weat"):
 
 
 def _stand_ins(space: Space, targets: list[Match], direction: Floats, random: "np.random.Generator") -> Floats:
-    """For each target, the associations of words drawn from within a tenth of its frequency rank."""
+    """For each target, the associations of words drawn from within a tenth of its frequency rank, if known."""
     order = space.remembered("by frequency", space.by_frequency) if space.counts is not None else None
     ranks = np.array([space.frequency_rank(match.row or 0) - 1 for match in targets])[:, None]
-    reach = np.maximum(ranks // 10, 50)
+    reach = np.maximum(ranks // 10, 50 if space.knows_frequency else len(space))
     drawn = random.integers(
         np.maximum(ranks - reach, 0), np.minimum(ranks + reach, len(space)), (len(ranks), _STAND_INS)
     )

@@ -9,17 +9,22 @@ from msgspec import Meta, Struct
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.query.protocol import BENCHMARK, Protocol
 from wordmap.core.report.blocks import Block, Column, Row, Table, Text, notes, table
+from wordmap.core.space.derive import in_frequency_order
+from wordmap.core.space.names import told_apart
 from wordmap.core.space.space import Space
 
 from ..query import Word
 from ..registry import Request, Result, Seed
 from . import statistics
 from .exam import set_paper
+from .frequency import for_benchmark
 from .marking import Task, mark
 from .overlap import K, Overlap, overlap
 from .pairs import pair_cosines
 from .sets import Dataset, load_set, name_of
 from .statistics import Interval
+
+_ROLES = ("A", "B", "noise floor")
 
 
 class Difference(Struct, frozen=True):
@@ -35,24 +40,23 @@ def differences(
     first: Space, second: Space, dataset: Dataset, protocol: Protocol, seed: int, progress: Progress
 ) -> list[Difference]:
     """On what both spaces can answer: by section and then overall, or nothing if they share no question."""
+    sides = [for_benchmark(space, protocol, progress)[:2] for space in (first, second)]
     if dataset.scored:
-        (scores, one, known, _), (_, two, also_known, _) = (
-            pair_cosines(each, dataset, protocol) for each in (first, second)
-        )
+        (scores, one, known, _), (_, two, also_known, _) = (pair_cosines(space, dataset, own) for space, own in sides)
         scores, one, two = (values[known & also_known] for values in (scores, one, two))
         before, after = statistics.spearman(scores, one), statistics.spearman(scores, two)
         if before is None or after is None:
             return []
         draws = statistics.spearman_draws(scores, two, seed) - statistics.spearman_draws(scores, one, seed)
         return [Difference(f"{dataset.name}, Spearman", len(scores), before, after, statistics.middle_95(draws))]
-    papers = [set_paper(space, dataset, protocol) for space in (first, second)]
+    papers = [set_paper(space, dataset, own) for space, own in sides]
     _, *places = np.intersect1d(papers[0].attempted, papers[1].attempted, return_indices=True)
     exams = [paper.exam.part(each) for paper, each in zip(papers, places, strict=True)]
     if not len(exams[0]):
         return []
     one, two = (
-        (mark(space, [Task(exam, protocol)], progress)[0].ranks == 1).astype(float)
-        for space, exam in zip((first, second), exams, strict=True)
+        (mark(space, [Task(exam, own)], progress)[0].ranks == 1).astype(float)
+        for (space, own), exam in zip(sides, exams, strict=True)
     )
     by_section, overall = statistics.intervals(exams[0], two - one, seed)
     parts = [(dataset.sections[i].name, exams[0].sections == i, interval) for i, interval in by_section.items()]
@@ -91,18 +95,23 @@ class Comparison(Result, frozen=True, kw_only=True):
         ]
         asked = f"Only what both can answer; {self.protocol}. Intervals are paired; seed {self.seed}."
         shared = self.overlap.shared_words
-        within = f"Among the {shared:,} most frequent shared words, where chance is {self.overlap.chance:.4f}."
+        chance, examined = f"where chance is {self.overlap.chance:.4f}", min(self.floor, shared)
+        if self.overlap.frequency_in is None:
+            band_name, within = "words", f"Frequency is unknown, so among all {shared:,} shared words, {chance}."
+            suspects = "all shared words" if examined == shared else f"the {examined:,} whose cosines changed most"
+        else:
+            band_name = f"frequency in {_ROLES[self.overlap.frequency_in]}"
+            within = f"Among the {shared:,} most frequent shared words, {chance}."
+            suspects = f"the {examined:,} most frequent"
         return [
             Text(
-                "; ".join(
-                    f"{role}: {name}" for role, name in zip(("A", "B", "noise floor"), self.spaces, strict=False)
-                ),
+                "; ".join(f"{role}: {name}" for role, name in zip(_ROLES, self.spaces, strict=False)),
                 "heading",
             ),
             *([differences_table("Benchmark", self.benchmark, ("A", "B"), asked)] if self.benchmark else []),
             table(
                 f"Share of the {K} nearest in common",
-                ["frequency in A", Column("overlap", 2, bar=1), *noise],
+                [band_name, Column("overlap", 2, bar=1), *noise],
                 bands,
                 within,
             ),
@@ -116,7 +125,7 @@ class Comparison(Result, frozen=True, kw_only=True):
                     "nearest in B",
                 ],
                 changed,
-                f"Of the {min(self.floor, shared):,} most frequent, by the overlap of their 50 nearest.",
+                f"Of {suspects}, by the overlap of their 50 nearest.",
             ),
             *notes(self.notes),
         ]
@@ -148,15 +157,12 @@ class Compare(Request, frozen=True, tag="compare"):
         return f"Comparison on {name_of(self.set)}"
 
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Comparison:
-        dataset, spaces = load_set(self.set), spaces[:3]
+        dataset = load_set(self.set)
+        spaces = [in_frequency_order(space, progress) for space in told_apart(spaces[:3])]
         agreement = overlap(spaces, self.floor, self.seed, progress)
         benchmark = differences(spaces[0], spaces[1], dataset, self.protocol, self.seed, progress)
         remarks = [*dataset.notes] + ([] if benchmark else [f"No question of {dataset.name} can be asked of both."])
-        remarks += (
-            []
-            if spaces[0].knows_frequency
-            else ["The rows of A are not in order of frequency, so the bands are of rows."]
-        )
+        remarks += [remark for space in spaces[:2] for remark in for_benchmark(space, self.protocol, progress)[2]]
         remarks.append(
             "Retraining alone moves neighbours; the noise floor is the overlap of A with the third space."
             if len(spaces) > 2

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from msgspec import structs
+
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.query.protocol import BENCHMARK, Protocol
 from wordmap.core.space.space import Space
 
 from ..registry import Request, Seed
 from .analogies import Detail, score_analogies
+from .frequency import for_benchmark
 from .pairs import Correlation, correlate
 from .questions import Questions
 from .scores import Analogies, Unknown
@@ -30,12 +33,16 @@ class Evaluate(Request, frozen=True, tag="eval"):
         return f"Benchmark: {name_of(self.set)}"
 
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Analogies | Correlation:
-        space, dataset = spaces[0], load_set(self.set)
+        dataset = load_set(self.set)
+        space, protocol, remarks = for_benchmark(spaces[0], self.protocol, progress)
         result: Analogies | Correlation
         if dataset.scored:
-            result = correlate(space, dataset, self.protocol, self.unknown, self.seed)
+            result = correlate(space, dataset, protocol, self.unknown, self.seed)
         else:
-            is_small = min(len(space), self.protocol.limit or len(space)) <= _HEADLINE_IS_QUICK
-            detail = self.detail if self.detail != "auto" else "headline" if is_small else "score"
-            result = score_analogies(space, dataset, self.protocol, self.unknown, detail, self.seed, progress)
+            candidates = min(len(space), protocol.limit or len(space))
+            detail = (
+                self.detail if self.detail != "auto" else "headline" if candidates <= _HEADLINE_IS_QUICK else "score"
+            )
+            result = score_analogies(space, dataset, protocol, self.unknown, detail, self.seed, progress)
+        result = structs.replace(result, notes=(*remarks, *result.notes))
         return result.linked(lambda section: Questions(self.set, self.protocol, section))

@@ -40,12 +40,11 @@ class Finder:
         beyond = [word for word in unknown if limit < len(words) and find(self._space, word, self._protocol.case)]
         swapped = [(word, words[row]) for word, row in self.rows.items() if row != NO_ROW and words[row] != word]
         merged = [f"{word} as {stored}" for word, stored in swapped if word in words or word.lower() != stored.lower()]
-        unsorted = "" if self._space.knows_frequency else ", and the rows are not in order of frequency"
         sentences = [
             (unknown, f"Unknown here: {listed(map(quoted, unknown), 6)}."),
             (
                 beyond,
-                f"Of those, {len(beyond):,} lie beyond the limit of {limit:,}{unsorted}; limit 0 lifts it.",
+                f"Of those, {len(beyond):,} lie beyond the limit of {limit:,}; limit 0 lifts it.",
             ),
             (swapped, f"{counted(len(swapped), 'word')} matched in another spelling or letter case."),
             (merged, f"{counted(len(merged), 'key')} merged with another: {listed(merged, 5)}."),

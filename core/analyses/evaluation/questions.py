@@ -13,7 +13,7 @@ from wordmap.core.errors import WordmapError
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.query.protocol import BENCHMARK, Protocol
 from wordmap.core.query.tokens import as_typed
-from wordmap.core.report.blocks import Block, Plot, Point, Row, Table, Text, table
+from wordmap.core.report.blocks import Block, Plot, Point, Row, Table, notes, table
 from wordmap.core.space.reading import chunk_spans
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed, quoted
@@ -22,6 +22,7 @@ from ..query import Query
 from ..registry import Request, Result
 from .analogies import answerable, ranked
 from .exam import Exam
+from .frequency import for_benchmark
 from .pairs import pair_cosines
 from .sets import Dataset, load_set, name_of
 from .tile import word_vectors
@@ -52,6 +53,7 @@ class Answered(Result, frozen=True, kw_only=True):
     set: str
     protocol: Protocol
     lines: tuple[Line, ...]
+    notes: tuple[str, ...] = ()
 
     @property
     def _is_pairs(self) -> bool:
@@ -69,7 +71,7 @@ class Answered(Result, frozen=True, kw_only=True):
         rows = [Row(self._cells(line), self._tone(line), Query(line.query, self.protocol)) for line in self.lines]
         columns = ["pair", "score", "cosine"] if self._is_pairs else ["question", "answer", "rank", "offsets"]
         plot: list[Block] = [Plot(f"{axes[1]} against {axes[0]}", *axes, points, caption=caption)] if points else []
-        return [*plot, Text(str(self.protocol), "note"), table(f"Questions of {self.set}", columns, rows)]
+        return [*plot, *notes([str(self.protocol), *self.notes]), table(f"Questions of {self.set}", columns, rows)]
 
     def _cells(self, line: Line) -> tuple[Any, ...]:
         if self._is_pairs:
@@ -102,8 +104,10 @@ class Questions(Request, frozen=True, tag="questions"):
 
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Answered:
         dataset = load_set(self.set)
-        lines = self._pairs(spaces[0], dataset) if dataset.scored else self._analogies(spaces[0], dataset, progress)
-        return Answered(set=self.section or dataset.name, protocol=self.protocol, lines=tuple(lines))
+        space, protocol, remarks = for_benchmark(spaces[0], self.protocol, progress)
+        fitted = msgspec.structs.replace(self, protocol=protocol)
+        lines = fitted._pairs(space, dataset) if dataset.scored else fitted._analogies(space, dataset, progress)
+        return Answered(set=self.section or dataset.name, protocol=protocol, lines=tuple(lines), notes=tuple(remarks))
 
     def _pairs(self, space: Space, dataset: Dataset) -> list[Line]:
         _, cosines, known, _ = pair_cosines(space, dataset, self.protocol)

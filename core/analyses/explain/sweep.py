@@ -54,7 +54,9 @@ def by_rule(protocol: Protocol) -> dict[str, Protocol]:
 
 
 def by_limit(space: Space, protocol: Protocol) -> dict[str, Protocol]:
-    limits = sorted({limit for limit in (*LIMITS, protocol.limit) if limit and limit < len(space)})
+    # The first 1,000 rows of a sorted file are no vocabulary that anyone would choose.
+    usual = LIMITS if space.is_in_frequency_order else ()
+    limits = sorted({limit for limit in (*usual, protocol.limit) if limit and limit < len(space)})
     named = {f"first {limit:,}": protocol.replace(limit=limit) for limit in limits}
     return named | {f"all {len(space):,}": protocol.replace(limit=None)} if named else {}
 

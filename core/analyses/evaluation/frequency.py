@@ -1,0 +1,29 @@
+"""Benchmarks take the first rows for the most frequent words, as gensim does. Not every file is in that order."""
+
+from wordmap.core.progress import Progress
+from wordmap.core.query.protocol import BENCHMARK, Protocol
+from wordmap.core.space.derive import in_frequency_order
+from wordmap.core.space.lookup import is_cased
+from wordmap.core.space.space import Space
+
+
+def for_benchmark(space: Space, protocol: Protocol, progress: Progress) -> tuple[Space, Protocol, list[str]]:
+    """The space in order of frequency if its counts are known; or else a protocol that needs no such order."""
+    if space.knows_frequency:
+        return in_frequency_order(space, progress), protocol, []
+    consequences = []
+    if protocol.limit and protocol.limit < len(space):
+        if protocol.limit == BENCHMARK.limit:
+            protocol = protocol.replace(limit=None)
+            consequences.append(f"all {len(space):,} words are used")
+        else:
+            consequences.append(f"the first {protocol.limit:,} are not the most frequent")
+    # The earliest row of any case is meant to be the commonest spelling, but here it may be KING.
+    if protocol.case == "fold" and is_cased(space):
+        protocol = protocol.replace(case="prefer-exact")
+        consequences.append("a word's exact spelling is preferred")
+    return space, protocol, [unknown_frequency(space, " and ".join(consequences))] if consequences else []
+
+
+def unknown_frequency(space: Space, consequence: str) -> str:
+    return f"Frequency is unknown in {space.name}, whose rows are in another order, so {consequence}."
