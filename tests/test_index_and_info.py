@@ -70,3 +70,42 @@ def test_zero_and_duplicate_rows(sample):
     assert (result.zero_rows, result.duplicate_rows, len(result.neighbours)) == (1, 2, 5)
     assert [verdict.name for verdict in result.verdicts] == ["zero rows", "duplicate rows"]
     assert verdicts(sample) == ["sane"]
+
+
+NOISE = {
+    "round": lambda draw: draw.normal(size=(2000, 64)),
+    "stretched": lambda draw: draw.normal(size=(2000, 64)) * np.exp(draw.normal(size=64)),
+    "flat": lambda draw: draw.normal(size=(2000, 4)) @ draw.normal(size=(4, 64)),
+    "few dimensions": lambda draw: draw.normal(size=(2000, 6)),
+    "positive": lambda draw: draw.random((2000, 64)),
+    "heavy tails": lambda draw: draw.standard_cauchy((2000, 64)),
+    "clusters": lambda draw: draw.normal(size=(30, 64))[draw.integers(30, size=2000)] + draw.normal(size=(2000, 64)),
+}
+
+
+@pytest.mark.parametrize("shape", NOISE)
+def test_noise_is_never_called_sane(sample, shape):
+    rows, ids = NOISE[shape](draw := np.random.default_rng(0)), [f"n{row}" for row in draw.permutation(2000)]
+    assert "sane" not in verdicts(wordmap.load(ids, rows))
+    assert verdicts(wordmap.load(sample.words[:2000], rows))[0] in ("untrained", "no meaning")
+
+
+def test_words_that_have_slipped_by_a_row_are_noticed(sample):
+    assert verdicts(wordmap.load(sample.words[:3000], sample.rows[1:3001])) == ["no meaning"]
+
+
+def test_another_language_is_judged_by_its_spelling(sample):
+    cyrillic = str.maketrans("abcdefghijklmnopqrstuvwxyz", "абвгдежзиклмнопрстуфхцчшщэ")
+    assert verdicts(wordmap.load([word.translate(cyrillic) for word in sample.words], sample.rows)) == ["sane"]
+
+
+def test_vectors_whose_cosines_are_all_high_are_not_told_to_train_longer(sample):
+    """As e5's are, at about 0.8."""
+    rows = sample.units(np.arange(3000)) + 2 * np.eye(256)[0]
+    for words, wanted in (
+        (sample.words[:3000], "sane"),
+        ([f"sku{row * 7919 % 3001}" for row in range(3000)], "undecided"),
+    ):
+        result = wordmap.info(wordmap.load(words, rows))
+        assert result.mean_random_cosine > 0.75 and [each.name for each in result.verdicts] == [wanted]
+        assert "rain" not in result.verdicts[0].text

@@ -12,19 +12,23 @@ from wordmap.core.query.protocol import Protocol
 from wordmap.core.query.question import Question
 from wordmap.core.report.blocks import Block, Cell, Row, Text, facts, notes, table
 from wordmap.core.search.ranking import Ask, rank
-from wordmap.core.space.lookup import at_row, is_cased
+from wordmap.core.space.lookup import at_row, is_cased, whole_word
 from wordmap.core.space.provenance import Provenance
 from wordmap.core.space.reading import chunk_spans
 from wordmap.core.space.space import Space
 from wordmap.core.wording import byte_size, counted, quoted
 
 from .chance import random_cosines
+from .meaning import Evidence, bears_marks_of_training, evidence_of_meaning
 from .query import Word
 from .registry import Request, Result
 
 COLLAPSED_FROM = 0.7
+_COLLAPSED_ANYWAY = 0.95
+_LITTLE_STRUCTURE = 1.5
 NOISE_UP_TO = 1.12
 _JUDGED_WORDS = 1500
+_EVERYDAY_WORDS = ("water", "music", "doctor", "city", "green", "house", "money", "mother", "computer", "walk")
 
 
 class Verdict(Struct, frozen=True):
@@ -64,7 +68,7 @@ class Inspection(Result, frozen=True, kw_only=True):
         rows = [Row((word, ", ".join(near)), link=Word(word)) for word, near in self.neighbours.items()]
         return [
             facts(self.name, lines),
-            table("Neighbours of common words", ["word", "nearest by cosine"], rows),
+            table("Neighbours of a few words", ["word", "nearest by cosine"], rows),
             Text("Verdict", "heading"),
             *notes((each.text for each in self.verdicts), "strong" if self.verdicts[0].name == "sane" else "warning"),
         ]
@@ -96,13 +100,17 @@ class Inspect(Request, frozen=True, tag="info"):
             duplicate_rows=len(duplicates),
             notes=space.ref.notes,
             neighbours={space.words[row]: near for row, near in zip(rows, nearest, strict=True)},
-            verdicts=tuple(_verdicts(space, mean_cosine, structure, duplicates)),
+            verdicts=tuple(_verdicts(space, mean_cosine, structure, evidence_of_meaning(space), duplicates)),
         )
 
 
 def common_rows(space: Space, count: int) -> list[int]:
     """Frequent words that say something: past the function words where there are enough, and made of letters."""
-    rows = [row for row in space.by_frequency(3000).tolist() if space.lengths[row] > 0]
+    if not space.knows_frequency:
+        everyday = [found[0] for word in _EVERYDAY_WORDS if (found := whole_word(space, word, "prefer-exact"))]
+        if len(everyday) >= count:
+            return everyday[:count]
+    rows = space.typical_rows(3000).tolist()
     wordy = [row for row in rows if space.words[row].isalpha() and len(space.words[row]) > 3]
     rows = wordy if len(wordy) >= count else rows
     rows = rows[min(len(rows) // 10, 150) :][:500]
@@ -116,8 +124,7 @@ def _structure(space: Space) -> float | None:
         units = unit(unit(rows) - unit(rows).mean(axis=0))
         return float((units @ units.T - 2 * np.eye(len(units), dtype=np.float32)).max(axis=1).mean())
 
-    rows = space.by_frequency(_JUDGED_WORDS)
-    vectors = space.gather(rows[space.lengths[rows] > 0])
+    vectors = space.gather(space.typical_rows(_JUDGED_WORDS))
     if len(vectors) < 30 or space.dimensions < 16:
         return None
     return nearness(vectors) / nearness(np.random.default_rng(0).standard_normal(vectors.shape, np.float32))
@@ -137,18 +144,32 @@ def _duplicates(space: Space, progress: Progress) -> list[tuple[int, int]]:
 
 
 def _verdicts(
-    space: Space, mean_cosine: float | None, structure: float | None, duplicates: list[tuple[int, int]]
+    space: Space,
+    mean_cosine: float | None,
+    structure: float | None,
+    evidence: Evidence | None,
+    duplicates: list[tuple[int, int]],
 ) -> list[Verdict]:
     found = {}
-    if structure is not None and structure <= NOISE_UP_TO:
+    has_meaning = evidence is not None and evidence.shows_meaning
+    if structure is not None and structure <= NOISE_UP_TO and not has_meaning:
         found["untrained"] = (
-            "Looks untrained: frequent words are no nearer to their neighbours than random points are. "
+            "Looks untrained: words are no nearer to their neighbours than random points are. "
             "Check that training ran, and that the vectors were saved after it."
         )
-    if mean_cosine is not None and mean_cosine >= COLLAPSED_FROM:
+    elif evidence and evidence.shows_none:
+        found["no meaning"] = (
+            "Related English words are hardly nearer to each other than unrelated ones. "
+            "Check that these are trained vectors, and that each word stands beside its own row."
+        )
+    # word2vec and its kin begin collapsed, and come apart in training. Many healthy sentence models stay close.
+    is_word2vec = space.provenance.window.isdecimal()
+    is_flat = structure is not None and structure < _LITTLE_STRUCTURE
+    if mean_cosine is not None and mean_cosine >= (COLLAPSED_FROM if is_word2vec or is_flat else _COLLAPSED_ANYWAY):
+        training = "Train for more epochs or on more text, or open" if is_word2vec else "Open"
         found["collapsed"] = (
             f"Collapsed onto one direction: random words have a mean cosine of {mean_cosine:.2f}. "
-            f"Train for more epochs or on more text, or open {space.name}#centre."
+            f"{training} {space.name}#centre, which removes that direction."
         )
     if len(zeros := space.zero_rows):
         found["zero rows"] = (
@@ -161,5 +182,17 @@ def _verdicts(
             f"Has {counted(len(duplicates), 'duplicate row')}: {later} has the vector of {earlier}, so they tie. "
             "Check whether unknown words were all given one vector."
         )
-    sane = Verdict("sane", "Nothing looks wrong. Read the neighbours above, then measure with wordmap eval.")
-    return [Verdict(*each) for each in found.items()] or [sane]
+    if found:
+        return [Verdict(*each) for each in found.items()]
+    reason = None
+    if evidence and has_meaning:
+        related = "related English words" if evidence.is_english else "entries that are spelled alike"
+        reason = f"{related} are nearer to each other than to most others"
+    elif structure and not is_flat and not (evidence and evidence.is_english) and bears_marks_of_training(space):
+        reason = "words have close neighbours, and frequent ones are longer, as training leaves them"
+    advice = "Read the neighbours above, then measure with wordmap eval."
+    if mean_cosine is not None and mean_cosine >= COLLAPSED_FROM:
+        advice += " All cosines are high here, as they are in many sentence models, so go by ranks."
+    if reason is None:
+        return [Verdict("undecided", f"No verdict: nothing shows whether these vectors fit their words. {advice}")]
+    return [Verdict("sane", f"Looks sane: {reason}. {advice}")]
