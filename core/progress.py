@@ -11,7 +11,7 @@ class Progress:
     """Passed down into long work. The listener gets a label and the share done, or None where that is unknown."""
 
     def __init__(self, listener: Listener | None = None) -> None:
-        self._listener = listener
+        self.listener = listener
         self.cancelled = False
 
     def cancel(self) -> None:
@@ -26,8 +26,8 @@ class Progress:
     def update(self, label: str, done: float = 0, total: float = 0) -> None:
         """Report a position; this is also a point at which work can stop."""
         self.check()
-        if self._listener:
-            self._listener(label, min(done / total, 1.0) if total else None)
+        if self.listener:
+            self.listener(label, min(done / total, 1.0) if total else None)
 
 
 SILENT = Progress()

@@ -140,3 +140,18 @@ def test_a_mistake_in_a_probe_file_has_its_place(text, place):
 
 def test_every_built_in_probe_names_its_source_and_licence():
     assert all(probe.source and probe.licence for probe in map(probe_named, BUILT_IN))
+
+
+def test_pairs_that_share_a_word_are_equalised_as_one_set():
+    Path("p.toml").write_text('kind = "debias"\npairs = "she/he, her/his, her/him, hers/his"\nwords = ["nurse"]')
+    space = wordmap.load("sample#debias=p.toml")
+    for neutral in ("own", "nurse"):
+        assert np.ptp([cosine(space, neutral, word) for word in ("her", "hers", "his", "him")]) < 1e-5
+    assert cosine(space, "she", "her") > cosine(space, "she", "his") == pytest.approx(cosine(space, "she", "him"))
+
+
+def test_a_probe_of_many_words_gives_what_each_word_gives_alone(sample):
+    words = [*sample.words[500:560], "man", "unheardof"]
+    Path("p.toml").write_text(f"words = {words}".replace("'", '"'))
+    together = wordmap.bias(sample, "p.toml")
+    assert together[-20:] == [wordmap.bias(sample, word) for word in words[-20:]]

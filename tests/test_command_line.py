@@ -241,3 +241,43 @@ def test_being_stopped_at_any_moment_spoils_nothing(process, serve, job, interru
 def test_a_misspelt_command_is_named(command):
     assert "did you mean query?" in command("qeury", "king", "-k", "3", status=2).stderr
     assert "did you mean" not in command("sample", "king", status=2).stderr
+
+
+@pytest.mark.parametrize("form", ["table", "json", "csv"])
+def test_a_long_list_is_written_in_parts_that_add_up_to_the_whole(command, monkeypatch, form):
+    arguments = [
+        "query",
+        "{king, unheardof, actor, boy} - man + woman = {queen, a, dog, girl}",
+        "-k",
+        9000,
+        "--format",
+        form,
+    ]
+    in_parts = command(*arguments).stdout
+    monkeypatch.setattr("wordmap.cli.query._MANY_ANSWERS", 10_000)
+    assert in_parts == command(*arguments).stdout
+
+
+@pytest.mark.parametrize("ending", ["query king >&-", "query <&-", "train - -o x.npz <&-", "query unheardof 2>&-"])
+def test_a_closed_stream_gives_no_traceback(ending):
+    done = subprocess.run(f"'{sys.executable}' -m wordmap {ending}", shell=True, capture_output=True, text=True)
+    assert done.returncode in (0, 1) and "Traceback" not in done.stderr
+
+
+def test_the_api_takes_a_source_wherever_it_takes_a_space(toy):
+    text = "king - man + woman"
+    calls = [
+        lambda space: wordmap.query(space, text),
+        lambda space: wordmap.query_many(space, [text]),
+        lambda space: wordmap.explain(space, text).rules,
+        lambda space: wordmap.map_query(space, text),
+        lambda space: wordmap.heatmap(space, "king, man"),
+        wordmap.info,
+        lambda space: wordmap.evaluate(space, "starter"),
+        lambda space: wordmap.compare(space, space, set="starter", noise=space),
+        lambda space: wordmap.compare(space, space, text),
+        lambda space: wordmap.bias(space, "king"),
+        lambda space: wordmap.debias(space).ref,
+        lambda space: wordmap.replay(Path(__file__).parent / "formats/report-v1.md", space),
+    ]
+    assert [call("toy") for call in calls] == [call(toy) for call in calls]

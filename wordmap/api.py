@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from wordmap.core.analyses.query import Query, run_queries
-from wordmap.core.analyses.registry import Result, checked
+from wordmap.core.analyses.registry import Result, checked, run_all
 from wordmap.core.errors import WordmapError
 from wordmap.core.files import output_path, user_path
 from wordmap.core.inputs import tracking_inputs
@@ -192,8 +192,7 @@ def bias(
     from wordmap.core.analyses.bias.requests import requests_for
 
     requests = requests_for(probe_named(os.fspath(probe)), protocol or _DEFAULT, seed, permutations)
-    spaces = [load(space)]
-    results = [request.run(spaces) for request in requests]
+    results = list(run_all(requests, [load(space)]))
     return results if len(results) > 1 else results[0]
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from wordmap.core.jobs import spans
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.query.expression import written
 from wordmap.core.query.protocol import Protocol
@@ -21,10 +22,12 @@ from .expected import Expected, expected_rows, judge
 from .query import Query, Word
 from .registry import Result
 
+ANSWERS_AT_ONCE = 20_000
+DATA_COLUMNS = ("query", "rank", "word", "score", "status", "protocol")
 _REPORT_COLUMNS = ("Query", "Protocol", "Top answers", "Expected", "Rank")
 
 
-class Hit(Struct, frozen=True):
+class Hit(Struct, frozen=True, gc=False):
     rank: int
     """An excluded word's rank counts all candidates; an answer's counts those that are allowed."""
     word: str
@@ -51,7 +54,8 @@ class Neighbours(Result, frozen=True):
     step: int
     notes: tuple[str, ...]
 
-    # What follows rests on the search itself, which `answer` leaves here, outside the fields.
+    # What follows rests on the search itself, which `answer` leaves here, outside the fields. Of the order's top it
+    # keeps only the excluded rows.
     @property
     def _search(self) -> tuple[Space, Posed, Order]:
         found: tuple[Space, Posed, Order] = self.__dict__["search"]
@@ -75,16 +79,21 @@ class Neighbours(Result, frozen=True):
     @property
     def listing(self) -> list[tuple[Hit, bool]]:
         """The table's lines in order, and whether each is excluded."""
-        return self.__dict__["listing"]
+        space, _, order = self._search
+        lines = [(hit, False) for hit in self.neighbours]
+        for place in order.top:
+            lines.insert((place.would_rank or 1) - 1, (_hit(space, place), True))
+        return lines
 
     @property
     def verdict(self) -> str | None:
         """Says so when exclusion decides the first answer."""
         if len(self.question.matches) < 2 or not self.neighbours:
             return None
-        first, (top, barred) = self.neighbours[0], self.listing[0]
+        first, listing = self.neighbours[0], self.listing
+        top, barred = listing[0]
         if barred:
-            ahead = [hit.word for hit, _ in self.listing[: self.listing.index((first, False))]]
+            ahead = [hit.word for hit, _ in listing[: listing.index((first, False))]]
             return f"{first.word} is first only because {listed(ahead)} {'are' if ahead[1:] else 'is'} excluded."
         inputs = {match.word for match in self.question.matches}
         other = next((hit for hit in self.neighbours if hit.word not in inputs), None)
@@ -158,8 +167,8 @@ class Neighbours(Result, frozen=True):
             (hit.rank, hit.word, hit.score, "excluded" if barred else "answer") for hit, barred in self.listing
         ]
         lines += [(wanted.rank, wanted.word, wanted.score, "expected")] if wanted else []
-        columns = ["query", "rank", "word", "score", "status", "protocol"]
-        return table("", columns, [(self.query, *line, str(self.protocol)) for line in lines])
+        protocol = str(self.protocol)
+        return table("", DATA_COLUMNS, [(self.query, *line, protocol) for line in lines])
 
 
 def queries_table(rows: Sequence[Row]) -> Table:
@@ -179,25 +188,27 @@ def answer(
         posed.ask.track = [*posed.ask.track, *_barred_rows(space, posed.ask.question)]
     if rank_excluded is False:
         batch = [msgspec.structs.replace(posed, ranks_excluded=False) for posed in batch]
-    orders = rank(space, [posed.ask for posed in batch], progress)
-    return [neighbours_from(space, posed, order) for posed, order in zip(batch, orders, strict=True)]
+    answers = []
+    for span in spans(len(batch), ANSWERS_AT_ONCE // max((posed.ask.k for posed in batch), default=1)):
+        orders = rank(space, [posed.ask for posed in batch[span]], progress)
+        answers += [neighbours_from(space, posed, order) for posed, order in zip(batch[span], orders, strict=True)]
+    return answers
 
 
 def neighbours_from(space: Space, posed: Posed, order: Order) -> Neighbours:
     question, whole = posed.ask.question, posed.whole
-    listing = [(_hit(space, place), bool(place.bar)) for place in order.top]
     result = Neighbours(
         query=posed.query.text,
         parsed=str(question),
         protocol=question.protocol,
-        neighbours=tuple(hit for hit, barred in listing if not barred),
+        neighbours=tuple(_hit(space, place) for place in order.top if not place.bar),
         expected=judge(space, question, order),
         offset=question.offset_name,
         steps=tuple(written(whole.expression[: count + 1]) for count in range(len(whole.expression))),
         step=len(question.matches),
         notes=(*whole.remarks(space), *_protocol_remarks(question, whole.protocol)),
     )
-    result.__dict__.update(search=(space, posed, order), listing=listing)
+    result.__dict__["search"] = (space, posed, Order(tuple(place for place in order.top if place.bar), order.tracked))
     return result
 
 

@@ -1,7 +1,8 @@
 """Requests, results, and the one list of features. A feature is imported only when it is asked for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
+from itertools import groupby
 from typing import Annotated, Any, ClassVar, Self, TypeVar, cast
 
 import msgspec
@@ -93,6 +94,18 @@ class Request(Struct, frozen=True, kw_only=True, tag_field="kind", forbid_unknow
 
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Result:
         raise NotImplementedError
+
+    @classmethod
+    def run_many(cls, requests: Sequence[Self], spaces: Sequence[Space], progress: Progress) -> Iterable[Result]:
+        """For a kind whose requests can share work."""
+        return (request.run(spaces, progress) for request in requests)
+
+
+def run_all(requests: Sequence[Request], spaces: Sequence[Space], progress: Progress = SILENT) -> Iterator[Result]:
+    """The results in order."""
+    for _, group in groupby(requests, key=type):
+        alike = list(group)
+        yield from alike[0].run_many(alike, spaces, progress)
 
 
 def request_class(kind: str) -> type[Request]:

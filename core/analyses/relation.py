@@ -1,12 +1,13 @@
 """One relation over many words: {king, actor} - man + woman = {queen, actress}."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from wordmap.core.errors import QueryError
+from wordmap.core.jobs import spans
 from wordmap.core.progress import Progress
 from wordmap.core.query.expression import Statement, written
 from wordmap.core.query.protocol import Protocol
@@ -16,7 +17,7 @@ from wordmap.core.report.blocks import Block, Column, Row, Table, Text, notes, t
 from wordmap.core.space.space import Space
 from wordmap.core.wording import counted
 
-from .neighbours import Neighbours, answer, pose, queries_table
+from .neighbours import ANSWERS_AT_ONCE, DATA_COLUMNS, Neighbours, answer, pose, queries_table
 from .query import Query
 from .registry import Result
 
@@ -31,12 +32,15 @@ class Relation(Result, frozen=True):
     protocol: Protocol
     answers: tuple[Neighbours, ...]
     skipped: tuple[Skipped, ...]
+    success_rate: float | None
+    """The share of the answerable items whose expected word came first."""
 
-    @property
-    def success_rate(self) -> float | None:
-        """The share of the answerable items whose expected word came first."""
-        hits = [each.expected.hit for each in self.answers if each.expected]
-        return sum(hits) / len(hits) if hits else None
+    def in_parts(self, space: Space, k: int) -> Iterator["Relation"]:
+        """The same with k answers an item, a few items at a time: all at once could take gigabytes."""
+        for span in spans(len(self.answers), ANSWERS_AT_ONCE // k):
+            posed = [pose(space, Query(each.query, self.protocol, k), each.question) for each in self.answers[span]]
+            skipped = self.skipped if span.stop == len(self.answers) else ()
+            yield msgspec.structs.replace(self, answers=tuple(answer(space, posed)), skipped=skipped)
 
     @property
     def summary(self) -> str:
@@ -92,7 +96,7 @@ class Relation(Result, frozen=True):
     def data(self) -> Table:
         tables = [each.data() for each in self.answers]
         skipped = [(each.query, None, None, None, each.reason, str(self.protocol)) for each in self.skipped]
-        return table("", tables[0].columns, [*(row for each in tables for row in each.rows), *skipped])
+        return table("", DATA_COLUMNS, [*(row for each in tables for row in each.rows), *skipped])
 
 
 def answer_relation(space: Space, query: Query, statements: Sequence[Statement], progress: Progress) -> Relation:
@@ -107,4 +111,6 @@ def answer_relation(space: Space, query: Query, statements: Sequence[Statement],
             errors.append(error)
     if not posed:
         raise errors[0]
-    return Relation(query.text, query.protocol, tuple(answer(space, posed, progress)), tuple(skipped))
+    answers = tuple(answer(space, posed, progress))
+    hits = [each.expected.hit for each in answers if each.expected]
+    return Relation(query.text, query.protocol, answers, tuple(skipped), sum(hits) / len(hits) if hits else None)

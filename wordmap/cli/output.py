@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from wordmap.core.analyses.registry import Request, Result
+from wordmap.core.analyses.registry import Request, Result, run_all
 from wordmap.core.errors import WordmapError
 from wordmap.core.files import output_path
 from wordmap.core.progress import Progress
@@ -81,9 +81,13 @@ class Output:
     def run(self, requests: Sequence[Request], spaces: Sequence[Space]) -> None:
         # The inputs are known by now, and the work may be long.
         self._check_path()
+        progress = Progress()
+        results = run_all(requests, spaces, progress)
         for request in requests:
-            with progress_line() as progress:
-                result = request.run(spaces, progress)
+            # The bar is gone before each result is printed.
+            with progress_line() as shown:
+                progress.listener = shown.listener
+                result = next(results)
             self.add(result, request, spaces)
         self.close()
 

@@ -3,22 +3,28 @@
 import io
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import cast
 
 import click
+from msgspec import structs
 
 from wordmap.core import limits
+from wordmap.core.analyses.neighbours import ANSWERS_AT_ONCE
 from wordmap.core.analyses.query import Query, run_queries
+from wordmap.core.analyses.registry import Result
 from wordmap.core.errors import QueryError, WordmapError
 from wordmap.core.inputs import note_standard_input
 from wordmap.core.jobs import spans
 from wordmap.core.query.protocol import Protocol
+from wordmap.core.query.question import read_query
+from wordmap.core.space.space import Space
 
 from . import options
 from .main import complain
 from .output import Output, tell
 
-_ANSWERS_A_BATCH = 20_000
+_MANY_ANSWERS = 100
 
 
 @click.command("query")
@@ -51,21 +57,40 @@ def query_command(
     for texts in [options.expressions(words)] if words else _arriving_lines():
         numbered = [(number, text) for number, text in enumerate(texts, line + 1) if words or text.strip()]
         line += len(texts)
-        for span in spans(len(numbered), _ANSWERS_A_BATCH // k):
+        for span in spans(len(numbered), ANSWERS_AT_ONCE // k):
             queries = [Query(text.strip(), protocol, k, threshold=threshold) for _, text in numbered[span]]
-            outcomes = run_queries(space, queries, rank_excluded=rank_excluded)
-            for (number, _), query, outcome in zip(numbered[span], queries, outcomes, strict=True):
+            asked = queries if output.form == "markdown" else [_first_answers_only(space, each) for each in queries]
+            outcomes = run_queries(space, asked, rank_excluded=rank_excluded)
+            for (number, _), query, outcome in zip(numbered[span], asked, outcomes, strict=True):
                 if isinstance(outcome, QueryError):
                     failed = True
                     complain(str(outcome) if words else f"line {number}: {outcome}")
                 else:
-                    output.add(outcome, query, [space])
+                    is_cut = query.k < k and output.form != "table"
+                    for part in _in_parts(outcome, space, k) if is_cut else [outcome]:
+                        output.add(part, query, [space])
                     for note in getattr(outcome, "notes", ()) if output.form == "csv" else ():
                         tell(note)
         sys.stdout.flush()
     output.close()
     if failed:
         raise click.exceptions.Exit(1)
+
+
+def _first_answers_only(space: Space, query: Query) -> Query:
+    """A list's table shows no others, and its JSON or CSV is then written a few items at a time."""
+    if query.k > _MANY_ANSWERS:
+        with suppress(QueryError):
+            parsed = read_query(space, query.text, query.protocol)
+            if parsed.has_list and not parsed.statements[0].versus:
+                return structs.replace(query, k=1)
+    return query
+
+
+def _in_parts(outcome: Result, space: Space, k: int) -> Iterator[Result]:
+    from wordmap.core.analyses.relation import Relation
+
+    return cast(Relation, outcome).in_parts(space, k)
 
 
 def _arriving_lines() -> Iterator[list[str]]:

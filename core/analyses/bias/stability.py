@@ -1,23 +1,34 @@
 """An analogy probe under the choices that usually go unstated: the pair, the exclusion and the vocabulary."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import groupby
+from operator import attrgetter
+from typing import Self
 
+import numpy as np
 from msgspec import Struct
 
+from wordmap.core.jobs import spans
 from wordmap.core.progress import SILENT, Progress
+from wordmap.core.query.expression import Term, written_term
 from wordmap.core.query.protocol import Protocol
+from wordmap.core.query.tokens import as_typed
 from wordmap.core.report.blocks import Block, Row, Table, Text, table
-from wordmap.core.search.ranking import Ask, rank
-from wordmap.core.space.lookup import UnknownWord, find_strictly
+from wordmap.core.space.lookup import Match, UnknownWord, find_strictly
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed
 
+from ..evaluation.exam import NO_ROW, Exam
+from ..evaluation.marking import Task, mark
 from ..explain.sweep import by_limit
-from ..probes import GENDER_PAIRS, Pair, both_ways
+from ..probes import GENDER_PAIRS, Pair
 from ..query import Query
 from ..registry import Request, Result
 from .lists import ABOUT_VECTORS, look_up_pairs, lookup_rule
+
+_WORDS_A_BATCH = 1000
 
 
 class Trial(Struct, frozen=True):
@@ -97,28 +108,69 @@ class Stability(Request, frozen=True, tag="stability"):
         return f"Analogy probe: {self.word}"
 
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Stable:
-        space, protocol = spaces[0], self.protocol.replace(exclude_inputs=True)
-        word = find_strictly(space, self.word)
-        if word is None:
-            return Stable(
-                probe=self.word, protocol=protocol, missing=(self.word,), notes=(str(UnknownWord(space, self.word)),)
-            )
-        used, pairs = look_up_pairs(space, self.pairs)
+        return next(self.run_many([self], spaces, progress))
+
+    @classmethod
+    def run_many(cls, requests: Sequence[Self], spaces: Sequence[Space], progress: Progress) -> Iterator[Stable]:
+        for (pairs, protocol), group in groupby(requests, key=attrgetter("pairs", "protocol")):
+            words = [request.word for request in group]
+            for span in spans(len(words), _WORDS_A_BATCH):
+                yield from _probed(spaces[0], words[span], pairs, protocol.replace(exclude_inputs=True), progress)
+
+
+def _probed(
+    space: Space, typed: list[str], pair_words: tuple[Pair, ...], protocol: Protocol, progress: Progress
+) -> Iterator[Stable]:
+    matches = {word: match for word in typed if (match := find_strictly(space, word))}
+    if matches:
+        used, pairs = look_up_pairs(space, pair_words)
+        words = list(matches.values())
         limits = [each for each in by_limit(space, protocol).values() if each != protocol]
-        settings = [(pair, protocol) for pair in pairs] + [(pairs[0], each) for each in limits]
-        asks = [Ask(space, question, 1) for pair, each in settings for question in both_ways(word, *pair, each)]
-        orders, trials = rank(space, asks, progress), []
-        for place, ((first, second), each) in enumerate(settings):
-            two = slice(2 * place, 2 * place + 2)
-            excluding = tuple(space.words[order.winner.row] if order.winner else None for order in orders[two])
-            allowing = tuple(space.words[order.top[0].row] if order.top else None for order in orders[two])
-            queries = tuple(str(ask.question) for ask in asks[two])
-            trials.append(Trial((first.word, second.word), each.limit, queries, excluding, allowing))
-        return Stable(
-            probe=word.word,
+        with_pairs = dict(zip(matches, _trials(space, words, pairs, protocol, progress), strict=True))
+        with_limits = [dict(zip(matches, _trials(space, words, pairs[:1], e, progress), strict=True)) for e in limits]
+    for word in typed:
+        if word not in matches:
+            yield Stable(probe=word, protocol=protocol, missing=(word,), notes=(str(UnknownWord(space, word)),))
+            continue
+        yield Stable(
+            probe=matches[word].word,
             protocol=protocol,
             missing=used.missing,
-            by_pair=tuple(trials[: len(pairs)]),
-            by_limit=tuple(trials[len(pairs) :]),
+            by_pair=with_pairs[word],
+            by_limit=tuple(each[word][0] for each in with_limits),
             notes=(lookup_rule(space), *([f"Missing pairs: {listed(used.missing)}."] if used.missing else [])),
+        )
+
+
+def _trials(
+    space: Space, words: list[Match], pairs: list[tuple[Match, Match]], protocol: Protocol, progress: Progress
+) -> Iterator[tuple[Trial, ...]]:
+    """For each word, a trial with each pair. The questions share their offsets, as a benchmark's do."""
+    # Each pair gives two questions: word − second + first, and word − first + second.
+    offsets = [ends for first, second in pairs for ends in ((second, first), (first, second))]
+    inputs = np.array([(word.row, away.row, toward.row) for word in words for away, toward in offsets], np.intp)
+    exam = Exam(inputs, [(row,) for row in inputs[:, 0].tolist()], np.zeros(len(inputs), np.intp))
+    (marks,) = mark(space, [Task(exam, protocol)], progress)
+    # Both are (words, pairs, 2).
+    excluding, allowing = (rows.reshape(len(words), -1, 2).tolist() for rows in (marks.excluding, marks.allowing))
+
+    @cache
+    def word_at(row: int) -> str | None:
+        return None if row == NO_ROW else space.words[row]
+
+    @cache
+    def offset_text(away: str, toward: str) -> str:
+        return f"{written_term(Term(-1, away))} {written_term(Term(1, toward))}"
+
+    for place, word in enumerate(words):
+        start = as_typed(word.word)
+        yield tuple(
+            Trial(
+                pair=(first.word, second.word),
+                limit=protocol.limit,
+                queries=tuple(f"{start} {offset_text(a.word, b.word)}" for a, b in ((second, first), (first, second))),
+                excluding=tuple(map(word_at, excluding[place][number])),
+                allowing=tuple(map(word_at, allowing[place][number])),
+            )
+            for number, (first, second) in enumerate(pairs)
         )
