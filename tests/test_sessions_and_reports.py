@@ -49,6 +49,52 @@ def test_the_committed_examples_of_each_format_still_open(command):
         assert wordmap.replay(path).differences == ()
 
 
+def test_an_old_report_names_what_is_computed_differently_and_still_fails_if_edited():
+    text = (FORMATS / "report-v1.md").read_text(encoding="utf-8")
+    assert "not checked: the verdict, in entry 7." in wordmap.replay(FORMATS / "report-v1.md").notes[0]
+    for old, new in (("mean random cosine | 0.2", "mean random cosine | 0.3"), ("effect size | ", "effect size | 9")):
+        Path("report.md").write_text(text.replace(old, new), encoding="utf-8")
+        assert not wordmap.replay("report.md").reproduced
+
+
+def test_an_old_session_exports_a_report_that_replays(command):
+    command("export", FORMATS / "session-v1.jsonl", "-o", "report.md")
+    assert "not checked" in command("replay", "report.md").stdout
+
+
+def test_a_list_of_candidates_is_saved_once(command):
+    Path("among.txt").write_text("\n".join([*wordmap.load("toy").words, "unheard"]))
+    command("query", "king", "dog", "-v", "toy", "--among", "among.txt", "-o", "report.md")
+    assert Path("report.md").read_text(encoding="utf-8").count('"unheard"') == 1
+    entries, session = as_session(read_report(Path("report.md")), [], SILENT)[0], log.Session()
+    session.add(entries[0])
+    session.add(entries[1])
+    assert session.path.read_text(encoding="utf-8").count('"unheard"') == 1
+    assert log.read_session(session.path).entries == entries and wordmap.replay("report.md").reproduced
+
+
+def test_two_spaces_of_one_name_are_told_apart_without_their_folders(command):
+    for folder, source in (("early", "toy"), ("late", "toy#centre")):
+        os.mkdir(folder)
+        wordmap.convert(source, f"{folder}/v.txt")
+    names = [f"v.txt ({wordmap.load(f'{folder}/v.txt').ref.fingerprint[:6]})" for folder in ("early", "late")]
+    assert list(wordmap.compare("early/v.txt", "late/v.txt", "king").spaces) == names
+    assert f"{names[1]} is " in command("compare", "early/v.txt", "late/v.txt", "--set", "starter", "-o", "r.md").stderr
+    text = Path("r.md").read_text(encoding="utf-8")
+    assert all(f"**{name}**" in text for name in names) and not re.search("early|late/", text)
+    assert wordmap.replay("r.md").reproduced
+
+
+def test_replay_finds_the_model_and_not_its_copy_without_subwords(gensim, command):
+    model = gensim.models.FastText([["fern", "moss", "reed"]] * 9, vector_size=8, bucket=99, workers=1)
+    model.save("fast.model")
+    for copy in "abcdef":
+        wordmap.convert("fast.model", f"{copy}.bin")
+        wordmap.load(f"{copy}.bin")
+    command("query", "fernery", "-v", "fast.model", "-o", "report.md")
+    assert wordmap.replay("report.md").reproduced
+
+
 def test_each_change_is_on_disk_at_once_and_a_torn_line_costs_only_itself():
     (first, second, third, *_), session, other = examples.entries(), log.Session(), log.Session()
     session.add(first, second)
@@ -173,7 +219,7 @@ def test_a_report_cannot_make_wordmap_open_anything(command, name, monkeypatch):
     [
         ('"kind": "query"', '"kind": "os.system"'),
         ('"k": 10', '"k": 99999999'),
-        ('"version": 1', '"version": 7'),
+        ('"version": 2', '"version": 7'),
         ('"spaces": [0]', '"spaces": [5]'),
     ],
 )

@@ -11,7 +11,9 @@ from msgspec import Struct, structs
 
 from wordmap import __version__
 from wordmap.core.saving import check_replaceable, write_document
-from wordmap.core.session.entry import Entry, Remarks
+from wordmap.core.session.entry import Entry, Remarks, names_by_fingerprint
+from wordmap.core.session.word_lists import Words, with_key
+from wordmap.core.space.names import TAG
 from wordmap.core.space.provenance import UNKNOWN
 from wordmap.core.space.space import SpaceRef
 
@@ -20,7 +22,7 @@ from .data import safe_json
 from .markdown import block_parts, escaped, fenced, grid
 from .outputs import output_format
 
-FORMAT, VERSION = "wordmap-report", 1
+FORMAT, VERSION = "wordmap-report", 2
 NUMBER_COLUMN = "#"
 _SHARED_ORDER = ("Queries", "Bias probes")
 REMARKS = {"Guess": "guess", "Question": "question", "Note": "note"}
@@ -33,6 +35,7 @@ class Step(Struct, frozen=True, omit_defaults=True):
     request: dict[str, Any]
     spaces: tuple[int, ...]
     remarks: Remarks = Remarks()
+    methods: int = 1
 
 
 class Recipe(Struct, frozen=True):
@@ -41,6 +44,7 @@ class Recipe(Struct, frozen=True):
     wordmap: str
     spaces: tuple[SpaceRef, ...]
     entries: tuple[Step, ...]
+    lists: dict[str, Words] = {}
 
 
 def is_shared(block: Block) -> bool:
@@ -51,9 +55,10 @@ def render(entries: Sequence[Entry], pictures: Pictures | None = None) -> str:
     """Needs no vectors: it shows the blocks that were saved."""
     refs = {ref.fingerprint: structs.replace(ref, source="") for entry in entries for ref in entry.spaces}
     parts = ["# wordmap report"]
-    parts += _shared_tables(entries, name_spaces=len(refs) > 1)
-    parts += _sections(entries, len(refs) > 1, pictures or {})
-    parts += ["## Vectors", *(part for ref in refs.values() for part in _provenance(ref))]
+    names = names_by_fingerprint(entries)
+    parts += _shared_tables(entries, names)
+    parts += _sections(entries, names, pictures or {})
+    parts += ["## Vectors", *(part for ref in refs.values() for part in _provenance(ref, names[ref.fingerprint]))]
     return "\n\n".join([*parts, _recipe(entries, refs)]) + "\n"
 
 
@@ -76,11 +81,13 @@ def export(entries: Sequence[Entry], path: Path, overwrite: bool = False) -> lis
     return list(files)
 
 
-def _space_names(entry: Entry) -> str:
-    return ", ".join(ref.name for ref in entry.spaces)
+def _space_names(entry: Entry, names: dict[str, str]) -> str:
+    """Two copies of one space keep their own names."""
+    return ", ".join(names[ref.fingerprint] if TAG.search(names[ref.fingerprint]) else ref.name for ref in entry.spaces)
 
 
-def _shared_tables(entries: Sequence[Entry], name_spaces: bool) -> list[str]:
+def _shared_tables(entries: Sequence[Entry], space_names: dict[str, str]) -> list[str]:
+    name_spaces = len(space_names) > 1
     groups: dict[str, list[tuple[int, Entry, Table]]] = {title: [] for title in _SHARED_ORDER}
     for number, entry in enumerate(entries, 1):
         for block in filter(is_shared, entry.blocks):
@@ -94,20 +101,20 @@ def _shared_tables(entries: Sequence[Entry], name_spaces: bool) -> list[str]:
         for number, entry, table in members:
             for place, cells in enumerate(table.texts()):
                 remarks = ["" if place else getattr(entry.remarks, field) for field in used.values()]
-                rows.append([str(number), *cells, *[_space_names(entry)] * name_spaces, *remarks])
+                rows.append([str(number), *cells, *[_space_names(entry, space_names)] * name_spaces, *remarks])
         names = [NUMBER_COLUMN, *(column.name for column in first.columns), *["Vectors"] * name_spaces, *used]
         parts += [f"## {escaped(title)}", grid(names, rows), *filter(None, [escaped(first.caption)])]
     return parts
 
 
-def _sections(entries: Sequence[Entry], name_spaces: bool, pictures: Pictures) -> list[str]:
+def _sections(entries: Sequence[Entry], space_names: dict[str, str], pictures: Pictures) -> list[str]:
     groups: dict[str, list[str]] = {}
     for number, entry in enumerate(entries, 1):
         if entry.blocks and all(map(is_shared, entry.blocks)):
             continue
         parts = groups.setdefault(entry.remarks.lesson or "Results", [])
         parts.append(f"### {number}. {escaped(entry.title)}")
-        parts += [f"Vectors: {escaped(_space_names(entry))}"] if name_spaces else []
+        parts += [f"Vectors: {escaped(_space_names(entry, space_names))}"] if len(space_names) > 1 else []
         for place, block in enumerate(entry.blocks):
             if picture := pictures.get((number, place)):
                 parts.append(f"![{escaped(block.as_table().title)}]({quote(picture)})")
@@ -117,23 +124,28 @@ def _sections(entries: Sequence[Entry], name_spaces: bool, pictures: Pictures) -
     return [part for title, parts in groups.items() for part in (f"## {escaped(title)}", *parts)]
 
 
-def _provenance(ref: SpaceRef) -> list[str]:
+def _provenance(ref: SpaceRef, title: str) -> list[str]:
     known = [(name, value) for name, value in ref.provenance.facts() if value != UNKNOWN]
     unknown = ", ".join(name for name, value in ref.provenance.facts() if value == UNKNOWN)
     lines = [("size", f"{ref.words:,} words × {ref.dimensions:,} dimensions"), *known]
     lines += [("unknown", unknown)] if unknown else []
     lines += [*(("note", note) for note in ref.notes), ("fingerprint", ref.fingerprint)]
-    return [f"**{escaped(ref.name)}**", "\n".join(f"- {name}: {escaped(value)}" for name, value in lines)]
+    return [f"**{escaped(title)}**", "\n".join(f"- {name}: {escaped(value)}" for name, value in lines)]
 
 
 def _recipe(entries: Sequence[Entry], refs: dict[str, SpaceRef]) -> str:
-    def lines(items: Sequence[Struct]) -> str:
+    def lines(items: Sequence[object]) -> str:
         # A "<" could close the HTML around the block for a careless reader.
         return ",\n".join("  " + safe_json(msgspec.to_builtins(item)).replace("<", r"\u003c") for item in items)
 
     order = list(refs)
-    steps = [Step(e.request, tuple(order.index(ref.fingerprint) for ref in e.spaces), e.remarks) for e in entries]
+    lists: dict[str, Words] = {}
+    steps = [
+        Step(with_key(e.request, lists), tuple(order.index(ref.fingerprint) for ref in e.spaces), e.remarks, e.methods)
+        for e in entries
+    ]
     head = json.dumps({"format": FORMAT, "version": VERSION, "wordmap": __version__})[:-1]
-    body = f'{head},\n "spaces": [\n{lines(list(refs.values()))}\n ],\n "entries": [\n{lines(steps)}\n ]}}'
+    body = f'{head},\n "spaces": [\n{lines(list(refs.values()))}\n ],\n "entries": [\n{lines(steps)}\n ]'
+    body += f',\n "lists":\n{lines([lists])}}}' if lists else "}"
     summary = "<summary>Recipe: <code>wordmap replay</code> re-runs this report</summary>"
     return f"<details>\n{summary}\n\n{fenced(body, 'json')}\n\n</details>"

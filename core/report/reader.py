@@ -7,10 +7,11 @@ from pathlib import Path
 import msgspec
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from wordmap.core.errors import WordmapError
 from wordmap.core.files import read_document
+from wordmap.core.session.word_lists import with_words
 
 from .blocks import Block, Column, Row, Table, Text
 from .document import FORMAT, NUMBER_COLUMN, REMARKS, VERSION, Recipe
@@ -52,9 +53,10 @@ def read_report(path: Path) -> Report:
         recipe = msgspec.json.decode(re.sub(r"\s*\n\s*", " ", body), type=Recipe)
         if any(not entry.spaces or not set(entry.spaces) <= set(range(len(recipe.spaces))) for entry in recipe.entries):
             raise msgspec.ValidationError("an entry names no known space")
-    except (msgspec.DecodeError, RecursionError) as error:
+        steps = [structs.replace(step, request=with_words(step.request, recipe.lists)) for step in recipe.entries]
+    except (msgspec.DecodeError, RecursionError, KeyError) as error:
         raise WordmapError(f"The recipe in {path.name} is damaged ({error}); export the session again.") from None
-    return Report(path.name, recipe, _seen(text[: start.start()]))
+    return Report(path.name, structs.replace(recipe, entries=tuple(steps)), _seen(text[: start.start()]))
 
 
 def _text(node: SyntaxTreeNode) -> str:

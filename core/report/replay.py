@@ -1,26 +1,42 @@
 """Re-runs a report's recipe, and holds the results against what a reader sees."""
 
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
-from itertools import zip_longest
+from functools import partial
+from itertools import groupby, zip_longest
+from typing import NamedTuple
 
 from msgspec import Struct, structs
 
-from wordmap.core.analyses.registry import Result, read_request
+from wordmap.core.analyses.registry import Request, Result, read_request, run_all
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
 from wordmap.core.session.entry import Entry
 from wordmap.core.space.derive import derive
 from wordmap.core.space.memory import BUILT_IN, TINY
+from wordmap.core.space.names import TAG
 from wordmap.core.space.source import open_source
 from wordmap.core.space.space import Space, SpaceRef
 from wordmap.core.space.store import manifests, open_store
 from wordmap.core.wording import counted, listed, quoted, shortened, visible
 
 from .blocks import Block, Table, Text, notes, table
+from .changes import SENTENCES, Change, changes_since_methods_1
 from .document import Step
 from .reader import Report, Seen, squeezed
+
+_MODELS = ("fastText model", "gensim model", "gensim keyed vectors")
+
+
+class _Mismatch(NamedTuple):
+    table: str
+    """Its title, or SENTENCES."""
+    row: str
+    where: str
+    reported: str
+    replayed: str
 
 
 class Difference(Struct, frozen=True):
@@ -58,15 +74,21 @@ def find_space(ref: SpaceRef, given: Sequence[Space], progress: Progress) -> Spa
     """Among the given spaces, the built-in ones and the cache. No path or address in a report is ever followed."""
     base = ref.name.partition("#")[0]
     for fingerprint, steps in ((ref.fingerprint, ()), (ref.parent, ref.steps)):
-        found = next((space for space in given if space.ref.fingerprint == fingerprint), None)
-        if not found and base in BUILT_IN and (space := open_source(base)).ref.fingerprint == fingerprint:
-            found = space
-        folders = (folder for folder, manifest in manifests() if manifest.ref.fingerprint == fingerprint)
-        cached = (open_store(folder, by_any_reader=True) for folder in folders)
-        if found := found or next(filter(None, cached), None):
-            return _derived(found, steps, progress)
+        copies = [space for space in given if space.ref.fingerprint == fingerprint]
+        if not copies and base in BUILT_IN and (space := open_source(base)).ref.fingerprint == fingerprint:
+            copies = [space]
+        if not copies:
+            folders = (folder for folder, manifest in manifests() if manifest.ref.fingerprint == fingerprint)
+            copies = [copy for folder in folders if (copy := open_store(folder, by_any_reader=True))]
+        if copies:
+            return _derived(max(copies, key=partial(_likeness, ref)), steps, progress)
     # Version 0.1.0 trained the tiny spaces on the spot, and their last bits depended on the processor.
     return _derived(open_source(base, progress), ref.steps, progress) if base in TINY else None
+
+
+def _likeness(ref: SpaceRef, copy: Space) -> tuple[bool, ...]:
+    """A fingerprint is of the words and rows alone, and a converted copy has lost its subwords and counts."""
+    return copy.provenance.format == ref.provenance.format, copy.provenance == ref.provenance, copy.name == ref.name
 
 
 def _derived(space: Space, steps: Sequence[str], progress: Progress) -> Space | None:
@@ -97,11 +119,15 @@ def _assign(refs: Sequence[SpaceRef], given: Sequence[Space], progress: Progress
     spaces, remarks, lacking = [], [], []
     for ref, space in zip(refs, found, strict=True):
         if other := stand_ins.get(ref.parent or ref.fingerprint):
-            space = _derived(other, ref.steps, progress)
+            space = other if other.ref.steps == ref.steps else _derived(other, ref.steps, progress)
             remarks.append(f"Asked of {other.name}, in place of {ref.name}.")
         if space is None:
             lacking.append(f"{quoted(ref.name)} ({ref.words:,} × {ref.dimensions})")
         else:
+            if not other and space.provenance.format != ref.provenance.format and ref.provenance.format in _MODELS:
+                remarks.append(
+                    f"Only a converted copy of {ref.name} is here; give the model with -v if results differ."
+                )
             # Results name their space, and a file may have been renamed or converted since.
             described = structs.replace(
                 space.ref, name=ref.name, provenance=space.provenance if other else ref.provenance
@@ -112,11 +138,48 @@ def _assign(refs: Sequence[SpaceRef], given: Sequence[Space], progress: Progress
     return spaces, remarks
 
 
-def _run(step: Step, spaces: Sequence[Space | None], progress: Progress) -> Entry:
+def _prepared(step: Step, spaces: Sequence[Space | None]) -> tuple[Request, list[Space]]:
     request, own = read_request(step.request), [space for index in step.spaces if (space := spaces[index])]
     if len(own) < max(request.spaces_needed, len(step.spaces)):
         raise WordmapError("Its vectors are not all here; give them with -v.")
-    return Entry.of(request, own, request.run(own, progress))
+    return request, own
+
+
+def _run(steps: Sequence[Step], spaces: Sequence[Space | None], progress: Progress) -> Iterator[Entry]:
+    """For steps on the same spaces."""
+    prepared = [_prepared(step, spaces) for step in steps]
+    requests, own = [request for request, _ in prepared], prepared[0][1]
+    for request, result in zip(requests, run_all(requests, own, progress), strict=True):
+        yield Entry.of(request, own, result)
+
+
+def _outcomes(steps: Sequence[Step], spaces: Sequence[Space], progress: Progress) -> Iterator[Entry | WordmapError]:
+    """Steps share their work while all goes well. After an error, the rest of their group run one by one."""
+    for _, group in groupby(steps, key=lambda step: step.spaces):
+        waiting = deque(group)
+        with suppress(WordmapError):
+            for entry in _run(list(waiting), spaces, progress):
+                waiting.popleft()
+                yield entry
+        for step in waiting:
+            try:
+                yield from _run([step], spaces, progress)
+            except WordmapError as error:
+                yield error
+
+
+def _changes(step: Step, refs: Sequence[SpaceRef], spaces: Sequence[Space]) -> list[Change]:
+    if step.methods > 1:
+        return []
+    try:
+        changes = changes_since_methods_1(*_prepared(step, spaces))
+    except WordmapError:
+        return []
+    for then, now in ((refs[index], spaces[index].ref) for index in step.spaces):
+        has_own_probe = any(each.startswith("debias=") for each in then.steps)
+        if has_own_probe and then.parent == now.parent and then.fingerprint != now.fingerprint:
+            changes.append(Change("a space that was debiased by your own probe"))
+    return changes
 
 
 def replay(report: Report, given: Sequence[Space], progress: Progress) -> Replayed:
@@ -124,13 +187,21 @@ def replay(report: Report, given: Sequence[Space], progress: Progress) -> Replay
     if not steps:
         raise WordmapError(f"The recipe in {report.name} holds no entry; export the session again.")
     spaces, remarks = _assign(report.recipe.spaces, given, progress)
-    for number, step in enumerate(steps, 1):
-        progress.update(f"Replaying entry {number} of {len(steps)}", number - 1, len(steps))
-        try:
-            found = _compare(_run(step, spaces, progress).blocks, report.seen.get(number, Seen()).blocks)
-            differences += [Difference(number, shortened(where, 80), *texts) for where, *texts in found]
-        except WordmapError as error:
-            differences.append(Difference(number, "the whole entry", "a result", str(error)))
+    unchecked: dict[str, list[int]] = defaultdict(list)
+    for number, (step, outcome) in enumerate(zip(steps, _outcomes(steps, spaces, progress), strict=True), 1):
+        progress.update(f"Replaying entry {number} of {len(steps)}", number, len(steps))
+        if isinstance(outcome, WordmapError):
+            mismatches = [_Mismatch("", "", "the whole entry", "a result", str(outcome))]
+        else:
+            mismatches = list(_compare(outcome.blocks, report.seen.get(number, Seen()).blocks, step.methods))
+        changes = _changes(step, report.recipe.spaces, spaces) if mismatches else []
+        for each in mismatches:
+            if change := next((change for change in changes if change.covers(each.table, each.row)), None):
+                unchecked[change.what].append(number)
+            else:
+                differences.append(Difference(number, shortened(each.where, 80), each.reported, each.replayed))
+    for what, numbers in unchecked.items():
+        remarks.append(f"Computed differently now, and not checked: {what}, in entry {listed(sorted(set(numbers)))}.")
     strays = [number for number in report.seen if not 1 <= number <= len(steps) and _tables(report.seen[number].blocks)]
     differences += [Difference(number, report.seen[number].title, "a result", "not in the recipe") for number in strays]
     return Replayed(report.name, len(steps), not differences, tuple(differences), tuple(remarks))
@@ -140,29 +211,34 @@ def _tables(blocks: Sequence[Block]) -> list[Table]:
     return [block.as_table() for block in blocks if not isinstance(block, Text)]
 
 
-def _compare(fresh: Sequence[Block], seen: Sequence[Block]) -> Iterator[tuple[str, str, str]]:
+def _compare(fresh: Sequence[Block], seen: Sequence[Block], methods: int) -> Iterator[_Mismatch]:
     """Every cell must agree, and every sentence must be there. Added prose and added tables do no harm."""
+
+    def as_shown(text: str) -> str:
+        # Methods 1 did not tell two spaces of one name apart.
+        return squeezed(visible(TAG.sub("", text) if methods == 1 else text))
+
     shown = _tables(seen)
     for made in _tables(fresh):
-        names = [squeezed(visible(column.name)) for column in made.columns]
+        names = [as_shown(column.name) for column in made.columns]
         alike = next((each for each in shown if [column.name for column in each.columns] == names), None)
         if alike is None:
-            yield made.title or "a table", "missing, or with other columns", ", ".join(names)
+            yield _Mismatch(made.title, "", made.title or "a table", "missing, or with other columns", ", ".join(names))
             continue
         shown.remove(alike)
         for theirs, ours in zip_longest(alike.texts(), made.texts(), fillvalue=["no such row"]):
             for name, old, new in zip_longest(names, theirs, ours, fillvalue=""):
-                if old != squeezed(new):
-                    yield f"{theirs[0] or made.title}: {name}", old, new
+                if old != as_shown(new):
+                    yield _Mismatch(made.title, ours[0], f"{theirs[0] or made.title}: {name}", old, new)
     paragraphs = [squeezed(block.text) for block in seen if isinstance(block, Text)]
     for block in fresh:
         is_shared = isinstance(block, Table) and block.shared
         text = block.text if isinstance(block, Text) else "" if is_shared else block.as_table().caption
         # Code holds no figures, and formatters rewrite it.
-        sentence = "" if getattr(block, "tone", "") == "code" else squeezed(visible(text))
+        sentence = "" if getattr(block, "tone", "") == "code" else as_shown(text)
         if sentence and not any(sentence in paragraph for paragraph in paragraphs):
             nearest = get_close_matches(sentence, paragraphs, 1, 0.5)
-            yield "a sentence", nearest[0] if nearest else "missing", sentence
+            yield _Mismatch(SENTENCES, "", "a sentence", nearest[0] if nearest else "missing", sentence)
 
 
 def as_session(report: Report, given: Sequence[Space], progress: Progress) -> tuple[list[Entry], list[Space]]:
@@ -184,12 +260,13 @@ def as_session(report: Report, given: Sequence[Space], progress: Progress) -> tu
                 block for block in seen.blocks if not (isinstance(block, Text) and block.text.startswith("Vectors: "))
             ),
             remarks=step.remarks,
+            methods=step.methods,
         )
         progress.update(f"Opening entry {number}", number - 1, len(report.recipe.entries))
         with suppress(WordmapError):
             # Where it reproduces, the fresh result is the same and has its charts back.
-            fresh = _run(step, spaces, progress)
-            if not any(_compare(fresh.blocks, seen.blocks)):
-                entry = structs.replace(entry, title=fresh.title, blocks=fresh.blocks)
+            (fresh,) = _run([step], spaces, progress)
+            if not any(_compare(fresh.blocks, seen.blocks, step.methods)):
+                entry = structs.replace(entry, title=fresh.title, blocks=fresh.blocks, methods=fresh.methods)
         entries.append(entry.remarked(**seen.remarks))
     return entries, [space for space in spaces if space]

@@ -8,8 +8,14 @@ from msgspec import Meta, Struct, structs
 
 from wordmap.core.analyses.registry import Request, Result
 from wordmap.core.report.blocks import Block, unlinked
+from wordmap.core.space.names import distinct_names
 from wordmap.core.space.space import Space, SpaceRef
 from wordmap.core.wording import visible
+
+from .word_lists import with_among
+
+METHODS = 2
+"""Raise this when a result is computed differently, and tell core/report/changes.py how."""
 
 
 class Remarks(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -30,14 +36,17 @@ class Entry(Struct, frozen=True, kw_only=True):
     spaces: Annotated[tuple[SpaceRef, ...], Meta(min_length=1)]
     blocks: tuple[Block, ...]
     remarks: Remarks = Remarks()
+    methods: int = 1
+    """METHODS, as it was when this was computed."""
 
     @classmethod
     def of(cls, request: Request, spaces: Sequence[Space], result: Result) -> "Entry":
         return cls(
             title=visible(request.title),
-            request=msgspec.json.decode(msgspec.json.encode(request)),
+            request=_as_data(request),
             spaces=tuple(structs.replace(space.ref, source=visible(space.ref.source)) for space in spaces),
             blocks=tuple(map(unlinked, result.report())),
+            methods=METHODS,
         )
 
     @property
@@ -52,3 +61,17 @@ class Entry(Struct, frozen=True, kw_only=True):
         return self.request == other.request and [ref.fingerprint for ref in self.spaces] == [
             ref.fingerprint for ref in other.spaces
         ]
+
+
+def _as_data(request: Request) -> dict[str, Any]:
+    protocol = getattr(request, "protocol", None)
+    if protocol is None or protocol.among is None:
+        return msgspec.json.decode(msgspec.json.encode(request))
+    # The entries of a batch then share one list.
+    return with_among(_as_data(structs.replace(request, protocol=protocol.replace(among=None))), protocol.among)
+
+
+def names_by_fingerprint(entries: Sequence[Entry]) -> dict[str, str]:
+    """A name for each space of these entries, which no other has."""
+    refs = {ref.fingerprint: ref for entry in entries for ref in entry.spaces}
+    return dict(zip(refs, distinct_names(list(refs.values())), strict=True))

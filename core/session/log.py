@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from wordmap.core.errors import WordmapError, explained
 from wordmap.core.files import HOME_ADVICE, data_folder, user_path
@@ -15,8 +15,9 @@ from wordmap.core.saving import replacing
 from wordmap.core.wording import counted
 
 from .entry import Entry
+from .word_lists import Words, with_key, with_words
 
-FORMAT, VERSION = "wordmap-session", 1
+FORMAT, VERSION = "wordmap-session", 2
 
 
 class _Header(Struct):
@@ -24,11 +25,13 @@ class _Header(Struct):
     version: int
 
 
-class _Change(Struct):
+class _Change(Struct, omit_defaults=True):
     """Puts an entry under a number, or with no entry removes it."""
 
     number: int
     entry: Entry | None
+    lists: dict[str, Words] = {}
+    """Those word lists of the entry that no earlier line holds."""
 
 
 class Session:
@@ -38,6 +41,7 @@ class Session:
         self._removed: list[tuple[int, Entry]] = []
         self._last_number = 0
         self._is_on_disk = False
+        self._saved_lists: dict[str, Words] = {}
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -84,12 +88,21 @@ class Session:
         with explained(f"save the session in {self.path.parent}", f"export it, or {HOME_ADVICE}"):
             if was_on_disk:
                 with self.path.open("ab") as file:
-                    file.write(encode(changes))
+                    file.write(encode(map(self._as_saved, changes)))
             else:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
+                self._saved_lists = {}
+                lines = [self._as_saved(_Change(*item)) for item in self.items()]
                 with replacing(self.path, overwrite=True, private=True) as draft:
-                    draft.write_bytes(encode([_Header(FORMAT, VERSION), *(_Change(*item) for item in self.items())]))
+                    draft.write_bytes(encode([_Header(FORMAT, VERSION), *lines]))
         self._is_on_disk = True
+
+    def _as_saved(self, change: _Change) -> _Change:
+        if change.entry is None:
+            return change
+        known = set(self._saved_lists)
+        entry = structs.replace(change.entry, request=with_key(change.entry.request, self._saved_lists))
+        return _Change(change.number, entry, {key: self._saved_lists[key] for key in self._saved_lists.keys() - known})
 
 
 def _play(changes: Iterable[_Change], entries: dict[int, Entry]) -> None:
@@ -107,6 +120,7 @@ class Saved(Struct):
 
 def read_session(path: Path) -> Saved:
     entries: dict[int, Entry] = {}
+    lists: dict[str, Words] = {}
     damaged = 0
     note_inputs(path)
     with explained(f"read {path}", "check the path"), path.open("rb") as file:
@@ -121,8 +135,12 @@ def read_session(path: Path) -> Saved:
         decode = msgspec.json.Decoder(_Change).decode
         for line in filter(bytes.strip, file):
             try:
-                _play([decode(line)], entries)
-            except (msgspec.DecodeError, UnicodeError):
+                change = decode(line)
+                lists |= change.lists
+                if change.entry:
+                    change.entry = structs.replace(change.entry, request=with_words(change.entry.request, lists))
+                _play([change], entries)
+            except (msgspec.DecodeError, UnicodeError, KeyError, RecursionError):
                 damaged += 1
     notes = [f"Skipped {counted(damaged, 'damaged line')} of {path.name}."] if damaged else []
     return Saved([entry for _, entry in sorted(entries.items())], notes)

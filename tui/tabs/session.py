@@ -9,7 +9,7 @@ from textual.containers import Vertical
 from textual.message import Message
 
 from wordmap.core.report.blocks import Block, Link, Row, Table, Text, facts, table
-from wordmap.core.session.entry import Entry
+from wordmap.core.session.entry import Entry, names_by_fingerprint
 from wordmap.core.wording import shortened
 
 from ..dialogs.forms import Form
@@ -75,9 +75,15 @@ class SessionTab(Wired, Vertical):
     def _update(self) -> None:
         if self.state.tab != "Session":
             return
+        names = names_by_fingerprint(self.state.session.entries())
         rows = [
             Row(
-                (place, shortened(entry.title), shortened(entry.spaces[0].name, 30), shortened(entry.remarks.note)),
+                (
+                    place,
+                    shortened(entry.title),
+                    shortened(names[entry.spaces[0].fingerprint], 30),
+                    shortened(entry.remarks.note),
+                ),
                 link=number,
             )
             for place, (number, entry) in enumerate(self.state.session.items(), 1)
