@@ -22,7 +22,7 @@ SENTENCES = "sentences"
 class Change(NamedTuple):
     what: str
     parts: tuple[str, ...] = (EVERYTHING,)
-    """How the titles of the tables, or the names of the rows, begin; or SENTENCES."""
+    """How the titles of the tables, or the names of the rows, begin; or SENTENCES. None for a table that is gone."""
 
     def covers(self, *names: str) -> bool:
         return any(name.startswith(self.parts) for name in names)
@@ -40,7 +40,9 @@ def changes_since_methods_1(request: Request, spaces: Sequence[Space]) -> list[C
     for space in spaces:
         if not space.is_in_frequency_order:
             parts = _resting_on_frequency(kind, getattr(request, "protocol", BENCHMARK), space)
-            changes.append(Change("what takes the first rows for the most frequent words", parts))
+            changes += [Change("what takes the first rows for the most frequent words", parts)] * bool(parts)
+            if kind in ("explain", "stability") and len(space) > 1000:
+                changes.append(Change("the answers under vocabulary limits", ()))
     return changes
 
 

@@ -102,11 +102,9 @@ def _derived(space: Space, steps: Sequence[str], progress: Progress) -> Space | 
 def _assign(refs: Sequence[SpaceRef], given: Sequence[Space], progress: Progress) -> tuple[list[Space], list[str]]:
     """Given spaces that the report does not know stand in for its own, in order: first for those that are missing."""
     roots = list(dict.fromkeys(ref.parent or ref.fingerprint for ref in refs))
-    known = {*roots, *(ref.fingerprint for ref in refs)}
-    spare, found = (
-        [space for space in given if space.ref.fingerprint not in known],
-        [find_space(r, given, progress) for r in refs],
-    )
+    fingerprints = {*roots, *(ref.fingerprint for ref in refs)}
+    spare = [space for space in given if space.ref.fingerprint not in fingerprints]
+    found = [find_space(ref, given, progress) for ref in refs]
     missing = {ref.parent or ref.fingerprint for ref, space in zip(refs, found, strict=True) if space is None}
     free = [root for root in roots if root not in {space.ref.fingerprint for space in given}]
     if len(spare) > len(free):
@@ -129,9 +127,8 @@ def _assign(refs: Sequence[SpaceRef], given: Sequence[Space], progress: Progress
                     f"Only a converted copy of {ref.name} is here; give the model with -v if results differ."
                 )
             # Results name their space, and a file may have been renamed or converted since.
-            described = structs.replace(
-                space.ref, name=ref.name, provenance=space.provenance if other else ref.provenance
-            )
+            known = space.ref if other else ref
+            described = structs.replace(space.ref, name=ref.name, provenance=known.provenance, notes=known.notes)
             spaces.append(structs.replace(space, ref=described))
     if lacking:
         raise WordmapError(f"The report was made with {listed(lacking)}, which is not here; give it with -v SOURCE.")
@@ -194,7 +191,9 @@ def replay(report: Report, given: Sequence[Space], progress: Progress) -> Replay
             mismatches = [_Mismatch("", "", "the whole entry", "a result", str(outcome))]
         else:
             mismatches = list(_compare(outcome.blocks, report.seen.get(number, Seen()).blocks, step.methods))
-        changes = _changes(step, report.recipe.spaces, spaces) if mismatches else []
+        changes = _changes(step, report.recipe.spaces, spaces)
+        for gone in (change for change in changes if not change.parts):
+            unchecked[gone.what].append(number)
         for each in mismatches:
             if change := next((change for change in changes if change.covers(each.table, each.row)), None):
                 unchecked[change.what].append(number)

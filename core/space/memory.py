@@ -22,6 +22,7 @@ from .vocabulary import Vocabulary
 
 TINY = ("tiny-counts", "tiny-skipgram", "tiny-shuffled")
 BUILT_IN = ("sample", "toy", *TINY)
+_TINY_NOTES = ("15,169 tokens is very little text: expect noisy neighbours.",)
 _FOLDER = Path(wordmap.sample_vectors.__file__).parent
 
 
@@ -80,4 +81,4 @@ def _tiny(name: str, provenance: Provenance) -> Space:
         # Each dimension of the counts is one of its words.
         dimension_names = words if name == "tiny-counts" else ()
         space = from_arrays(words, saved["vectors"], name, provenance, dimension_names, source=name)
-        return structs.replace(space, counts=saved["counts"])
+        return structs.replace(space, ref=structs.replace(space.ref, notes=_TINY_NOTES), counts=saved["counts"])
