@@ -24,7 +24,7 @@ PROSE = (
 def counted(text, name="corpus.txt", **settings):
     """Raw counts, with a dimension for each word."""
     if text is not None:
-        Path(name).write_text(text, encoding="utf-8")
+        Path(name).write_text(text, encoding="utf-8", newline="")
     defaults = {"model": "counts", "svd": False, "weighting": "raw", "min_count": 1, "overwrite": True}
     return wordmap.train(name, "out.npz", **defaults | settings)
 
@@ -174,3 +174,19 @@ def test_an_archive_is_its_texts_and_is_an_input():
         archive.writestr("b.txt", "first word")
     space = counted(None, "books.zip")
     assert "last" not in space and np.count_nonzero(space.vector("first")) == 1
+
+
+def test_a_file_that_only_looks_like_vectors_is_text_or_at_least_an_input():
+    Path("books").mkdir()
+    Path("books/diary.txt").write_text("2024 10\n" + "Über den Fluß führt eine Brücke.\n" * 20, encoding="utf-8")
+    Path("books/sizes.txt").write_text("shelf 80 30\nboard 18 200\n")
+    assert "brücke" in counted(None, "books")
+    with pytest.raises(wordmap.WordmapError, match="one of the inputs"):
+        wordmap.train("books", "books/sizes.txt", model="counts", overwrite=True)
+
+
+def test_posts_that_were_cut_at_one_length_are_not_wrapped_text():
+    posts = [
+        textwrap.shorten(f"Post {'x' * (number % 9)} is here. {PROSE}", 140, placeholder="") for number in range(99)
+    ]
+    assert "each line as a sentence" in counted("\n".join(posts)).provenance.recipe[0]

@@ -93,7 +93,7 @@ def test_a_servers_limit_is_learned_and_a_text_that_is_too_long_is_named(endpoin
 
 @pytest.mark.parametrize(
     ("status", "code", "cause", "most_requests"),
-    [(429, "insufficient_quota", "add credit", 1), (403, None, "may use the model m", 1), (400, None, "no text", 30)],
+    [(429, "insufficient_quota", "add credit", 1), (403, None, "may use the model m", 1), (400, None, "no text", 12)],
 )
 def test_a_failure_that_no_retry_mends_is_named_at_once(endpoint, status, code, cause, most_requests):
     endpoint.statuses, endpoint.code = [status] * 1000, code
@@ -185,6 +185,8 @@ def test_a_decoders_cache_and_an_endless_length_do_no_harm(model):
         ("Oak shelf 80 x 30 cm\nPine board 18 200 mm\n", "lines"),
         ("Oak shelf 80 30\nPine board 18 200\nCopper pipe 15 2.5\n", "lines"),
         ("iPhone 15\nWindows 11\n1984\n", "lines"),
+        ("Gaming laptop 15 1,299\nOffice chair 2 1,099\n", "lines"),
+        ("Oslo in winter -3 -7\nRiga in winter -2 -6\n", "lines"),
         ("12 345 678\n98 765 432\n", "lines"),
         ("2 2\nshelf 80 30\nboard 18 200\n", ["shelf", "board"]),
         ("new york 0.25 -0.5\nparis -0.125 1.0\n", ["new york", "paris"]),
@@ -201,3 +203,24 @@ def test_a_file_is_read_as_lines_or_as_vectors_or_refused(endpoint, command, con
         arguments += ["--read-as", "lines"]
     command(*arguments)
     assert list(wordmap.load("out.npz").words) == (wanted if isinstance(wanted, list) else content.splitlines())
+
+
+def test_a_server_that_stops_taking_texts_leaves_the_earlier_file(endpoint):
+    before = wordmap.embed(["a", "b"], "out.npz", "m", endpoint=endpoint.address)
+    endpoint.statuses = [400] * 100
+    with pytest.raises(wordmap.WordmapError, match="takes no text"):
+        wordmap.embed(["a", "b", "c"], "out.npz", "m", endpoint=endpoint.address, overwrite=True)
+    assert wordmap.load("out.npz").ref == before.ref
+
+
+def test_a_sheet_gives_its_column_of_texts_and_no_line_is_cut_at_a_comma(endpoint):
+    def embedded(content, **settings):
+        Path("in.csv").write_text(content)
+        return list(
+            wordmap.embed("in.csv", "out.npz", "m", endpoint=endpoint.address, overwrite=True, **settings).words
+        )
+
+    assert embedded('id,text\n1,"Hello, you"\n2,Bye\n') == embedded('"Hello, you"\nBye\n') == ["Hello, you", "Bye"]
+    assert embedded("Hello, you\nBye\n", read_as="lines") == ["Hello, you", "Bye"]
+    with pytest.raises(wordmap.WordmapError, match="--read-as lines"):
+        embedded("Hello, you\nBye\n")

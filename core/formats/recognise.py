@@ -9,13 +9,13 @@ from . import recipe
 from .item import Item
 from .layout import Layout
 from .options import Options
-from .sniff import sniff
+from .sniff import CONTROL_BYTES, sniff
 from .text_files import first_lines, layout_of
 
 Likeness = Literal["vectors", "text", "either"]
 
-# Measurements and prices have no sign and few decimals, and a line has few of them.
-_LEARNED_VALUE = re.compile(r"(?<![\w.])-\d|\d[.,]\d{3}|\de-\d")
+# Measurements and prices seldom have both a sign and decimals, or three decimals; and a line has few of them.
+_LEARNED_VALUE = re.compile(r"(?<![\w.])-\d*\.\d|\d\.\d{3}|(?<![\d.])0,\d{3}|\de-\d")
 _DIGIT = re.compile(r"\d")
 _DECIMAL = re.compile(r"\d\.\d")
 _MANY_NUMBERS = 8
@@ -29,7 +29,8 @@ def likeness(item: Item, encoding: str | None = None) -> Likeness:
         if kind in ("zip", "tar"):
             members = item.members(is_zip=kind == "zip") if item.path else []
             return "vectors" if any(likeness(each, encoding) == "vectors" for each in members) else "text"
-        if kind != "text" or recipe.of(item):
+        # Prose may begin with two numbers, as word2vec's binary files do.
+        if recipe.of(item) or (kind != "text" and (kind != "binary" or CONTROL_BYTES.search(item.head))):
             return "vectors"
         lines = first_lines(item, options)
         # Finding a layout takes a while, and a corpus may have thousands of files.
@@ -47,7 +48,7 @@ def _of_lines(lines: list[str], layout: Layout) -> Likeness:
     def mostly(pattern: re.Pattern[str] | str) -> bool:
         return sum(bool(re.search(pattern, line)) for line in lines) > len(lines) / 2
 
-    if layout.agreeing < 0.8 * len(lines):
+    if not lines or layout.agreeing < 0.8 * len(lines):
         return "text"
     has_words = mostly(r"[^\W\d_]{2}|^[^\W\d_]")
     if layout.promised is not None and (has_words or layout.promised == len(lines)):

@@ -78,23 +78,41 @@ def usual_delimiter(text: str) -> str | None:
     return next((mark for mark, count in counts.items() if count > len(lines) * 0.6), None)
 
 
-def read_lines(path: Path) -> list[str]:
-    """The lines of a list; or of a spreadsheet, the first column of words, without its heading."""
-    text = read_document(path)
-    if path.suffix.lower() not in (".csv", ".tsv"):
-        return [stripped for line in lines_of(text) if (stripped := line.strip(" \t"))]
-    rows = [each.cells for each in records(text, usual_delimiter(text) or ",")]
-    if len(rows) == 1:
-        return list(filter(None, rows[0]))
+def plain_lines(text: str) -> list[str]:
+    return [stripped for line in lines_of(text) if (stripped := line.strip(" \t"))]
+
+
+def sheet_rows(text: str) -> list[list[str]]:
+    return [each.cells for each in records(text, usual_delimiter(text) or ",")]
+
+
+def headed_column(rows: list[list[str]]) -> list[str] | None:
+    """The cells under the first heading such as "word" or "text", if there is one."""
     names = {*HEADINGS, "text", "sentence"} - {"id", "index"}
     headings = [(y, x) for y, row in enumerate(rows[:3]) for x, cell in enumerate(row) if cell.casefold() in names]
-    top, column = headings[0] if headings else (-1, 0)
+    if not headings or len(rows) == 1:
+        return None
+    top, column = headings[0]
     return [cell for row in rows[top + 1 :] for cell in row[column : column + 1] if cell]
 
 
+def is_sheet(path: Path) -> bool:
+    return path.suffix.lower() in (".csv", ".tsv")
+
+
+def _read_lines(path: Path) -> list[str]:
+    """The lines of a list; or of a spreadsheet, its one row or its column of words."""
+    text = read_document(path)
+    if not is_sheet(path):
+        return plain_lines(text)
+    rows = sheet_rows(text)
+    column = headed_column(rows)
+    return list(filter(None, column if column is not None else rows[0] if len(rows) == 1 else (row[0] for row in rows)))
+
+
 def read_word_list(path: Path) -> list[str]:
-    """As `read_lines`; but commas and tabs part words too, and on a single line so do blanks."""
-    lines = read_lines(path)
+    """Line ends, commas and tabs part the words, and on a single line so do blanks."""
+    lines = _read_lines(path)
     marks = "[,;\t]" if lines[1:] or re.search("[,;\t]", "".join(lines)) else " "
     words = [word.strip() for line in lines for word in (re.split(marks, line) if line[1:] else [line])]
     if not any(words):

@@ -29,7 +29,7 @@ _IMPOSTORS = {
     rb"\xd0\xcf\x11\xe0": "is an Excel workbook; save it as CSV",
     rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "is packed in a format that wordmap does not read; unpack it first",
 }
-_CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 
 
 def sniff(head: bytes, name: str) -> Kind:
@@ -47,4 +47,4 @@ def _is_text(body: bytes, dimensions: int) -> bool:
     lines = [line.split() for line in body.split(b"\n", 20)[:20] if line.strip()]
     tails = [fields[1:][-min(dimensions, 3) :] for fields in lines]
     numeric = sum(bool(tail) and all(is_number(field.decode("latin-1")) for field in tail) for tail in tails)
-    return numeric > len(lines) / 2 or (body.isascii() and not _CONTROL_BYTES.search(body))
+    return numeric > len(lines) / 2 or (body.isascii() and not CONTROL_BYTES.search(body))

@@ -20,6 +20,8 @@ from .words import PAUSE, lower_case, token_in, words_in
 END_ID = -1
 """Follows each passage: a line or, in wrapped text, a paragraph. No window crosses it."""
 _PAUSE_ID = -2
+_END = "\0"
+"""Stands for a line end among the words. No text holds it."""
 _BLOCK = 1 << 20
 _MOST_CHUNKS = 1 << 20
 
@@ -61,7 +63,7 @@ class _Numbering(dict[str, int]):
     """Gives each new word the next id."""
 
     def __init__(self) -> None:
-        super().__init__({PAUSE: _PAUSE_ID, "\0": END_ID})
+        super().__init__({PAUSE: _PAUSE_ID, _END: END_ID})
         self.words: list[str] = []
 
     def __missing__(self, word: str) -> int:
@@ -79,7 +81,7 @@ class _ChunkIds(dict[str, bytes]):
     def __missing__(self, chunk: str) -> bytes:
         if len(self) > _MOST_CHUNKS:
             self.clear()
-        words = [chunk] if chunk == "\0" else self._cut(chunk)
+        words = [chunk] if chunk == _END else self._cut(chunk)
         packed = self[chunk] = array("i", map(self._numbering.__getitem__, words)).tobytes()
         return packed
 
@@ -90,7 +92,7 @@ def _tokenised(texts: Iterable[str], keep_punctuation: bool, folder: Path) -> Co
 
     def ids(text: str) -> Ints:
         # A corpus may be one endless line, and is then cut after each block.
-        chunks = (text if "\n" in text else text + "\n").replace("\n", " \0 ").split()
+        chunks = (text if "\n" in text else text + "\n").replace("\n", f" {_END} ").split()
         return np.frombuffer(b"".join(map(chunk_ids.__getitem__, chunks)), np.int32)
 
     return _written(map(ids, texts), numbering.words, folder)

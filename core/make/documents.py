@@ -13,6 +13,7 @@ from wordmap.core.formats.decoding import wrong_encoding
 from wordmap.core.formats.item import Item, Visit
 from wordmap.core.formats.labels import is_vocabulary
 from wordmap.core.formats.recognise import likeness
+from wordmap.core.formats.write import files_of
 from wordmap.core.inputs import note_inputs, note_standard_input, tracking_inputs
 from wordmap.core.wording import counted, listed, quoted
 
@@ -31,14 +32,14 @@ def find_documents(source: str, visit: Visit, encoding: str | None, notes: list[
     if not (path.is_file() or path.is_dir()):
         # A pipe can be read only once.
         return [Item.at(path, visit)]
-    items = _in_folder(path, visit) if path.is_dir() else [Item.at(path, visit)]
-    # A file of vectors is only looked at, so --force may still replace it.
+    files = _in_folder(path, visit) if path.is_dir() else [Item.at(path, visit)]
+    # Looking at a file does not make it an input: --force may replace what an earlier run saved in the folder.
     with tracking_inputs():
-        items = [member for item in items for member in _unpacked(item)]
+        items = [member for file in files for member in _unpacked(file)]
         vectors = _vectors_among(items, encoding)
+        saved = [item.path for item in vectors if item.path and path.is_dir() and recipe.of(item)]
+    note_inputs(*{file.path for file in files if file.path}.difference(*map(files_of, saved)))
     documents = [item for item in items if item not in vectors]
-    note_inputs(*([item.path for item in documents if item.path] if path.is_dir() else [path]))
-    note_inputs(*(file for file in visit.files if file.name.lower().endswith(_ARCHIVES)))
     if vectors and not documents:
         raise WordmapError(f"{path.name} holds vectors and no text; give a file of running text.")
     if vectors:
@@ -64,23 +65,22 @@ def _unpacked(item: Item) -> list[Item]:
     return item.members(is_zip=item.head.startswith(b"PK")) if is_archive else [item]
 
 
-def _vectors_among(items: list[Item], encoding: str | None) -> list[Item]:
-    tables = {item for item in items if _holds_vectors(item, encoding)}
+def _vectors_among(items: list[Item], encoding: str | None) -> dict[Item, None]:
+    """In their order. A file that could be either is left out too, unless it is the only one."""
+    unwanted = ("vectors", "either") if len(items) > 1 else ("vectors",)
+    tables = set()
+    for item in items:
+        if likeness(item, encoding) in unwanted:
+            tables.add(item)
+        item.forget_head()
     folders = {PurePosixPath(item.name).parent for item in tables if item.plain_name.endswith(_WITHOUT_WORDS)}
-    return [
-        item
+    return {
+        item: None
         for item in items
         if item in tables
         or item.name.endswith(f".{recipe.MEMBER}")
         or (PurePosixPath(item.name).parent in folders and is_vocabulary(item))
-    ]
-
-
-def _holds_vectors(item: Item, encoding: str | None) -> bool:
-    # A word and then numbers, line after line, is no running text either.
-    found = likeness(item, encoding) != "text"
-    item.forget_head()
-    return found
+    }
 
 
 def text_blocks(item: Item, encoding: str | None, notes: list[str]) -> Iterator[str]:

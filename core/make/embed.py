@@ -7,10 +7,10 @@ from typing import Literal
 from msgspec import Struct
 
 from wordmap.core.errors import WordmapError
-from wordmap.core.files import user_path
+from wordmap.core.files import read_document, user_path
 from wordmap.core.formats.item import Item, Visit
 from wordmap.core.formats.recognise import likeness
-from wordmap.core.formats.rows import read_lines
+from wordmap.core.formats.rows import headed_column, is_sheet, plain_lines, sheet_rows
 from wordmap.core.formats.write import check_target
 from wordmap.core.inputs import note_inputs
 from wordmap.core.progress import Progress
@@ -62,10 +62,24 @@ def _holds_lines(source: str, progress: Progress) -> bool:
     return found == "text"
 
 
+def _lines(path: Path, as_they_are: bool) -> tuple[list[str], str]:
+    text, name = read_document(path), visible(path.name)
+    if as_they_are or not is_sheet(path):
+        return plain_lines(text), f"the lines of {name}"
+    rows = sheet_rows(text)
+    if column := headed_column(rows):
+        return column, f"the column of texts in {name}"
+    if all(len(row) == 1 for row in rows):
+        return [row[0] for row in rows], f"the cells of {name}"
+    raise WordmapError(
+        f"{name} could be a table or lines with commas; call the column to embed “text”, or pass --read-as lines."
+    )
+
+
 def _texts(words: str | Space | Sequence[str], read_as: ReadAs | None, progress: Progress) -> tuple[Sequence[str], str]:
     """What is to be embedded, and what to call that."""
     if isinstance(words, str) and (read_as == "lines" or (not read_as and _holds_lines(words, progress))):
-        return read_lines(user_path(words)), f"the lines of {visible(user_path(words).name)}"
+        return _lines(user_path(words), as_they_are=read_as == "lines")
     if isinstance(words, str | Space):
         space = open_source(words, progress) if isinstance(words, str) else words
         note_inputs(*space.files)

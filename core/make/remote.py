@@ -14,6 +14,7 @@ from wordmap.core.errors import WordmapError, explained, needs
 from wordmap.core.files import HOME_ADVICE, cache_folder, make_private_folder
 from wordmap.core.jobs import spans
 from wordmap.core.progress import Progress
+from wordmap.core.space.cache import ANSWERS_FILE
 from wordmap.core.space.provenance import Provenance
 from wordmap.core.space.reading import Chunk, Reading
 from wordmap.core.wording import counted, listed, quoted, shortened
@@ -24,7 +25,7 @@ MOST_INPUTS = 2048
 MOST_BYTES = 300_000
 RETRIES = 6
 _NO_QUOTA = "insufficient_quota"
-_MOST_REFUSALS_AT_FIRST = 8
+_CONTROL_TEXT = "test"
 _REFUSALS = (400, 413, 422)
 """What servers answer to too many texts at once, and to one that is too long."""
 
@@ -73,10 +74,10 @@ class Endpoint:
         folder = cache_folder("embeddings") / name
         with explained(f"keep the answers in {folder}", HOME_ADVICE):
             make_private_folder(folder)
-            (folder / "answers.sqlite").touch(0o600)
+            (folder / ANSWERS_FILE).touch(0o600)
             (folder / "name").write_text(f"{self._model} at {self._host}", encoding="utf-8")
         try:
-            with closing(sqlite3.connect(folder / "answers.sqlite", timeout=60)) as kept:
+            with closing(sqlite3.connect(folder / ANSWERS_FILE, timeout=60)) as kept:
                 kept.execute("create table if not exists answers (text blob primary key, vector blob)")
                 waiting = [text for text in texts if _kept(kept, text) is None]
                 earlier = f"; {len(texts) - len(waiting):,} were answered before" if len(waiting) < len(texts) else ""
@@ -85,7 +86,10 @@ class Endpoint:
                     self._send(waiting, kept, progress)
                 size = len(next(filter(None, (_kept(kept, text) for text in texts)), b""))
                 if not size:
-                    raise self._all_refused()
+                    text, cause = next(iter(self._refused.items()))
+                    raise WordmapError(
+                        f"{self._host} refused every text, first {quoted(text)} ({cause}); shorten them."
+                    )
                 for span in spans(len(texts), 1024):
                     vectors = [_kept(kept, text) or bytes(size) for text in texts[span]]
                     if {len(vector) for vector in vectors} != {size}:
@@ -102,42 +106,45 @@ class Endpoint:
         connection = self._openai.DefaultHttpxClient(event_hooks={"response": [_give_up_without_quota]})
         settings: dict[str, Any] = {"base_url": self._url, "api_key": self._key or "none", "max_retries": RETRIES}
         done = 0
-
-        def send(batch: list[str]) -> None:
-            """A refused batch is halved. That finds both the server's limit and the texts that are to blame."""
-            nonlocal done
-            progress.update(f"Embedding at {self._host}", done, len(texts))
-            if is_tried := len(batch) <= self._most_inputs:
-                try:
-                    answers = zip(map(_digest, batch), self._ask(client, batch), strict=True)
-                    with kept:
-                        kept.executemany("replace into answers values (?, ?)", answers)
-                    done += len(batch)
-                    return
-                except _Refused as refusal:
-                    if len(batch) == 1:
-                        self._refused[batch[0]] = str(refusal)
-                        self._check_that_any_is_taken(kept)
-                        return
-            half, blamed = (len(batch) + 1) // 2, len(self._refused)
-            send(batch[:half])
-            send(batch[half:])
-            if is_tried and len(self._refused) == blamed:
-                self._most_inputs = min(self._most_inputs, half)
-
         with self._openai.OpenAI(**settings, http_client=connection) as client:
             for batch in _batches(texts):
-                send(batch)
+                progress.update(f"Embedding at {self._host}", done, len(texts))
+                for answered, vectors in self._answers(client, batch):
+                    with kept:
+                        rows = zip(map(_digest, answered), vectors, strict=True)
+                        kept.executemany("replace into answers values (?, ?)", rows)
+                    done += len(answered)
+                    progress.update(f"Embedding at {self._host}", done, len(texts))
 
-    def _check_that_any_is_taken(self, kept: sqlite3.Connection) -> None:
-        """A server that refuses the model refuses every text, and need not be asked about each."""
-        has_answered = kept.execute("select 1 from answers limit 1").fetchone()
-        if not has_answered and len(self._refused) >= _MOST_REFUSALS_AT_FIRST:
-            raise self._all_refused()
+    def _answers(self, client: Any, batch: list[str]) -> Iterator[tuple[list[str], list[bytes]]]:
+        """Texts with their vectors, a request at a time.
 
-    def _all_refused(self) -> WordmapError:
-        text, cause = next(iter(self._refused.items()))
-        return WordmapError(f"{self._host} took no text, first refusing {quoted(text)} ({cause}); check the model.")
+        A refused batch is halved. That ends either in a size that the server takes, or in the text that is to blame.
+        """
+        if len(batch) > self._most_inputs:
+            for span in spans(len(batch), self._most_inputs):
+                yield from self._answers(client, batch[span])
+            return
+        try:
+            yield batch, self._ask(client, batch)
+        except _Refused as refusal:
+            if len(batch) == 1:
+                self._set_aside(client, batch[0], str(refusal))
+                return
+            refused_before = len(self._refused)
+            half = (len(batch) + 1) // 2
+            yield from self._answers(client, batch[:half])
+            yield from self._answers(client, batch[half:])
+            if len(self._refused) == refused_before:
+                self._most_inputs = min(self._most_inputs, half)
+
+    def _set_aside(self, client: Any, text: str, cause: str) -> None:
+        """A text is to blame only if the server takes another."""
+        try:
+            self._ask(client, [_CONTROL_TEXT])
+        except _Refused:
+            raise WordmapError(f"{self._host} takes no text ({cause}); check the model and the account.") from None
+        self._refused[text] = cause
 
     def _ask(self, client: Any, batch: list[str]) -> list[bytes]:
         try:

@@ -1,8 +1,7 @@
 """Working room in the cache, and the way from a stream of rows to a saved space."""
 
-import gc
-import os
 import shutil
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +12,7 @@ from wordmap.core.files import HOME_ADVICE, cache_folder, locked, make_private_f
 from wordmap.core.formats.write import save
 from wordmap.core.progress import Progress
 from wordmap.core.report.blocks import Block, facts, notes
+from wordmap.core.space.cache import new_work_folder
 from wordmap.core.space.provenance import UNKNOWN, Provenance
 from wordmap.core.space.reading import Reading
 from wordmap.core.space.store import build_store
@@ -33,19 +33,19 @@ class Made(Result, frozen=True):
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """If the process is killed, `wordmap cache` lists what is left as unfinished."""
-    folder = cache_folder("stores") / f"work-{os.urandom(4).hex()}.part"
-    with explained(f"work in {folder.parent}", HOME_ADVICE):
+    """If the process is killed, `wordmap cache` lists what is left as unfinished, and the next run removes it."""
+    with explained(f"work in {cache_folder('stores')}", HOME_ADVICE):
+        folder = new_work_folder()
         try:
             with locked(folder.with_suffix(""), lambda: None):
                 make_private_folder(folder)
                 yield folder
+        except BaseException as error:
+            # Its frames hold mapped files, which Windows cannot remove.
+            traceback.clear_frames(error.__traceback__)
+            raise
         finally:
             shutil.rmtree(folder, ignore_errors=True)
-            if folder.exists():
-                # A cycle of references may still hold a file open.
-                gc.collect()
-                shutil.rmtree(folder, ignore_errors=True)
             folder.with_suffix(".lock").unlink(missing_ok=True)
 
 

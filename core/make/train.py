@@ -54,7 +54,9 @@ def train(source: str, out: Path, settings: Training, overwrite: bool, progress:
             corpus, tokens = prepare(texts, name, settings, folder, notes, progress)
             provenance = _provenance(name, tokens, wrapped_files, settings)
             made = save_made(_readings(corpus, provenance, settings, notes, progress), out, overwrite, folder, progress)
-    advice = [f"{counted(tokens, 'token')} is very little text: expect noisy neighbours."] * (tokens < _SMALL_CORPUS)
+    advice = []
+    if tokens < _SMALL_CORPUS:
+        advice.append(f"{counted(tokens, 'token')} is very little text: expect noisy neighbours.")
     if has_output_table:
         table = output_table_path(out).name
         advice.append(f"The output table is in {table}; open {out.name}#table=output or #table=sum.")

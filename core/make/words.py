@@ -3,6 +3,8 @@
 import string
 import unicodedata
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
 
 import regex
 
@@ -12,6 +14,7 @@ PAUSE = ""
 """Stands where there was punctuation."""
 
 _PLAIN_PUNCTUATION = string.punctuation.replace("_", "")
+_ZERO_WIDTH_SPACE = "\u200b"
 _BOUNDARY = regex.compile(r"\b", regex.WORD | regex.V1)
 _LETTER = regex.compile(r"[\p{L}\p{N}]")
 _EMOJI = regex.compile(r"(?![©®™‼⁉])[\p{Extended_Pictographic}\p{Regional_Indicator}]")
@@ -43,22 +46,20 @@ def words_in(chunk: str) -> list[str]:
 
 def _at_boundaries(chunk: str) -> list[str]:
     """Unicode also cuts at a hyphen, and between the letters of Chinese or Thai. Such pieces are joined again."""
-    found: list[str] = []
-    gap: str | None = None  # What has come since the last piece of a word.
-    for piece in filter(None, _BOUNDARY.split(_one_form(chunk))):
-        if not _LETTER.search(piece):
-            is_emoji = _EMOJI.match(piece)
-            found += [piece] if is_emoji else [] if piece == "\u200b" else [PAUSE]
-            gap = None if gap is None or is_emoji else gap + piece
-            continue
-        if gap in ("", "-"):
-            del found[len(found) - len(gap) :]
-            found[-1] += gap + piece
+    pieces = [piece for piece in _BOUNDARY.split(_one_form(chunk)) if piece]
+    # A hyphen between two parts of a word is a part too.
+    is_part = [bool(_LETTER.search(piece)) for piece in pieces]
+    for place in range(1, len(pieces) - 1):
+        is_part[place] |= pieces[place] == "-" and is_part[place - 1] and is_part[place + 1]
+    found = []
+    for is_word, group in groupby(zip(is_part, pieces, strict=True), key=itemgetter(0)):
+        texts = [piece for _, piece in group]
+        if is_word:
+            # Underscores around a word are plain text's italics.
+            found.append("".join(texts).strip("_\u200c\u200d"))
         else:
-            found.append(piece)
-        gap = ""
-    # Underscores around a word are plain text's italics.
-    return [word.strip("_\u200c\u200d") for word in found]
+            found += [text if _EMOJI.match(text) else PAUSE for text in texts if text != _ZERO_WIDTH_SPACE]
+    return found
 
 
 def token_in(chunk: str) -> list[str]:

@@ -64,9 +64,11 @@ def is_wrapped(text: str) -> bool:
         return False
     short_ends = sum(len(line) < 0.75 * page.width for line in last_lines)
     has_paragraphs = len(last_lines) > 1 and short_ends > len(last_lines) / 3
-    has_sentences = sum(bool(_STOP_INSIDE.search(line)) for line, _ in broken) > len(broken) / 10
+    has_stops = sum(bool(_STOP_INSIDE.search(line)) for line, _ in broken) > len(broken) / 10
+    # Posts that were cut at one length have stops inside too, but each begins afresh.
+    has_sentences = has_stops and sum(following[0].isupper() for _, following in broken) < 0.7 * len(broken)
     # A program fills each line to the last word that fits, which lines of a like length do not do by chance.
     exact = Page(max(len(line) for line, _ in continued), False)
     is_filled = len(broken) >= 20 and all(exact.is_full(*pair, share=1) for pair in broken)
-    is_filled = is_filled and len({len(line.split()) for line, _ in broken}) > 2
+    is_filled = is_filled and not has_stops and len({len(line.split()) for line, _ in broken}) > 2
     return has_paragraphs or has_sentences or is_filled
