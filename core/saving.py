@@ -5,6 +5,7 @@ import re
 import stat
 import sys
 import time
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -43,7 +44,7 @@ def replacing(path: Path, overwrite: bool = False, like: Path | None = None, pri
             raise WordmapError(f"{path} is not a regular file; give a file name.")
         target = Path(os.path.realpath(path))
         model = next((each.stat() for each in (target, like) if each and each.exists()), None)
-        prefix = f".{target.name[:50]}."
+        prefix = _draft_prefix(target.name)
         _remove_abandoned(target.parent, prefix)
         draft = target.with_name(f"{prefix}{os.urandom(4).hex()}.part")
         try:
@@ -56,6 +57,11 @@ def replacing(path: Path, overwrite: bool = False, like: Path | None = None, pri
         finally:
             if draft.exists():
                 draft.unlink()
+
+
+def _draft_prefix(name: str) -> str:
+    """Short enough to leave room for an ending, and never that of another name."""
+    return f".{name}." if len(name) <= 50 else f".{name[:50]}-{zlib.crc32(os.fsencode(name)):08x}."
 
 
 def _copy_permissions(model: os.stat_result, path: Path) -> None:

@@ -149,3 +149,11 @@ def test_a_file_that_took_a_downloads_name_is_not_cleared(serve, command):
     path.write_text("edited 1 2\n")
     command("cache", "clear", "downloads")
     assert path.exists()
+
+
+def test_a_file_that_is_only_named_like_a_download_is_not_cleared(serve, command, home):
+    wordmap.fetch(serve(flaky()) + "/v.txt")
+    theirs = [home / "downloads" / name for name in ("202401-v.txt", "fasttext-cc-fr", "glove.2024.dolma.300d")]
+    for path in theirs:
+        path.write_text("mine")
+    assert "Removed 1 item" in command("cache", "clear").stderr and all(path.exists() for path in theirs)

@@ -20,6 +20,7 @@ def test_a_later_open_reads_only_the_store(monkeypatch):
     assert os.listdir() == ["v.txt"]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows keeps no time of the last change beside the one that can be set")
 def test_a_change_is_noticed_even_with_the_same_size_and_time():
     (path := Path("v.txt")).write_text("a 1 2\nb 3 4\n")
     before, status = wordmap.load(path), path.stat()

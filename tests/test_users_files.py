@@ -210,3 +210,14 @@ def test_a_model_of_version_1_opens_its_own_output_table_or_none():
         wordmap.load("old.npz#table=output")
     save("old.output.npz", 2, "output", 1)
     assert [wordmap.load(f"{name}.npz#table=output").rows[0, 0] for name in ("old", "model")] == [2, 4]
+
+
+def test_long_names_that_begin_alike_do_not_take_each_others_drafts_for_abandoned(monkeypatch):
+    monkeypatch.setattr("wordmap.core.saving._ABANDONED_SECONDS", -1)
+    assert len(wordmap.train(write("corpus.txt", TEXT), f"{'long' * 20}.txt", model="counts", dimensions=2)) == 8
+
+
+def test_the_next_training_removes_what_a_killed_one_left(command, home):
+    left = write(home / "stores/work-0123abcd.part/tokens", "x")
+    command("train", write("corpus.txt", TEXT), "-o", "out.npz", *COUNTS)
+    assert not left.parent.exists()

@@ -16,7 +16,8 @@ from .item import Item
 
 MEMBER = "wordmap.json"
 VERSION = 2
-_SAVED_NAME = re.compile(r"(?i)(.+?)(\.(?:txt|vec|bin|npz|tsv)(?:\.(?:gz|bz2|xz))?)")
+SAVED_NAME = re.compile(r"(?i)(.+?)(\.(?:txt|vec|bin|npz|tsv))(\.(?:gz|bz2|xz))?")
+"""The stem, the format's suffix, and any compression's."""
 
 
 class Recipe(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -43,8 +44,8 @@ def beside(path: Path) -> Path:
 
 def output_table_path(model: Path) -> Path:
     """model.npz has model.output.npz."""
-    found = _SAVED_NAME.fullmatch(model.name)
-    return model.with_name(f"{found[1]}.output{found[2].lower()}" if found else f"{model.name}.output")
+    stem = found[1] if (found := SAVED_NAME.fullmatch(model.name)) else model.name
+    return model.with_name(f"{stem}.output{model.name.removeprefix(stem).lower()}")
 
 
 def of(item: Item) -> Recipe | None:

@@ -27,7 +27,7 @@ from wordmap.core.space.provenance import Provenance
 from wordmap.core.space.reading import Chunk
 from wordmap.core.space.space import Space
 from wordmap.core.space.store import spot_check
-from wordmap.core.wording import counted, quoted
+from wordmap.core.wording import counted, quoted, visible
 
 from . import recipe
 from .recipe import output_table_path
@@ -37,7 +37,6 @@ _PACKERS: dict[str, Callable[[Path], Any]] = {
     ".bz2": lambda path: bz2.open(path, "wb"),  # noqa: SIM115
     ".xz": lambda path: lzma.open(path, "wb", preset=1),  # noqa: SIM115
 }
-_NAME = re.compile(r"(?i)(.+?)(\.(?:txt|vec|bin|npz|tsv))(\.(?:gz|bz2|xz))?")
 # What the usual reader of each format would take for a separator, or drop.
 _LOST_IN_WORD2VEC = r"[ \t\r\n\v\f]|\A\Z"
 # The Projector skips a line that JavaScript's trim() empties, and every later label would shift.
@@ -46,7 +45,7 @@ _LOST_IN_NUMPY = r"\x00\Z"
 
 
 def _parts(out: Path) -> tuple[str, str, str]:
-    found = _NAME.fullmatch(out.name)
+    found = recipe.SAVED_NAME.fullmatch(out.name)
     if not found or (found[3] and found[2].lower() in (".npz", ".tsv")):
         raise WordmapError(
             f"The suffix of {out.name} names no format; use .txt, .vec or .bin (with .gz, .bz2 or .xz if you like), "
@@ -60,9 +59,9 @@ def _metadata_path(out: Path) -> Path:
     return out.with_name("metadata.tsv" if stem == "vectors" else f"{stem}_metadata.tsv")
 
 
-def _files_of(out: Path) -> list[Path]:
+def files_of(out: Path) -> list[Path]:
     """`out` and its side files."""
-    suffix = _parts(out)[1]
+    suffix = out.suffix.lower()
     if suffix == ".npz":
         return [out]
     return [out, recipe.beside(out), *([_metadata_path(out)] if suffix == ".tsv" else [])]
@@ -70,7 +69,8 @@ def _files_of(out: Path) -> list[Path]:
 
 def check_target(out: Path, overwrite: bool, has_output_table: bool = False) -> None:
     """Before long work: refuse now what `save` would refuse then."""
-    check_replaceable(_files_of(out) + (_files_of(output_table_path(out)) if has_output_table else []), overwrite)
+    _parts(out)
+    check_replaceable(files_of(out) + (files_of(output_table_path(out)) if has_output_table else []), overwrite)
     if not os.path.isdir(out.parent):
         raise WordmapError(f"There is no folder {out.parent}; make it, or choose another.")
 
@@ -97,7 +97,7 @@ def save(
         if outputs:
             output_path = output_table_path(out)
             written, _ = _write(outputs, output_path, recipe.of_space(outputs), draft_of, progress)
-            saved = structs.replace(saved, output_file=output_path.name, output_check=spot_check(written))
+            saved = structs.replace(saved, output_file=visible(output_path.name), output_check=spot_check(written))
         notes += _write(space, out, saved, draft_of, progress)[1]
     return notes
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from wordmap.core.analyses.registry import Result
 from wordmap.core.errors import WordmapError, explained
-from wordmap.core.files import cache_folder, locked
+from wordmap.core.files import cache_folder, locked, remove_own_files
 from wordmap.core.report.blocks import Block, Text, table
 from wordmap.core.search import annoy_index
 from wordmap.core.wording import byte_size, quoted
@@ -21,15 +21,16 @@ from . import store
 from .downloads import is_download, side_file
 
 KINDS = {"stores": "store", "downloads": "download", "indexes": "index", "embeddings": "embeddings"}
+ANSWERS_FILE = "answers.sqlite"
+WORK_FOLDER = re.compile(r"work-[0-9a-f]{8}\.part")
 # WORDMAP_HOME may be any folder. So an item is known by its name and by its files, and only those are removed.
 _FOLDER_NAMES = {"store": store.FOLDER_NAME, "index": "[0-9a-f]{32}", "embeddings": "[0-9a-f]{16}"}
 _OWN_FILES = {
     "store": store.FILES,
     "index": annoy_index.FILES,
-    "embeddings": ("answers.sqlite", "answers.sqlite-journal", "name"),
+    "embeddings": (ANSWERS_FILE, f"{ANSWERS_FILE}-journal", "name"),
 }
 _COMMON_NAMES = {store.MANIFEST, "name", "log"}
-_WORK_FOLDER = re.compile(r"work-[0-9a-f]{8}\.part")
 
 
 class Cached(Struct, frozen=True):
@@ -68,7 +69,7 @@ def _items(kind: str, folder: Path) -> Iterator[Cached]:
             continue
         if kind == "download":
             yield from _download(path)
-        elif kind == "store" and _WORK_FOLDER.fullmatch(path.name) and path.is_dir():
+        elif kind == "store" and WORK_FOLDER.fullmatch(path.name) and path.is_dir():
             yield Cached(kind, path.stem, _size(list(path.rglob("*"))), "unfinished", str(path))
         elif _is_own_folder(kind, path):
             yield _described(kind, path)
@@ -131,16 +132,24 @@ def _remove(item: Cached, path: Path) -> None:
         with locked(side_file(item.name, "download"), busy):
             path.unlink(missing_ok=True)
             side_file(item.name, "address" if item.state == "ready" else "version").unlink(missing_ok=True)
-    elif _WORK_FOLDER.fullmatch(path.name):
+    elif WORK_FOLDER.fullmatch(path.name):
         with locked(path.with_suffix(""), busy):
             shutil.rmtree(path)
     else:
         # All builds of one source share a lock.
         with locked(path.with_name(path.stem.partition("-")[0]), busy):
-            for name in _OWN_FILES[item.kind]:
-                (path / name).unlink(missing_ok=True)
-            with suppress(OSError):
-                path.rmdir()
+            remove_own_files(path, _OWN_FILES[item.kind])
+        if _is_own_folder(item.kind, path) and item.state != "unfinished":
+            raise WordmapError(f"{item.name} is in use, or may not be removed; close any wordmap that has it open.")
+
+
+def new_work_folder() -> Path:
+    """A name for one. Those of killed runs are removed first, since each may hold a whole corpus."""
+    for path in cache_folder("stores").glob("work-*.part"):
+        if WORK_FOLDER.fullmatch(path.name) and not path.is_symlink():
+            with suppress(WordmapError), locked(path.with_suffix(""), partial(_refuse_busy, path.name)):
+                shutil.rmtree(path, ignore_errors=True)
+    return cache_folder("stores") / f"work-{os.urandom(4).hex()}.part"
 
 
 def _refuse_busy(name: str) -> None:

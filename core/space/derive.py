@@ -100,7 +100,7 @@ def in_frequency_order(space: Space, progress: Progress) -> Space:
     """Under the same name. It is the space itself, unless that has counts and its rows do not follow them."""
     if space.counts is None or space.is_in_frequency_order:
         return space
-    order, counts = space.by_frequency(), space.counts
+    order, counts = space.frequent_or_all(), space.counts
 
     def chunk(span: slice) -> Chunk:
         progress.update("Ordering the words by frequency", span.start, len(space))

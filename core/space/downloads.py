@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wordmap.core.files import cache_folder, user_path
 
-from .catalogue import entry_named
+from .catalogue import FASTTEXT_NAME, entry_named
 from .store import spot_check
 
 _NAME = re.compile(r"\w[\w.-]{0,200}")
@@ -35,23 +35,28 @@ def _receipt(name: str) -> list[str]:
 
 
 def is_download(name: str, address: str | None = None) -> bool:
-    """Whether wordmap made the file of this name, from this address if one is given."""
+    """Whether wordmap surely made the file of this name, from this address if one is given."""
     path = download_path(name)
     if not os.path.isfile(path) or path.is_symlink():
         return False
     if receipt := _receipt(name):
         return address in (None, receipt[0]) and receipt[1:] in ([], [spot_check(path)])
-    # Version 0.1.0 left no receipt for the catalogue's files, nor for the second address that ended in one name.
-    if entry := entry_named(name):
-        return entry.size in (None, path.stat().st_size)
-    return bool(re.match("[0-9a-f]{6}-", name) and _receipt(name[7:]))
+    # Version 0.1.0 left no receipt for the catalogue's files.
+    entry = entry_named(name)
+    return entry is not None and entry.size == path.stat().st_size
+
+
+def _may_be_old_download(name: str) -> bool:
+    """Version 0.1.0 left no proof of these, so they are opened but never removed."""
+    is_named_so = name.startswith(FASTTEXT_NAME) or re.match("[0-9a-f]{6}-", name)
+    return bool(is_named_so) and not _receipt(name) and os.path.isfile(download_path(name))
 
 
 def downloaded(name: str) -> Path | None:
     """The finished download of this name: ours, or the one that gensim's downloader left."""
     if not _NAME.fullmatch(name):
         return None
-    if is_download(name):
+    if is_download(name) or _may_be_old_download(name):
         return download_path(name)
     entry = entry_named(name)
     theirs = user_path(os.environ.get("GENSIM_DATA_DIR", "~/gensim-data")) / name / f"{name}.gz"

@@ -91,11 +91,14 @@ def fetch(name_or_url: str, checksum: str | None = None, progress: Progress = SI
 def _fetch_as(entry: Entry, address: str, progress: Progress) -> bool:
     """False if another file has this name."""
     target, part = download_path(entry.name), side_file(entry.name, "part")
-    # A name of the catalogue stays ours even if its address changes.
-    if os.path.lexists(target) and not is_download(entry.name, None if entry_named(entry.name) else address):
-        return False
-    if (done := downloaded(entry.name)) and _matches(done, entry.checksum, progress):
+    # Other names are just the ending of an address, which another address may share.
+    is_own_name = entry_named(entry.name) or entry.name.startswith(f"{address[:6]}-")
+    is_ours = is_download(entry.name, None if is_own_name else address)
+    done = downloaded(entry.name) if is_ours or is_own_name else None
+    if done and _matches(done, entry.checksum, progress):
         return True
+    if os.path.lexists(target) and not is_ours:
+        return False
     download(entry, address, part, progress)
     try:
         _verify(entry, part, progress)

@@ -133,18 +133,20 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
 
     @property
     def knows_frequency(self) -> bool:
+        """From counts, or from a row order that is stated or at least not contradicted."""
         return self.counts is not None or self.provenance.order != "arbitrary"
 
     @property
     def is_in_frequency_order(self) -> bool:
+        """As far as is known. A space with counts may know its frequencies, and still be in another order."""
         return self.provenance.order != "arbitrary"
 
     def frequency_rank(self, row: int) -> int:
         """From 1: by the stored counts where there are any, otherwise by row."""
         return 1 + (row if self._frequency_ranks is None else int(self._frequency_ranks[row]))
 
-    def by_frequency(self, count: int | None = None) -> Ints:
-        """The rows of the `count` most frequent words. Where frequency is unknown, all rows."""
+    def frequent_or_all(self, count: int | None = None) -> Ints:
+        """The rows of the `count` most frequent words, in that order. Where frequency is unknown, all rows."""
         if not self.knows_frequency:
             return np.arange(len(self))
         if self._frequency_ranks is None:
@@ -153,7 +155,7 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
 
     def typical_rows(self, count: int) -> Ints:
         """Of the `count` most frequent words or, where frequency is unknown, of a seeded sample. None is zero."""
-        rows = self.by_frequency(count) if self.knows_frequency or len(self) <= count else self.sample(count)
+        rows = self.frequent_or_all(count) if self.knows_frequency or len(self) <= count else self.sample(count)
         return rows[self.lengths[rows] > 0]
 
     @cached_property

@@ -173,11 +173,12 @@ def stored(source: str, name: str, read: Callable[[], Reading], progress: Progre
 
     A derived space gives as its `basis` whatever decides its rows. One that has no source goes by its name.
     """
-    place, basis = cache_folder("stores") / _digest(source or name), basis and _digest(basis)
+    place = cache_folder("stores") / _digest(source or name)
+    basis_digest = _digest(basis) if basis else ""
 
     def current() -> Space | None:
         builds = (folder for folder in place.parent.glob(f"{place.name}-*") if not folder.suffix)
-        return next(filter(None, (open_store(folder, basis=basis) for folder in builds)), None)
+        return next(filter(None, (open_store(folder, basis=basis_digest) for folder in builds)), None)
 
     with explained(f"keep {name} in the cache ({place.parent})", HOME_ADVICE):
         space = current()
@@ -188,7 +189,7 @@ def stored(source: str, name: str, read: Callable[[], Reading], progress: Progre
                     reading = read()
                     _remove_outdated(place, source)
                     folder = place.with_name(f"{place.name}-{os.urandom(4).hex()}")
-                    space = build_store(folder, name, source, reading, progress, basis)
+                    space = build_store(folder, name, source, reading, progress, basis_digest)
     return structs.replace(space, ref=structs.replace(space.ref, name=name, source=source))
 
 

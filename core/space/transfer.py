@@ -33,7 +33,9 @@ class _Version(Struct, frozen=True):
     @property
     def if_range(self) -> str:
         """A server must ignore the range if this is a weak tag (RFC 9110, 13.1.5)."""
-        return self.etag if self.etag and not self.etag.startswith("W/") else "" if self.etag else self.modified
+        if self.etag.startswith("W/"):
+            return ""
+        return self.etag or self.modified
 
     def contradicts(self, other: "_Version") -> bool:
         pairs = ((self.etag, other.etag), (self.modified, other.modified), (self.size, other.size))
