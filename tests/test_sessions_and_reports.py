@@ -234,3 +234,14 @@ def test_a_report_opens_as_a_session_with_its_edited_notes(report):
     entries, _ = as_session(read_report(report), [], SILENT)
     assert [entry.blocks for entry in entries] == [entry.blocks for entry in examples.entries()]
     assert (entries[0].remarks.note, entries[0].remarks.guess) == ("edited", "queen")
+
+
+def test_an_old_report_whose_hyphens_subtracted_is_checked_in_full(command):
+    text = command(
+        "query", "king - man", "{king - man, boy} = {queen, girl}", "-v", "toy", "--format", "markdown"
+    ).stdout
+    old = text.replace("king - man", "king-man").replace(', "revision": 2', "")
+    Path("report.md").write_text(old, encoding="utf-8")
+    assert (wordmap.replay("report.md").reproduced, wordmap.replay("report.md").not_checked) == (True, ())
+    Path("report.md").write_text(old.replace(" 0.", " 1.", 1), encoding="utf-8")
+    assert not wordmap.replay("report.md").reproduced

@@ -163,10 +163,10 @@ def _verdicts(
             "Check that these are trained vectors, and that each word stands beside its own row."
         )
     # word2vec and its kin begin collapsed, and come apart in training. Many healthy sentence models stay close.
-    is_word2vec = space.provenance.window.isdecimal()
+    has_window = space.provenance.window.isdecimal()
     is_flat = structure is not None and structure < _LITTLE_STRUCTURE
-    if mean_cosine is not None and mean_cosine >= (COLLAPSED_FROM if is_word2vec or is_flat else _COLLAPSED_ANYWAY):
-        training = "Train for more epochs or on more text, or open" if is_word2vec else "Open"
+    if mean_cosine is not None and mean_cosine >= (COLLAPSED_FROM if has_window or is_flat else _COLLAPSED_ANYWAY):
+        training = "Train on more text or for longer, or open" if has_window else "Open"
         found["collapsed"] = (
             f"Collapsed onto one direction: random words have a mean cosine of {mean_cosine:.2f}. "
             f"{training} {space.name}#centre, which removes that direction."

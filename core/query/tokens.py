@@ -93,6 +93,15 @@ def join_lone_hyphenated(tokens: list[Token]) -> list[Token]:
     return joined
 
 
+def with_spaced_minus(text: str, is_stored: Callable[[str], bool]) -> str:
+    """The query written so that each hyphen outside a stored word subtracts."""
+    tokens = list(tokenize(text, is_stored))
+    if join_lone_hyphenated(tokens) == tokens:
+        return text
+    forms = {"quoted": as_typed, "weight": "{}*".format}
+    return " ".join(forms[token.kind](token.text) if token.kind in forms else token.text for token in tokens)
+
+
 def _stands_alone(tokens: list[Token], places: list[int]) -> bool:
     before, after = tokens[: places[0]], tokens[places[-1] + 1 :]
     if before and before[-1].kind == "(":

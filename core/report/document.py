@@ -35,7 +35,7 @@ class Step(Struct, frozen=True, omit_defaults=True):
     request: dict[str, Any]
     spaces: tuple[int, ...]
     remarks: Remarks = Remarks()
-    methods: int = 1
+    revision: int = 1
 
 
 class Recipe(Struct, frozen=True):
@@ -141,7 +141,7 @@ def _recipe(entries: Sequence[Entry], refs: dict[str, SpaceRef]) -> str:
     order = list(refs)
     lists: dict[str, Words] = {}
     steps = [
-        Step(with_key(e.request, lists), tuple(order.index(ref.fingerprint) for ref in e.spaces), e.remarks, e.methods)
+        Step(with_key(e.request, lists), tuple(order.index(ref.fingerprint) for ref in e.spaces), e.remarks, e.revision)
         for e in entries
     ]
     head = json.dumps({"format": FORMAT, "version": VERSION, "wordmap": __version__})[:-1]

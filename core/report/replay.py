@@ -23,7 +23,7 @@ from wordmap.core.space.store import manifests, open_store
 from wordmap.core.wording import counted, listed, quoted, shortened, visible
 
 from .blocks import Block, Table, Text, notes, table
-from .changes import SENTENCES, Change, changes_since_methods_1
+from .changes import Change, changes_since_revision_1, migrated
 from .document import Step
 from .reader import Report, Seen, squeezed
 
@@ -31,12 +31,16 @@ _MODELS = ("fastText model", "gensim model", "gensim keyed vectors")
 
 
 class _Mismatch(NamedTuple):
-    table: str
-    """Its title, or SENTENCES."""
-    row: str
     where: str
     reported: str
     replayed: str
+    labels: tuple[str, ...] = ()
+    """The title of its table, and the name of its row."""
+    is_sentence: bool = False
+
+    def is_due_to(self, change: Change) -> bool:
+        is_in_its_tables = any(label.startswith(change.labels) for label in self.labels)
+        return change.whole_entry or is_in_its_tables or (self.is_sentence and change.sentences)
 
 
 class Difference(Struct, frozen=True):
@@ -52,13 +56,14 @@ class Replayed(Result, frozen=True):
     reproduced: bool
     differences: tuple[Difference, ...]
     notes: tuple[str, ...]
+    not_checked: tuple[int, ...] = ()
+    """Entries of which some or all is computed differently now."""
 
     def blocks(self) -> list[Block]:
         if self.reproduced:
-            return [
-                *notes(self.notes),
-                Text(f"Reproduced: {counted(self.entries, 'entry', 'entries')} of {self.report_name}.", "strong"),
-            ]
+            count = f"{counted(self.entries, 'entry', 'entries')} of {self.report_name}"
+            but = f", but {len(self.not_checked):,} could not be checked in full" if self.not_checked else ""
+            return [*notes(self.notes), Text(f"Reproduced: {count}{but}.", "strong")]
         failing = len({each.entry for each in self.differences})
         return [
             *notes(self.notes),
@@ -139,7 +144,7 @@ def _prepared(step: Step, spaces: Sequence[Space | None]) -> tuple[Request, list
     request, own = read_request(step.request), [space for index in step.spaces if (space := spaces[index])]
     if len(own) < max(request.spaces_needed, len(step.spaces)):
         raise WordmapError("Its vectors are not all here; give them with -v.")
-    return request, own
+    return migrated(step.request, own[0]) if step.revision == 1 else request, own
 
 
 def _run(steps: Sequence[Step], spaces: Sequence[Space | None], progress: Progress) -> Iterator[Entry]:
@@ -166,16 +171,16 @@ def _outcomes(steps: Sequence[Step], spaces: Sequence[Space], progress: Progress
 
 
 def _changes(step: Step, refs: Sequence[SpaceRef], spaces: Sequence[Space]) -> list[Change]:
-    if step.methods > 1:
+    if step.revision > 1:
         return []
     try:
-        changes = changes_since_methods_1(*_prepared(step, spaces))
+        changes = list(changes_since_revision_1(*_prepared(step, spaces)))
     except WordmapError:
         return []
     for then, now in ((refs[index], spaces[index].ref) for index in step.spaces):
         has_own_probe = any(each.startswith("debias=") for each in then.steps)
         if has_own_probe and then.parent == now.parent and then.fingerprint != now.fingerprint:
-            changes.append(Change("a space that was debiased by your own probe"))
+            changes.append(Change("a space that was debiased by your own probe", whole_entry=True))
     return changes
 
 
@@ -188,47 +193,50 @@ def replay(report: Report, given: Sequence[Space], progress: Progress) -> Replay
     for number, (step, outcome) in enumerate(zip(steps, _outcomes(steps, spaces, progress), strict=True), 1):
         progress.update(f"Replaying entry {number} of {len(steps)}", number, len(steps))
         if isinstance(outcome, WordmapError):
-            mismatches = [_Mismatch("", "", "the whole entry", "a result", str(outcome))]
+            mismatches = [_Mismatch("the whole entry", "a result", str(outcome))]
         else:
-            mismatches = list(_compare(outcome.blocks, report.seen.get(number, Seen()).blocks, step.methods))
+            mismatches = list(_compare(outcome.blocks, report.seen.get(number, Seen()).blocks, step.revision))
         changes = _changes(step, report.recipe.spaces, spaces)
-        for gone in (change for change in changes if not change.parts):
+        for gone in (change for change in changes if change.is_table_gone):
             unchecked[gone.what].append(number)
         for each in mismatches:
-            if change := next((change for change in changes if change.covers(each.table, each.row)), None):
+            if change := next((change for change in changes if each.is_due_to(change)), None):
                 unchecked[change.what].append(number)
             else:
                 differences.append(Difference(number, shortened(each.where, 80), each.reported, each.replayed))
     for what, numbers in unchecked.items():
         remarks.append(f"Computed differently now, and not checked: {what}, in entry {listed(sorted(set(numbers)))}.")
+    not_checked = tuple(sorted({number for numbers in unchecked.values() for number in numbers}))
     strays = [number for number in report.seen if not 1 <= number <= len(steps) and _tables(report.seen[number].blocks)]
     differences += [Difference(number, report.seen[number].title, "a result", "not in the recipe") for number in strays]
-    return Replayed(report.name, len(steps), not differences, tuple(differences), tuple(remarks))
+    return Replayed(report.name, len(steps), not differences, tuple(differences), tuple(remarks), not_checked)
 
 
 def _tables(blocks: Sequence[Block]) -> list[Table]:
     return [block.as_table() for block in blocks if not isinstance(block, Text)]
 
 
-def _compare(fresh: Sequence[Block], seen: Sequence[Block], methods: int) -> Iterator[_Mismatch]:
+def _compare(fresh: Sequence[Block], seen: Sequence[Block], revision: int) -> Iterator[_Mismatch]:
     """Every cell must agree, and every sentence must be there. Added prose and added tables do no harm."""
 
     def as_shown(text: str) -> str:
-        # Methods 1 did not tell two spaces of one name apart.
-        return squeezed(visible(TAG.sub("", text) if methods == 1 else text))
+        # Revision 1 did not tell two spaces of one name apart.
+        return squeezed(visible(TAG.sub("", text) if revision == 1 else text))
 
     shown = _tables(seen)
     for made in _tables(fresh):
         names = [as_shown(column.name) for column in made.columns]
         alike = next((each for each in shown if [column.name for column in each.columns] == names), None)
         if alike is None:
-            yield _Mismatch(made.title, "", made.title or "a table", "missing, or with other columns", ", ".join(names))
+            yield _Mismatch(made.title or "a table", "missing, or with other columns", ", ".join(names), (made.title,))
             continue
         shown.remove(alike)
         for theirs, ours in zip_longest(alike.texts(), made.texts(), fillvalue=["no such row"]):
             for name, old, new in zip_longest(names, theirs, ours, fillvalue=""):
-                if old != as_shown(new):
-                    yield _Mismatch(made.title, ours[0], f"{theirs[0] or made.title}: {name}", old, new)
+                # A query that was migrated has other blanks.
+                is_respaced = revision == 1 and "-" in old and old.replace(" ", "") == new.replace(" ", "")
+                if old != as_shown(new) and not is_respaced:
+                    yield _Mismatch(f"{theirs[0] or made.title}: {name}", old, new, (made.title, ours[0]))
     paragraphs = [squeezed(block.text) for block in seen if isinstance(block, Text)]
     for block in fresh:
         is_shared = isinstance(block, Table) and block.shared
@@ -237,7 +245,7 @@ def _compare(fresh: Sequence[Block], seen: Sequence[Block], methods: int) -> Ite
         sentence = "" if getattr(block, "tone", "") == "code" else as_shown(text)
         if sentence and not any(sentence in paragraph for paragraph in paragraphs):
             nearest = get_close_matches(sentence, paragraphs, 1, 0.5)
-            yield _Mismatch(SENTENCES, "", "a sentence", nearest[0] if nearest else "missing", sentence)
+            yield _Mismatch("a sentence", nearest[0] if nearest else "missing", sentence, is_sentence=True)
 
 
 def as_session(report: Report, given: Sequence[Space], progress: Progress) -> tuple[list[Entry], list[Space]]:
@@ -259,13 +267,13 @@ def as_session(report: Report, given: Sequence[Space], progress: Progress) -> tu
                 block for block in seen.blocks if not (isinstance(block, Text) and block.text.startswith("Vectors: "))
             ),
             remarks=step.remarks,
-            methods=step.methods,
+            revision=step.revision,
         )
         progress.update(f"Opening entry {number}", number - 1, len(report.recipe.entries))
         with suppress(WordmapError):
             # Where it reproduces, the fresh result is the same and has its charts back.
             (fresh,) = _run([step], spaces, progress)
-            if not any(_compare(fresh.blocks, seen.blocks, step.methods)):
-                entry = structs.replace(entry, title=fresh.title, blocks=fresh.blocks, methods=fresh.methods)
+            if not any(_compare(fresh.blocks, seen.blocks, step.revision)):
+                entry = structs.replace(entry, title=fresh.title, blocks=fresh.blocks, revision=fresh.revision)
         entries.append(entry.remarked(**seen.remarks))
     return entries, [space for space in spaces if space]

@@ -14,7 +14,7 @@ from wordmap.core.wording import visible
 
 from .word_lists import with_among
 
-METHODS = 2
+REVISION = 2
 """Raise this when a result is computed differently, and tell core/report/changes.py how."""
 
 
@@ -36,8 +36,8 @@ class Entry(Struct, frozen=True, kw_only=True):
     spaces: Annotated[tuple[SpaceRef, ...], Meta(min_length=1)]
     blocks: tuple[Block, ...]
     remarks: Remarks = Remarks()
-    methods: int = 1
-    """METHODS, as it was when this was computed."""
+    revision: int = 1
+    """REVISION, as it was when this was computed."""
 
     @classmethod
     def of(cls, request: Request, spaces: Sequence[Space], result: Result) -> "Entry":
@@ -46,7 +46,7 @@ class Entry(Struct, frozen=True, kw_only=True):
             request=_as_data(request),
             spaces=tuple(structs.replace(space.ref, source=visible(space.ref.source)) for space in spaces),
             blocks=tuple(map(unlinked, result.report())),
-            methods=METHODS,
+            revision=REVISION,
         )
 
     @property

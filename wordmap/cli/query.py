@@ -2,9 +2,9 @@
 
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import click
 from msgspec import structs
@@ -23,6 +23,9 @@ from wordmap.core.space.space import Space
 from . import options
 from .main import complain
 from .output import Output, tell
+
+if TYPE_CHECKING:
+    from wordmap.core.analyses.relation import Relation
 
 _MANY_ANSWERS = 100
 
@@ -59,17 +62,15 @@ def query_command(
         line += len(texts)
         for span in spans(len(numbered), ANSWERS_AT_ONCE // k):
             queries = [Query(text.strip(), protocol, k, threshold=threshold) for _, text in numbered[span]]
-            asked = queries if output.form == "markdown" else [_first_answers_only(space, each) for each in queries]
-            outcomes = run_queries(space, asked, rank_excluded=rank_excluded)
-            for (number, _), query, outcome in zip(numbered[span], asked, outcomes, strict=True):
+            outcomes = _answered(space, queries, output.form, rank_excluded)
+            for (number, _), query, outcome in zip(numbered[span], queries, outcomes, strict=True):
                 if isinstance(outcome, QueryError):
                     failed = True
                     complain(str(outcome) if words else f"line {number}: {outcome}")
-                else:
-                    is_cut = query.k < k and output.form != "table"
-                    for part in _in_parts(outcome, space, k) if is_cut else [outcome]:
-                        output.add(part, query, [space])
-                    for note in getattr(outcome, "notes", ()) if output.form == "csv" else ():
+                    continue
+                for part in outcome:
+                    output.add(part, query, [space])
+                    for note in getattr(part, "notes", ()) if output.form == "csv" else ():
                         tell(note)
         sys.stdout.flush()
     output.close()
@@ -77,20 +78,31 @@ def query_command(
         raise click.exceptions.Exit(1)
 
 
-def _first_answers_only(space: Space, query: Query) -> Query:
-    """A list's table shows no others, and its JSON or CSV is then written a few items at a time."""
+def _is_long_list(space: Space, query: Query) -> bool:
+    """Whether it is a list whose answers, all at once, could take gigabytes."""
     if query.k > _MANY_ANSWERS:
         with suppress(QueryError):
             parsed = read_query(space, query.text, query.protocol)
-            if parsed.has_list and not parsed.statements[0].versus:
-                return structs.replace(query, k=1)
-    return query
+            return parsed.has_list and not parsed.statements[0].versus
+    return False
 
 
-def _in_parts(outcome: Result, space: Space, k: int) -> Iterator[Result]:
-    from wordmap.core.analyses.relation import Relation
-
-    return cast(Relation, outcome).in_parts(space, k)
+def _answered(
+    space: Space, queries: list[Query], form: str, rank_excluded: bool
+) -> Iterator[Iterable[Result] | QueryError]:
+    """Each query's result, in parts. A long list's table shows only first answers, and its data comes in turn."""
+    are_long = [form != "markdown" and _is_long_list(space, query) for query in queries]
+    asked = [
+        structs.replace(query, k=1) if is_long else query for query, is_long in zip(queries, are_long, strict=True)
+    ]
+    outcomes = run_queries(space, asked, rank_excluded=rank_excluded)
+    for query, is_long, outcome in zip(queries, are_long, outcomes, strict=True):
+        if isinstance(outcome, QueryError):
+            yield outcome
+        elif is_long and form != "table":
+            yield cast("Relation", outcome).in_parts(space, query.k)
+        else:
+            yield [outcome]
 
 
 def _arriving_lines() -> Iterator[list[str]]:

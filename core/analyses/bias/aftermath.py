@@ -120,7 +120,7 @@ class Debias(Request, frozen=True, tag="debias"):
 def _remarks(space: Space, progress: Progress) -> list[str]:
     is_cut = not space.knows_frequency and len(space) > FIRST_WORDS
     remarks = [unknown_frequency(space, "clusters and neighbours are among all plain words")] if is_cut else []
-    return remarks + for_benchmark(space, BENCHMARK, progress)[2]
+    return remarks + for_benchmark(space, BENCHMARK, progress).notes
 
 
 def debias_request(probe: ProbeFile, seed: int = 0) -> Debias:

@@ -147,7 +147,8 @@ def _trials(
 ) -> Iterator[tuple[Trial, ...]]:
     """For each word, a trial with each pair. The questions share their offsets, as a benchmark's do."""
     # Each pair gives two questions: word − second + first, and word − first + second.
-    offsets = [ends for first, second in pairs for ends in ((second, first), (first, second))]
+    both_ways = [((second, first), (first, second)) for first, second in pairs]
+    offsets = [ends for ways in both_ways for ends in ways]
     inputs = np.array([(word.row, away.row, toward.row) for word in words for away, toward in offsets], np.intp)
     exam = Exam(inputs, [(row,) for row in inputs[:, 0].tolist()], np.zeros(len(inputs), np.intp))
     (marks,) = mark(space, [Task(exam, protocol)], progress)
@@ -168,7 +169,7 @@ def _trials(
             Trial(
                 pair=(first.word, second.word),
                 limit=protocol.limit,
-                queries=tuple(f"{start} {offset_text(a.word, b.word)}" for a, b in ((second, first), (first, second))),
+                queries=tuple(f"{start} {offset_text(a.word, b.word)}" for a, b in both_ways[number]),
                 excluding=tuple(map(word_at, excluding[place][number])),
                 allowing=tuple(map(word_at, allowing[place][number])),
             )

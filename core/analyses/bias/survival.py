@@ -24,7 +24,7 @@ _FEWEST = 5
 class Survival:
     def __init__(self, space: Space, probe: ProbeFile, offset: Floats, listed: list[int], seed: int) -> None:
         barred = {word.lower() for word in (*probe.specific, *sum(probe.pairs + probe.equalize, ()))}
-        rows = space.by_frequency(FIRST_WORDS)
+        rows = space.frequent_or_all(FIRST_WORDS)
         words = (space.words[row] for row in rows.tolist())
         plain = [len(w) < 20 and w.replace("_", "").isalpha() and w == w.lower() and w not in barred for w in words]
         self.rows: Ints = np.union1d(rows[np.array(plain) & (space.lengths[rows] > 0)], np.array(listed, np.intp))

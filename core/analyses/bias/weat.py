@@ -159,7 +159,7 @@ class Weat(Request, frozen=True, tag="weat"):
 
 def _stand_ins(space: Space, targets: list[Match], direction: Floats, random: "np.random.Generator") -> Floats:
     """For each target, the associations of words drawn from within a tenth of its frequency rank, if known."""
-    order = space.remembered("by frequency", space.by_frequency) if space.counts is not None else None
+    order = space.remembered("by frequency", space.frequent_or_all) if space.counts is not None else None
     ranks = np.array([space.frequency_rank(match.row or 0) - 1 for match in targets])[:, None]
     reach = np.maximum(ranks // 10, 50 if space.knows_frequency else len(space))
     drawn = random.integers(

@@ -40,23 +40,23 @@ def differences(
     first: Space, second: Space, dataset: Dataset, protocol: Protocol, seed: int, progress: Progress
 ) -> list[Difference]:
     """On what both spaces can answer: by section and then overall, or nothing if they share no question."""
-    sides = [for_benchmark(space, protocol, progress)[:2] for space in (first, second)]
+    sides = [for_benchmark(space, protocol, progress) for space in (first, second)]
     if dataset.scored:
-        (scores, one, known, _), (_, two, also_known, _) = (pair_cosines(space, dataset, own) for space, own in sides)
+        (scores, one, known, _), (_, two, also_known, _) = (pair_cosines(e.space, dataset, e.protocol) for e in sides)
         scores, one, two = (values[known & also_known] for values in (scores, one, two))
         before, after = statistics.spearman(scores, one), statistics.spearman(scores, two)
         if before is None or after is None:
             return []
         draws = statistics.spearman_draws(scores, two, seed) - statistics.spearman_draws(scores, one, seed)
         return [Difference(f"{dataset.name}, Spearman", len(scores), before, after, statistics.middle_95(draws))]
-    papers = [set_paper(space, dataset, own) for space, own in sides]
+    papers = [set_paper(side.space, dataset, side.protocol) for side in sides]
     _, *places = np.intersect1d(papers[0].attempted, papers[1].attempted, return_indices=True)
     exams = [paper.exam.part(each) for paper, each in zip(papers, places, strict=True)]
     if not len(exams[0]):
         return []
     one, two = (
-        (mark(space, [Task(exam, own)], progress)[0].ranks == 1).astype(float)
-        for (space, own), exam in zip(sides, exams, strict=True)
+        (mark(side.space, [Task(exam, side.protocol)], progress)[0].ranks == 1).astype(float)
+        for side, exam in zip(sides, exams, strict=True)
     )
     by_section, overall = statistics.intervals(exams[0], two - one, seed)
     parts = [(dataset.sections[i].name, exams[0].sections == i, interval) for i, interval in by_section.items()]
@@ -162,7 +162,7 @@ class Compare(Request, frozen=True, tag="compare"):
         agreement = overlap(spaces, self.floor, self.seed, progress)
         benchmark = differences(spaces[0], spaces[1], dataset, self.protocol, self.seed, progress)
         remarks = [*dataset.notes] + ([] if benchmark else [f"No question of {dataset.name} can be asked of both."])
-        remarks += [remark for space in spaces[:2] for remark in for_benchmark(space, self.protocol, progress)[2]]
+        remarks += [remark for space in spaces[:2] for remark in for_benchmark(space, self.protocol, progress).notes]
         remarks.append(
             "Retraining alone moves neighbours; the noise floor is the overlap of A with the third space."
             if len(spaces) > 2

@@ -1,5 +1,7 @@
 """Benchmarks take the first rows for the most frequent words, as gensim does. Not every file is in that order."""
 
+from typing import NamedTuple
+
 from wordmap.core.progress import Progress
 from wordmap.core.query.protocol import BENCHMARK, Protocol
 from wordmap.core.space.derive import in_frequency_order
@@ -7,10 +9,16 @@ from wordmap.core.space.lookup import is_cased
 from wordmap.core.space.space import Space
 
 
-def for_benchmark(space: Space, protocol: Protocol, progress: Progress) -> tuple[Space, Protocol, list[str]]:
+class Fitted(NamedTuple):
+    space: Space
+    protocol: Protocol
+    notes: list[str]
+
+
+def for_benchmark(space: Space, protocol: Protocol, progress: Progress) -> Fitted:
     """The space in order of frequency if its counts are known; or else a protocol that needs no such order."""
     if space.knows_frequency:
-        return in_frequency_order(space, progress), protocol, []
+        return Fitted(in_frequency_order(space, progress), protocol, [])
     consequences = []
     if protocol.limit and protocol.limit < len(space):
         if protocol.limit == BENCHMARK.limit:
@@ -22,7 +30,7 @@ def for_benchmark(space: Space, protocol: Protocol, progress: Progress) -> tuple
     if protocol.case == "fold" and is_cased(space):
         protocol = protocol.replace(case="prefer-exact")
         consequences.append("a word's exact spelling is preferred")
-    return space, protocol, [unknown_frequency(space, " and ".join(consequences))] if consequences else []
+    return Fitted(space, protocol, [unknown_frequency(space, " and ".join(consequences))] if consequences else [])
 
 
 def unknown_frequency(space: Space, consequence: str) -> str:

@@ -48,7 +48,7 @@ class Overlap(Struct, frozen=True):
 
 def shared_rows(spaces: Sequence[Space], guide: Space, progress: Progress) -> Ints:
     """A line for each of the guide's most frequent words that all spaces have, with its row in each."""
-    rows = guide.by_frequency(2 * MOST_SHARED)
+    rows = guide.frequent_or_all(2 * MOST_SHARED)
     most = MOST_SHARED if guide.knows_frequency else len(rows)
     columns = []
     for space in spaces:

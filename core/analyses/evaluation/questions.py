@@ -33,7 +33,7 @@ _PLOTTED = 200
 class Line(Struct, frozen=True):
     section: str
     query: str
-    """Typed into the explorer under the same protocol, this gives the same verdict."""
+    """Typed into the explorer under the same protocol, this gives the same verdict, unless a note says not."""
     attempted: bool = False
     answer: str | None = None
     rank: int | None = None
@@ -105,6 +105,8 @@ class Questions(Request, frozen=True, tag="questions"):
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Answered:
         dataset = load_set(self.set)
         space, protocol, remarks = for_benchmark(spaces[0], self.protocol, progress)
+        if space is not spaces[0]:
+            remarks.append("Here the words are in order of frequency; asked as queries, a limit would count rows.")
         fitted = msgspec.structs.replace(self, protocol=protocol)
         lines = fitted._pairs(space, dataset) if dataset.scored else fitted._analogies(space, dataset, progress)
         return Answered(set=self.section or dataset.name, protocol=protocol, lines=tuple(lines), notes=tuple(remarks))
