@@ -56,6 +56,10 @@ def test_every_token_is_trained_once_in_every_epoch(gensim, monkeypatch, workers
         (f"한국어 {unicodedata.normalize('NFD', '한국어')}", "한국어"),
         ("İstanbul istanbul İSTANBUL I\u0307stanbul", "istanbul"),
         ("ışık Işık IŞIK", "ışık"),
+        ("Iğdır IĞDIR Işıl It", "ığdır ışıl it"),
+        ("Isparta " + "kız " * 9, "ısparta kız"),
+        ("كتاب كتـــاب ﻛﺘﺎﺏ ﻻ لا", "كتاب لا"),
+        ("ラジオ ﾗｼﾞｵ", "ラジオ"),
         ("Straße STRASSE", "straße"),
         ("ΟΔΟΣ οδος Οδος", "οδος"),
         ("don't don’t Donʼt ‘don’t’", "don't"),
@@ -86,7 +90,9 @@ def test_the_short_way_for_plain_words_agrees_with_unicodes_boundaries():
         assert once(words.words_in(chunk)) == once(words._at_boundaries(chunk)), chunk
 
 
-@pytest.mark.parametrize("line", ["我喜欢吃苹果，你买香蕉。", "私は猫が好きです。", "ฉันชอบกินข้าว เขาไปโรงเรียน"])
+@pytest.mark.parametrize(
+    "line", ["我喜欢吃苹果，你买香蕉。", "你好，世界。谢谢！", "私は猫が好きです。", "ฉันชอบกินข้าว เขาไปโรงเรียน"]
+)
 def test_text_without_blanks_is_refused_but_a_quotation_of_it_is_not(line):
     with pytest.raises(wordmap.WordmapError, match="no blanks between its words"):
         counted(f"{line}\n" * 50)
@@ -121,10 +127,13 @@ def test_a_sentence_a_line_stays_so(end, sizes):
 
 @pytest.mark.parametrize("keep_punctuation", [False, True])
 def test_a_phrase_does_not_cross_punctuation(gensim, keep_punctuation):
-    draw, middles = random.Random(0), ["night. Then", "pears , plums", "(aside) text", "San Marino"] * 40 + [""] * 900
+    draw, middles = (
+        random.Random(0),
+        ["night. Then", "pears , plums", "(aside) text", "_Emma_ said", "San Marino"] * 40 + [""] * 900,
+    )
     text = "".join(f"w{draw.randrange(900)} {middle} w{draw.randrange(900)}\n" for middle in middles)
     space = counted(text, phrases=True, min_count=5, keep_punctuation=keep_punctuation)
-    assert [word for word in space.words if "_" in word] == ["san_marino"]
+    assert [word for word in space.words if "_" in word.strip("_")] == ["san_marino"]
 
 
 @pytest.mark.parametrize("model", ["counts", "skipgram", "cbow"])
@@ -190,3 +199,27 @@ def test_posts_that_were_cut_at_one_length_are_not_wrapped_text():
         textwrap.shorten(f"Post {'x' * (number % 9)} is here. {PROSE}", 140, placeholder="") for number in range(99)
     ]
     assert "each line as a sentence" in counted("\n".join(posts)).provenance.recipe[0]
+
+
+def test_a_book_is_wrapped_whatever_its_contents_pages_and_its_own_spellings_mend_broken_words():
+    paragraphs = "\n\n".join([textwrap.fill(PROSE * 3, 70)] * 400)
+    broken = "the mil-\nler of the half-\nfinished bridge"
+    space = counted("Chapter\n" * 2500 + f"\n{paragraphs}\n\n{broken}\n")
+    assert "into paragraphs" in space.provenance.recipe[0]
+    assert [word for word in space.words if "-" in word] == ["half-finished", "well-known"]
+
+
+def test_a_clause_that_became_a_word_is_named():
+    clause = "我们今天去北京大学学习自然语言处理"
+    assert clause in counted(f"{PROSE * 5}\n{clause}。\n" * 3).notes[0]
+
+
+def test_words_that_are_still_mostly_random_are_named(gensim):
+    assert "still mostly random" in counted(FILLER, model="skipgram", subsample=0, epochs=1).notes[0]
+    assert not counted(FILLER * 300, model="skipgram", subsample=0).notes
+
+
+@pytest.mark.parametrize("typed", ["İstanbul", "❤️", "Bundes\u00adtag", "STRASSE", "don’t"])
+def test_a_word_is_found_as_the_corpus_wrote_it(typed):
+    space = counted(f"{FILLER}one {typed} two\n")
+    assert len(space) == 4 and {hit.word for hit in wordmap.query(space, typed).neighbours} == {"one", "two", "three"}

@@ -15,7 +15,7 @@ from wordmap.core.progress import Progress
 from wordmap.core.wording import counted, listed, quoted
 
 from .settings import Training
-from .words import PAUSE, lower_case, token_in, words_in
+from .words import PAUSE, is_clause, lower_case, token_in, words_in
 
 END_ID = -1
 """Follows each passage: a line or, in wrapped text, a paragraph. No window crosses it."""
@@ -198,4 +198,6 @@ def prepare(
         lone = list(compress(corpus.words, ~has_context))
         notes.append(f"Left out {counted(len(lone), 'word')} that never had a context: {listed(map(quoted, lone), 5)}.")
         corpus = _only(corpus, np.flatnonzero(has_context), progress)
+    if clauses := [quoted(word) for word in corpus.words if is_clause(word)]:
+        notes.append(f"With no blanks in them, clauses such as {listed(clauses[:2])} were taken for single words.")
     return structs.replace(corpus, counts=counts[has_context]), tokens

@@ -94,7 +94,7 @@ def text_blocks(item: Item, encoding: str | None, notes: list[str]) -> Iterator[
                     raise UnicodeError
                 broken += block.count("\ufffd") if encoding else 0
                 is_last = len(block) < _BLOCK
-                block = rest + block
+                block = rest + block.replace("\u2028", "\n").replace("\u2029", "\n\n")
                 end = 0 if is_last else block.rfind("\n") + 1 or max(block.rfind(" "), block.rfind("\t")) + 1
                 rest = block[end:]
                 if len(rest) > 2 * _BLOCK:

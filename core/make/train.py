@@ -88,7 +88,7 @@ def _readings(
     else:
         from .word2vec import train_word2vec
 
-        tables = list(train_word2vec(corpus, settings, progress))
+        tables = list(train_word2vec(corpus, settings, notes, progress))
         if not tables[0].any():
             raise WordmapError("Subsampling left no word with a context; add text, or pass --subsample 0.")
     return [

@@ -11,10 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from wordmap.core.arrays import Flags, Floats, Ints
+from wordmap.core.arrays import Flags, Floats, Ints, lengths
 from wordmap.core.files import ascii_path
 from wordmap.core.jobs import CORES
 from wordmap.core.progress import Progress
+from wordmap.core.wording import counted, listed, quoted
 
 from .corpus import END_ID, Corpus
 from .settings import Training
@@ -23,7 +24,7 @@ _MOST_TRAINED = 9_999
 _BATCH = 10_001
 
 
-def train_word2vec(corpus: Corpus, settings: Training, progress: Progress) -> tuple[Floats, Floats]:
+def train_word2vec(corpus: Corpus, settings: Training, notes: list[str], progress: Progress) -> tuple[Floats, Floats]:
     """The input and the output table, in the order of the corpus's words. A word that was never updated is zero."""
     from gensim.models import Word2Vec
     from gensim.models.callbacks import CallbackAny2Vec
@@ -52,11 +53,17 @@ def train_word2vec(corpus: Corpus, settings: Training, progress: Progress) -> tu
     )
     model.build_vocab_from_freq(dict(zip(keys, corpus.counts.tolist(), strict=True)))
     assert model.wv.index_to_key == keys
-    untrained = model.wv.vectors[:, :8].copy()
+    start = model.wv.vectors.copy()
     # A worker stops once it is past its share of total_words.
     model.train(corpus_file=ascii_path(path), total_words=size - 1, epochs=settings.epochs, callbacks=[Reporter()])
+    moved = lengths(model.wv.vectors - start)
     # Subsampling can take every context of a rare word, which would then keep its random start.
-    model.wv.vectors[(model.wv.vectors[:, :8] == untrained).all(axis=1)] = 0
+    model.wv.vectors[moved == 0] = 0
+    if weak := [quoted(corpus.words[row]) for row in np.flatnonzero((moved > 0) & (moved < lengths(start)))]:
+        notes.append(
+            f"The vectors of {counted(len(weak), 'word')} are still mostly random: {listed(weak, 5)}; "
+            "add text, or raise --epochs or --min-count."
+        )
     return model.wv.vectors, model.syn1neg
 
 

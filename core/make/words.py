@@ -20,13 +20,16 @@ _LETTER = regex.compile(r"[\p{L}\p{N}]")
 _EMOJI = regex.compile(r"(?![©®™‼⁉])[\p{Extended_Pictographic}\p{Regional_Indicator}]")
 # Soft hyphens, direction marks and the like. A zero-width space parts words, and a joiner belongs to their spelling.
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}--[\u200b-\u200d\U000e0020-\U000e007f]]", regex.V1)
-_LIGATURES_AND_WIDE_LETTERS = [*range(0xFB00, 0xFB07), *range(0xFF01, 0xFF5F)]
-_ONE_FORM = str.maketrans("’‘ʼ´‐‑", "''''--") | {
-    code: unicodedata.normalize("NFKC", chr(code)) for code in _LIGATURES_AND_WIDE_LETTERS
+# Ligatures, the joined shapes of Arabic letters, and wide or narrow letters.
+_PRESENTATION_FORMS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFFDD)}
+_TATWEEL = "\u0640"
+_ONE_FORM = str.maketrans("’‘ʼ´‐‑", "''''--", _TATWEEL) | {
+    code: form for code, form in _PRESENTATION_FORMS.items() if " " not in form
 }
+_TURKISH_LETTER = regex.compile("[ıİğĞşŞ]")
 # Scripts that are written without blanks, each with the mean length past which its runs of letters are not words.
 _UNSPACED = {
-    "Chinese or Japanese": (regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]+"), 3),
+    "Chinese or Japanese": (regex.compile(r"(?:[\p{Han}\p{Hiragana}\p{Katakana}ー]\p{P}?)+(?<!\p{P})"), 3),
     "Thai, Lao, Khmer or Burmese": (regex.compile(r"\p{Line_Break=Complex_Context}+"), 8),
 }
 
@@ -56,7 +59,8 @@ def _at_boundaries(chunk: str) -> list[str]:
         texts = [piece for _, piece in group]
         if is_word:
             # Underscores around a word are plain text's italics.
-            found.append("".join(texts).strip("_\u200c\u200d"))
+            word = "".join(texts)
+            found += [PAUSE] * word.startswith("_") + [word.strip("_\u200c\u200d")] + [PAUSE] * word.endswith("_")
         else:
             found += [text if _EMOJI.match(text) else PAUSE for text in texts if text != _ZERO_WIDTH_SPACE]
     return found
@@ -80,9 +84,13 @@ def lower_case(words: Sequence[str], counts: Sequence[int]) -> list[str]:
     seen: dict[str, int] = {}
     for word, count, unsure in zip(lowered, counts, is_unsure, strict=True):
         seen[word] = seen.get(word, 0) + (0 if unsure else count)
+    is_turkish = sum(count for word, count in seen.items() if "ı" in word) > sum(counts) / 10
     for place, word in enumerate(words):
         if is_unsure[place]:
-            readings = [lowered[place], lower(word.replace("I", "ı")), lower(word.replace("SS", "ß"))]
+            dotless = lower(word.replace("I", "ı"))
+            # With no example in the corpus, the first reading wins.
+            likeliest = dotless if is_turkish or _TURKISH_LETTER.search(word) else lowered[place]
+            readings = [likeliest, lowered[place], dotless, lower(word.replace("SS", "ß"))]
             lowered[place] = max(readings, key=lambda reading: seen.get(reading, 0))
     return lowered
 
@@ -100,3 +108,8 @@ def check_segmented(block: str, name: str) -> None:
                 f"{name} holds {script} with no blanks between its words; segment it first, with a tool such as "
                 "jieba, MeCab or PyThaiNLP. If it is segmented already, pass --keep-punctuation."
             )
+
+
+def is_clause(word: str) -> bool:
+    """Whether this is far too long for a word of a script without blanks."""
+    return any(len(word) > 4 * longest_mean and pattern.fullmatch(word) for pattern, longest_mean in _UNSPACED.values())

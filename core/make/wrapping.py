@@ -11,6 +11,9 @@ _WIDTHS = range(30, 201)
 _LONGEST_WORD = 20
 _SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}[\p{Pe}\p{Pf}\"'_]*$")
 _STOP_INSIDE = regex.compile(r"\p{L}{2}\p{Sentence_Terminal}[\p{Pe}\p{Pf}\"']*(\s+\S|\p{Han})")
+_SOFT_HYPHEN = "\u00ad"
+_WORD = regex.compile(r"\w+(?:-\w+)*")
+_BROKEN_WORD = regex.compile(r"\b(\w++)-\n(?= *(\w+))")
 _ENDS_INSIDE_A_WORD = regex.compile(r"(?<=[\p{L}\p{M}\p{N}])[-\u00ad]$")
 
 
@@ -32,7 +35,7 @@ class Page(Struct, frozen=True):
 
     def unwrapped(self, block: str) -> str:
         """With one line a paragraph."""
-        lines = [line.rstrip() for line in block.removesuffix("\n").split("\n")]
+        lines = [line.rstrip() for line in _without_break_hyphens(block).removesuffix("\n").split("\n")]
         pieces = []
         for line, following in pairwise([*lines, "…"]):
             if not line or not following or not (self.has_blank_lines or self.is_full(line, following)):
@@ -44,12 +47,29 @@ class Page(Struct, frozen=True):
 
 
 def _sample(text: str) -> list[str]:
-    return [line.rstrip() for line in text.strip().split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]]
+    """From the middle, since a book may begin with pages of contents."""
+    lines = text.strip().split("\n")
+    start = max(len(lines) - _SAMPLE_LINES, 0) // 2
+    return [line.rstrip() for line in lines[start : start + _SAMPLE_LINES]]
+
+
+def _without_break_hyphens(block: str) -> str:
+    """A hyphen at a line's end may be the word's own, or the printer's. The text's other spellings decide."""
+    if "-\n" not in block:
+        return block
+    spellings = set(_WORD.findall(block.lower()))
+
+    def mended(found: regex.Match[str]) -> str:
+        first, second = found[1].lower(), found[2].lower()
+        is_one_word = first + second in spellings and f"{first}-{second}" not in spellings
+        return f"{found[1]}{_SOFT_HYPHEN}\n" if is_one_word else found[0]
+
+    return _BROKEN_WORD.sub(mended, block)
 
 
 def _runs_on(line: str, following: str) -> bool:
     """Whether the line was broken where no blank stood: after a hyphen, or in Chinese or Japanese."""
-    if line[-1] in "-\u00ad":
+    if line[-1] in ("-", _SOFT_HYPHEN):
         return bool(_ENDS_INSIDE_A_WORD.search(line[-2:]))
     return all(unicodedata.name(letter, "").startswith("CJK") for letter in (line[-1], following[0]))
 

@@ -1,7 +1,6 @@
 """How a typed word finds its vector. Only this module makes a Match."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Literal
 
@@ -14,6 +13,7 @@ from wordmap.core.query.protocol import Case
 from wordmap.core.wording import listed, quoted, shortened, visible
 
 from .space import Space
+from .vocabulary import caseless, one_form
 
 How = Literal["exact", "Unicode form", "letter case", "underscore", "key convention", "subwords"]
 
@@ -125,10 +125,6 @@ def is_cased(space: Space) -> bool:
     return space.remembered("cased", judge)
 
 
-def _normal(word: str) -> str:
-    return unicodedata.normalize("NFKC", word).replace("’", "'")
-
-
 def _locate(space: Space, typed: str, case: Case) -> tuple[int, How] | None:
     if found := _spelling(space, typed, case):
         return found
@@ -146,9 +142,9 @@ def _spelling(space: Space, typed: str, case: Case) -> tuple[int, How] | None:
     if typed in spellings and (case != "fold" or len(spellings) == 1):
         return spellings[typed], "exact"
     rules: list[tuple[How, Callable[[str], str]]] = [
-        ("Unicode form", _normal),
-        ("letter case", lambda word: _normal(word.upper()).casefold()),
-        ("underscore", lambda word: _normal(word).replace(" ", "_")),
+        ("Unicode form", one_form),
+        ("letter case", caseless),
+        ("underscore", lambda word: one_form(word).replace(" ", "_")),
         ("underscore", lambda word: ""),
     ]
     if case == "fold":

@@ -28,7 +28,7 @@ from .vocabulary import Vocabulary
 VERSION = 1
 # Raise this whenever a reader or a derivation changes. Until they are rebuilt, old stores still serve a replay, which
 # asks for their rows by fingerprint.
-READERS = 3
+READERS = 4
 MANIFEST = "manifest.json"
 FILES = (
     MANIFEST,
@@ -155,7 +155,8 @@ def open_store(folder: Path, by_any_reader: bool = False, basis: str | None = No
     note_inputs(*files)
     return Space(
         ref=manifest.ref,
-        words=Vocabulary(parts["words"], parts["starts"], parts["hashes"]),
+        # Other readers may have folded the words in another way.
+        words=Vocabulary(parts["words"], parts["starts"], parts["hashes"] if manifest.readers == READERS else None),
         rows=parts["rows"],
         lengths=parts["lengths"],
         dimension_names=manifest.dimension_names,

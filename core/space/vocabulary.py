@@ -20,11 +20,20 @@ BATCH = 1 << 16
 _ROW_BITS, _ROW_MASK = np.uint64(32), 0xFFFFFFFF
 
 
+def one_form(text: str) -> str:
+    """Without Unicode variants, soft hyphens, or the mark that asks for a colour emoji."""
+    return unicodedata.normalize("NFKC", text).replace("’", "'").replace("\u00ad", "").replace("\ufe0f", "")
+
+
+def caseless(text: str) -> str:
+    return one_form(text.upper()).replace("İ", "I").casefold()
+
+
 def fold(text: str) -> str:
     """The loosest spelling of a word: without case, Unicode variants, or a difference between space and underscore."""
     if text.isascii():
         return text.lower().replace(" ", "_")
-    return unicodedata.normalize("NFKC", text.upper()).casefold().replace(" ", "_").replace("’", "'")
+    return caseless(text).replace(" ", "_")
 
 
 def pack(words: Iterable[str]) -> bytes:
