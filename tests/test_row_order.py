@@ -30,10 +30,12 @@ class Saved:
     "order",
     [
         sorted,
+        lambda words: sorted(words, key=len),
+        lambda words: sorted(words[:20_000]) + words[20_000:],
         lambda words: sorted(words, key=str.lower, reverse=True),
         lambda words: random.Random(0).sample(words, len(words)),
     ],
-    ids=["sorted", "reversed", "shuffled"],
+    ids=["sorted", "by length", "sorted and then added to", "reversed", "shuffled"],
 )
 def test_no_word_is_rare_where_frequency_is_unknown(sample, order):
     space = reordered(sample, order(list(sample.words)))

@@ -46,7 +46,9 @@ def with_order(provenance: Provenance, words: Vocabulary, counts: Ints | None) -
         return provenance
     spread = words[:: max(len(words) // 200, 1)]
     are_ids = np.mean([word.isdecimal() for word in spread]) > 0.95
-    if are_ids or _are_sorted(spread) or _are_sorted(spread[::-1]) or _are_shuffled(words):
+    # Words may have been added at the end of a sorted file.
+    parts = [spread, spread[::-1], spread[: max(len(spread) // 2, 20)]]
+    if are_ids or any(_are_sorted(part) or _grow_in_length(part) for part in parts) or _are_shuffled(words):
         return structs.replace(provenance, order="arbitrary")
     return provenance
 
@@ -59,6 +61,11 @@ def _are_sorted(words: list[str]) -> bool:
     ]
     rising = [any(map(operator.le, first, second)) for first, second in pairwise(keys)]
     return bool(np.mean(rising) > 0.95)
+
+
+def _grow_in_length(words: list[str]) -> bool:
+    sizes = list(map(len, words))
+    return len(set(sizes)) > 3 and sizes == sorted(sizes)
 
 
 def _are_shuffled(words: Vocabulary) -> bool:
