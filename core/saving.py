@@ -28,6 +28,8 @@ def check_replaceable(paths: Iterable[Path], overwrite: bool) -> None:
     for path in existing:
         if is_input(path):
             raise WordmapError(f"{path} is one of the inputs, and is never replaced; choose another name.")
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise WordmapError(f"{path} is not a regular file; give a file name.")
     if existing and not overwrite:
         raise WouldOverwrite(existing[0])
 
@@ -40,8 +42,6 @@ def replacing(path: Path, overwrite: bool = False, like: Path | None = None, pri
     """
     check_replaceable([path], overwrite)
     with explained(f"write {path}", "choose a folder that exists, has room and can be written to"):
-        if path.exists() and not path.is_file():
-            raise WordmapError(f"{path} is not a regular file; give a file name.")
         target = Path(os.path.realpath(path))
         model = next((each.stat() for each in (target, like) if each and each.exists()), None)
         prefix = _draft_prefix(target.name)

@@ -57,11 +57,19 @@ def test_two_addresses_with_one_ending_stay_apart(serve):
     assert [wordmap.load(name).words[0] for name in names] == ["a", "b"]
 
 
+class Misdirecting(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(302)
+        self.send_header("Location", "http://[127.0.0.1/v.txt")
+        self.end_headers()
+
+
 @pytest.mark.parametrize(
     ("handler", "path", "checksum", "cause"),
     [
         (flaky(), "/v.txt", "0" * 64, "fails its checksum"),
         (flaky(), "/missing", None, "404"),
+        (Misdirecting, "/v.txt", None, "no valid address"),
         (flaky(b"<!DOCTYPE html>"), "/v.txt", None, "web page"),
         (flaky(most=1000, ranges=False), "/v.txt", None, "connection failed"),
     ],

@@ -191,6 +191,7 @@ def test_a_decoders_cache_and_an_endless_length_do_no_harm(model):
         ("2 2\nshelf 80 30\nboard 18 200\n", ["shelf", "board"]),
         ("new york 0.25 -0.5\nparis -0.125 1.0\n", ["new york", "paris"]),
         ("shelf 80 30\nboard 18 200\n", None),
+        ("shelf 51.507 -0.128\nboard 48.857 2.352\n", None),
     ],
 )
 def test_a_file_is_read_as_lines_or_as_vectors_or_refused(endpoint, command, content, wanted):

@@ -158,3 +158,10 @@ def test_an_unknown_hyphenated_word_is_called_unknown_and_the_subtraction_is_off
 @pytest.mark.parametrize("text", ["king-man+woman", "king-man + woman", "(king-man)+woman", "king−man", "-man-king"])
 def test_a_hyphen_beside_other_arithmetic_subtracts(text):
     assert (-1, "man") in terms(text)
+
+
+def test_a_batch_is_a_list_in_which_a_missing_text_spoils_no_other():
+    answer, missing = wordmap.query_many("toy", ["king", None])
+    assert answer.neighbours and isinstance(missing, wordmap.WordmapError)
+    with pytest.raises(wordmap.WordmapError, match="list of queries"):
+        wordmap.query_many("toy", "king")

@@ -221,3 +221,7 @@ def test_the_next_training_removes_what_a_killed_one_left(command, home):
     left = write(home / "stores/work-0123abcd.part/tokens", "x")
     command("train", write("corpus.txt", TEXT), "-o", "out.npz", *COUNTS)
     assert not left.parent.exists()
+
+
+def test_a_dash_as_the_output_is_standard_output(command):
+    assert "queen" in command("query", "king", "-o", "-").stdout and not Path("-").exists()

@@ -95,6 +95,8 @@ def query(space: Source, text: str, protocol: Protocol | None = None, k: int = 1
 
 def query_many(space: Source, texts: Iterable[str], protocol: Protocol | None = None, k: int = 10) -> list[Any]:
     """As `query`, in shared passes over the rows. A bad query's place holds its WordmapError."""
+    if isinstance(texts, str):
+        raise WordmapError("query_many takes a list of queries; for one, call query.")
     return list(run_queries(load(space), [Query(text, protocol or _DEFAULT, k) for text in texts]))
 
 

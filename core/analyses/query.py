@@ -78,6 +78,9 @@ def run_queries(
 
 
 def _prepare(space: Space, query: Query, progress: Progress) -> "Result | Posed":
+    # A column of a table may hold None or NaN among its texts.
+    if not isinstance(query.text, str):
+        raise QueryError(f"{query.text!r} is no query; give a text.")
     parsed = read_query(space, query.text, query.protocol)
     if parsed.statements[0].versus:
         from .similarity import compare_expressions

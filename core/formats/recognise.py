@@ -16,6 +16,8 @@ Likeness = Literal["vectors", "text", "either"]
 
 # Measurements and prices seldom have both a sign and decimals, or three decimals; and a line has few of them.
 _LEARNED_VALUE = re.compile(r"(?<![\w.])-\d*\.\d|\d\.\d{3}|(?<![\d.])0,\d{3}|\de-\d")
+_LARGE_VALUE = re.compile(r"\d\d\.\d")
+"""Such as a latitude."""
 _DIGIT = re.compile(r"\d")
 _DECIMAL = re.compile(r"\d\.\d")
 _MANY_NUMBERS = 8
@@ -56,7 +58,8 @@ def _of_lines(lines: list[str], layout: Layout) -> Likeness:
     if not has_words and not mostly(_DECIMAL):
         # Walks over a graph, or baskets of product numbers.
         return "text"
-    if layout.dimensions >= _MANY_NUMBERS or (layout.dimensions > 1 and mostly(_LEARNED_VALUE)):
+    look_learned = mostly(_LEARNED_VALUE) and not mostly(_LARGE_VALUE)
+    if layout.dimensions >= _MANY_NUMBERS or (layout.dimensions > 1 and look_learned):
         return "vectors"
     is_phrases = mostly(r"[^\W\d_] [^\W\d_]")
     return "text" if is_phrases or (layout.dimensions == 1 and not mostly(_LEARNED_VALUE)) else "either"

@@ -125,7 +125,7 @@ def _assign(refs: Sequence[SpaceRef], given: Sequence[Space], progress: Progress
             space = other if other.ref.steps == ref.steps else _derived(other, ref.steps, progress)
             remarks.append(f"Asked of {other.name}, in place of {ref.name}.")
         if space is None:
-            lacking.append(f"{quoted(ref.name)} ({ref.words:,} × {ref.dimensions})")
+            lacking.append(f"{quoted(ref.name)} ({ref.words:,} × {ref.dimensions}, fingerprint {ref.fingerprint[:6]})")
         else:
             if not other and space.provenance.format != ref.provenance.format and ref.provenance.format in _MODELS:
                 remarks.append(

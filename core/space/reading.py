@@ -46,6 +46,8 @@ def chunk_spans(count: int, dimensions: int) -> list[slice]:
 
 
 def as_float32(rows: Any) -> Floats:
+    if isinstance(rows, np.ndarray) and rows.dtype.kind == "c":
+        raise WordmapError("The vectors are complex numbers; give their real and imaginary parts as dimensions.")
     with np.errstate(over="ignore", invalid="ignore"):
         return np.ascontiguousarray(rows, dtype=np.float32)
 

@@ -58,6 +58,8 @@ def download(entry: Entry, address: str, part: Path, progress: Progress) -> None
                 raise WordmapError(f"Cannot download {entry.name}: {cause}; check the address.") from None
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
             cause = f"the connection failed: {type(error).__name__}"
+        except ValueError:
+            raise WordmapError(f"The server of {entry.name} points to no valid address; check the link.") from None
         if wait > _LONGEST_WAIT:
             raise WordmapError(f"The server of {entry.name} is busy; fetch it again in {wait / 60:.0f} minutes.")
         size = part.stat().st_size if part.exists() else 0
