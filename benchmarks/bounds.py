@@ -17,7 +17,7 @@ from harness import PYTHON, duration, fresh_home, heading, median_call, median_r
 import wordmap
 from wordmap.core.arrays import lengths, unbuffered
 from wordmap.core.jobs import WORKERS, in_any_order, one_core_a_product, spans
-from wordmap.core.search.codes import encode
+from wordmap.core.space.codes import encode
 from wordmap.core.space.vocabulary import Vocabulary
 
 RANDOM = np.random.default_rng()

@@ -16,20 +16,20 @@ from typing import Any
 from harness import WORDMAP, duration, fresh_home, heading, random_words, row, run, size
 
 import wordmap
-from wordmap.core.analyses.bias.probe_files import read_probe
 from wordmap.core.analyses.bias.requests import requests_for
 from wordmap.core.analyses.evaluation.compare import Compare
 from wordmap.core.analyses.evaluation.evaluate import Evaluate
-from wordmap.core.analyses.evaluation.sets import read_set
 from wordmap.core.analyses.explain.explanation import Explain
 from wordmap.core.analyses.info import Inspect
 from wordmap.core.analyses.map import Map
 from wordmap.core.analyses.probes import Probe
 from wordmap.core.analyses.query import Query
-from wordmap.core.analyses.registry import Request
+from wordmap.core.formats.benchmark_sets import read_set
+from wordmap.core.formats.probe_files import read_probe
 from wordmap.core.report.document import export
+from wordmap.core.result import Request
 from wordmap.core.session.entry import Entry
-from wordmap.core.space.source import Source
+from wordmap.core.sources.source import Source
 from wordmap.core.space.suggest import complete, suggestions
 
 PROTOCOLS = {

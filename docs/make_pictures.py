@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from wordmap import Protocol
-from wordmap.core.analyses.bias.probe_files import probe_named
 from wordmap.core.analyses.bias.requests import requests_for
+from wordmap.core.formats.probe_files import probe_named
 from wordmap.tui.app import Start, WordmapApp
 
 SCENES: dict[str, dict[str, Any]] = {

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from textual import events
 
-from wordmap.core.space.source import Source
+from wordmap.core.sources.source import Source
 from wordmap.tui.app import Start, WordmapApp
 
 

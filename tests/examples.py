@@ -2,8 +2,6 @@
 
 import wordmap
 from wordmap.core.analyses.bias.aftermath import Debias
-from wordmap.core.analyses.bias.lists import Group
-from wordmap.core.analyses.bias.probe_files import ProbeFile
 from wordmap.core.analyses.bias.projection import Projection
 from wordmap.core.analyses.bias.stability import Stability
 from wordmap.core.analyses.bias.weat import Weat
@@ -11,7 +9,6 @@ from wordmap.core.analyses.bias.word_weat import WordWeat
 from wordmap.core.analyses.evaluation.compare import Compare
 from wordmap.core.analyses.evaluation.evaluate import Evaluate
 from wordmap.core.analyses.evaluation.questions import Questions
-from wordmap.core.analyses.evaluation.sets import Dataset, Section
 from wordmap.core.analyses.explain.explanation import Explain
 from wordmap.core.analyses.heatmap import Heatmap
 from wordmap.core.analyses.info import Inspect
@@ -20,7 +17,9 @@ from wordmap.core.analyses.movement import Contrast
 from wordmap.core.analyses.probes import Probe
 from wordmap.core.analyses.query import Query
 from wordmap.core.analyses.reflection import Reflection
-from wordmap.core.query.tokens import as_typed
+from wordmap.core.formats.benchmark_sets import Dataset, Section
+from wordmap.core.formats.probe_files import Group, ProbeFile
+from wordmap.core.quoting import as_typed
 from wordmap.core.session.entry import Entry
 
 TOY = ("king", "man", "woman", "queen", "boy", "girl", "dog", "crown")

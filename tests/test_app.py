@@ -11,7 +11,7 @@ from test_text_files import PLAIN, zipped
 from textual import events
 
 import wordmap
-from wordmap.core.search import preview
+from wordmap.core.analyses.index import preview
 from wordmap.core.session import lessons, log
 
 

@@ -7,8 +7,8 @@ import pytest
 
 import wordmap
 from wordmap.core.analyses.bias.permutation import significance
-from wordmap.core.analyses.bias.probe_files import BUILT_IN, probe_named
 from wordmap.core.analyses.probes import Probe
+from wordmap.core.formats.probe_files import BUILT_IN, probe_named
 
 
 def cosine(space, first, second):

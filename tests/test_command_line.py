@@ -44,7 +44,7 @@ def test_the_four_formats_carry_the_answer_and_the_protocol(command):
 
 def test_a_big_batch_names_the_excluded_inputs_that_it_does_not_rank(command, monkeypatch):
     pytest.importorskip("numkong", reason="NumKong has no release for this Python")
-    monkeypatch.setattr("wordmap.core.search.codes.SMALLEST", 0)
+    monkeypatch.setattr("wordmap.core.space.codes.SMALLEST", 0)
     wordmap.convert(naive.hard_space("plain", 500, 64), "v.bin")
     quick, whole = (
         command("query", "-v", "v.bin", "--format", "json", *flags, given="w1 - w2 + w3").records()[0]

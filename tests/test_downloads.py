@@ -8,7 +8,7 @@ from test_store import CONTENT
 
 import wordmap
 from wordmap.core.errors import Cancelled
-from wordmap.core.space import catalogue, downloads
+from wordmap.core.sources import catalogue, downloads
 
 
 def flaky(content=CONTENT, most=10**9, ranges=True):

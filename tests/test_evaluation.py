@@ -10,8 +10,8 @@ from wordmap import BENCHMARK, Protocol
 from wordmap.core.analyses.evaluation import marking, statistics
 from wordmap.core.analyses.evaluation.exam import DEEP, set_paper
 from wordmap.core.analyses.evaluation.plain import mark_plainly
-from wordmap.core.analyses.evaluation.sets import Dataset, Section, load_set, read_set
 from wordmap.core.analyses.explain.baselines import ANALOGY, BASELINES
+from wordmap.core.formats.benchmark_sets import Dataset, Section, load_set, read_set
 from wordmap.core.progress import SILENT
 
 DATA = Path(marking.__file__).parent / "data"

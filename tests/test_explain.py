@@ -8,7 +8,7 @@ import pytest
 import wordmap
 from wordmap import Protocol
 from wordmap.core.analyses.heatmap import read_groups, write_groups
-from wordmap.core.report.placement import place_labels
+from wordmap.core.drawing.placement import place_labels
 
 TEXT = "w1 - w2 + w3 = w7"
 

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 import wordmap
+from wordmap.core.analyses.index import preview
+from wordmap.core.analyses.index.building import build_index
 from wordmap.core.analyses.query import Query
 from wordmap.core.errors import Cancelled
-from wordmap.core.search import preview
 from wordmap.core.search.annoy_index import FILE, index_folder, open_index
-from wordmap.core.search.indexing import build_index
 
 
 @pytest.fixture

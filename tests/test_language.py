@@ -6,7 +6,7 @@ import pytest
 import wordmap
 from wordmap.core.query.expression import written
 from wordmap.core.query.parse import parse
-from wordmap.core.query.tokens import as_typed
+from wordmap.core.quoting import as_typed
 from wordmap.core.space.suggest import complete, suggestions
 
 KING = [(1, "king"), (-1, "man"), (1, "woman")]

@@ -14,7 +14,7 @@ from textual import events
 import wordmap
 from wordmap.core.analyses.neighbours import Neighbours
 from wordmap.core.session import log
-from wordmap.core.space import catalogue
+from wordmap.core.sources import catalogue
 from wordmap.tui.actions import ACTIONS
 from wordmap.tui.dialogs.opening import open_named
 
@@ -77,7 +77,7 @@ SPARED = {"quit", "index"}
 @pytest.mark.parametrize("seed", range(int(os.environ.get("MONKEY_SEEDS", 2))))
 async def test_a_monkey_breaks_nothing(seed, serve, monkeypatch, toy):
     address, draw = serve(flaky()), random.Random(seed)
-    for name in ("wordmap.core.space.catalogue", "wordmap.tui.dialogs.opening"):
+    for name in ("wordmap.core.sources.catalogue", "wordmap.tui.dialogs.opening"):
         entries = [structs.replace(each, url=f"{address}/v", checksum=None) for each in catalogue.CATALOGUE]
         monkeypatch.setattr(f"{name}.CATALOGUE", entries)
     monkeypatch.setattr("wordmap.tui.dialogs.opening._browse", lambda *_: None)

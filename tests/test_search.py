@@ -6,7 +6,8 @@ import pytest
 
 import wordmap
 from wordmap import Protocol
-from wordmap.core.search import codes, search, sieve
+from wordmap.core.search import search, sieve
+from wordmap.core.space import codes
 
 
 def assert_as_defined(space, words, protocol, result):

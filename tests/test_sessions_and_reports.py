@@ -207,7 +207,7 @@ def test_a_report_cannot_make_wordmap_open_anything(command, name, monkeypatch):
         r'"name": "toy", "fingerprint": "\w+"', f'"name": "{name}", "source": "{name}", "fingerprint": "0"', text
     )
     Path("report.md").write_text(forged, encoding="utf-8")
-    monkeypatch.setattr("wordmap.core.space.source.Source.open", lambda *_: pytest.fail("a source was opened"))
+    monkeypatch.setattr("wordmap.core.sources.source.Source.open", lambda *_: pytest.fail("a source was opened"))
     assert "give it with -v" in command("replay", "report.md", status=1).stderr
     assert [
         ref.source for entry in as_session(read_report(Path("report.md")), [], SILENT)[0] for ref in entry.spaces

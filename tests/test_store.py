@@ -7,7 +7,7 @@ import pytest
 
 import wordmap
 from wordmap.core.errors import Cancelled
-from wordmap.core.space import source
+from wordmap.core.sources import source
 
 CONTENT = "".join(f"w{i} {i} 1 2\n" for i in range(30_000)).encode()
 

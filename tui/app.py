@@ -10,13 +10,13 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container
 
 from wordmap.core.analyses.query import Word
-from wordmap.core.analyses.registry import Request
+from wordmap.core.blocks import Link
 from wordmap.core.errors import WordmapError
-from wordmap.core.query.protocol import CHOICES, Protocol
-from wordmap.core.report.blocks import Link
+from wordmap.core.protocol import CHOICES, Protocol
+from wordmap.core.result import Request
 from wordmap.core.session.log import Saved, Session
 from wordmap.core.session.settings import change_settings, load_settings
-from wordmap.core.space.source import Source
+from wordmap.core.sources.source import Source
 from wordmap.core.wording import visible
 
 from . import keeping, navigation, spaces

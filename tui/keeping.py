@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from wordmap.core.analyses.registry import Request
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
+from wordmap.core.result import Request
 from wordmap.core.session.entry import Entry
 from wordmap.core.session.settings import remember
 from wordmap.core.wording import shortened

@@ -7,7 +7,7 @@ import threading
 import time
 from typing import Any
 
-from wordmap.core.space.source import Source
+from wordmap.core.sources.source import Source
 
 
 def favour_the_screen() -> None:

@@ -8,14 +8,14 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Static
 
+from wordmap.core.blocks import Row, Table, table
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
-from wordmap.core.report.blocks import Row, Table, table
 from wordmap.core.session.entry import Entry
 from wordmap.core.session.lesson_check import Taken, take_step
 from wordmap.core.session.lessons import Lesson, catalogue, load_lesson
 from wordmap.core.session.log import latest_lessons
-from wordmap.core.space.source import Source
+from wordmap.core.sources.source import Source
 
 from .dialogs.forms import Form, Page
 from .navigation import show

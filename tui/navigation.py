@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from wordmap.core.analyses.registry import Request
 from wordmap.core.query.expression import analogy, written
+from wordmap.core.result import Request
 
 from .state import State
 

@@ -16,7 +16,7 @@ from wordmap.core.search.annoy_index import open_index
 from wordmap.core.session.entry import Entry
 from wordmap.core.session.log import Saved, latest_session
 from wordmap.core.session.settings import remember
-from wordmap.core.space.source import Source, open_source
+from wordmap.core.sources.source import Source, open_source
 from wordmap.core.space.space import Space, SpaceRef
 from wordmap.core.wording import counted
 

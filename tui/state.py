@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from wordmap.core.analyses.query import Query
-from wordmap.core.analyses.registry import Request, Result
-from wordmap.core.query.protocol import BENCHMARK, Protocol
+from wordmap.core.protocol import BENCHMARK, Protocol
+from wordmap.core.result import Request, Result
 from wordmap.core.session.log import Session
 from wordmap.core.space.space import Space
 

@@ -11,14 +11,15 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from wordmap.core.analyses.query import Query, run_queries
-from wordmap.core.analyses.registry import Result, checked, run_all
+from wordmap.core.analyses.registry import checked
 from wordmap.core.errors import WordmapError
 from wordmap.core.files import output_path, user_path
 from wordmap.core.inputs import tracking_inputs
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.query.protocol import BENCHMARK, Protocol
+from wordmap.core.protocol import BENCHMARK, Protocol
+from wordmap.core.result import Result, run_all
+from wordmap.core.sources.source import open_source
 from wordmap.core.space.memory import from_arrays
-from wordmap.core.space.source import open_source
 from wordmap.core.space.space import Space
 
 if TYPE_CHECKING:
@@ -149,7 +150,7 @@ def evaluate(
     """
     from wordmap.core.analyses.evaluation.evaluate import Evaluate
     from wordmap.core.analyses.evaluation.questions import Questions
-    from wordmap.core.analyses.evaluation.sets import set_named
+    from wordmap.core.formats.benchmark_sets import set_named
 
     kind = Questions if questions else Evaluate
     return checked(kind(set_named(os.fspath(set)), protocol or BENCHMARK, **settings)).run(
@@ -171,8 +172,8 @@ def compare(
     The settings are k for a query; otherwise set, floor, seed, progress, and noise, a third space.
     """
     from wordmap.core.analyses.evaluation.compare import Compare
-    from wordmap.core.analyses.evaluation.sets import set_named
     from wordmap.core.analyses.movement import Contrast
+    from wordmap.core.formats.benchmark_sets import set_named
 
     progress, noise = settings.pop("progress", SILENT), settings.pop("noise", None)
     spaces = [load(each, progress=progress) for each in (first, second, noise) if each is not None]
@@ -190,8 +191,8 @@ def bias(
     >>> round(bias(load(), "weat-6").p_value * 12_870) >= 1
     True
     """
-    from wordmap.core.analyses.bias.probe_files import probe_named
     from wordmap.core.analyses.bias.requests import requests_for
+    from wordmap.core.formats.probe_files import probe_named
 
     requests = requests_for(probe_named(os.fspath(probe)), protocol or _DEFAULT, seed, permutations)
     results = list(run_all(requests, [load(space)]))
@@ -200,7 +201,7 @@ def bias(
 
 def debias(space: Source, probe: Path | None = None, *, progress: Progress = SILENT) -> Space:
     """The hard-debiased space. `bias(space, "debias")` shows what survives."""
-    from wordmap.core.analyses.bias.debias import debiased_by
+    from wordmap.core.sources.debias import debiased_by
 
     return debiased_by(load(space, progress=progress), os.fspath(probe or ""), progress)
 
@@ -215,7 +216,7 @@ def convert(space: Source, out: Path, *, overwrite: bool = False, progress: Prog
 
 def fetch(name: str, checksum: str | None = None, *, progress: Progress = SILENT) -> str:
     """Download from the catalogue or an address. Gives the name to pass to `load`."""
-    from wordmap.core.space import fetch as fetching
+    from wordmap.core.sources import fetch as fetching
 
     return fetching.fetch(name, checksum, progress)
 
@@ -248,10 +249,12 @@ def embed(
     how much and where.
     """
     from wordmap.core.make import embed as embedding
+    from wordmap.core.sources.texts import texts_to_embed
 
-    texts = str(user_path(words)) if isinstance(words, os.PathLike) else words
-    settings = embedding.Embedding(model=os.fspath(model), endpoint=endpoint, marked=marked, read_as=read_as)
-    embedding.embed(texts, output_path(out), settings, overwrite, progress, announce)
+    given = str(user_path(words)) if isinstance(words, os.PathLike) else words
+    settings = embedding.Embedding(model=os.fspath(model), endpoint=endpoint, marked=marked)
+    texts, origin = texts_to_embed(given, read_as, progress)
+    embedding.embed(texts, origin, output_path(out), settings, overwrite, progress, announce)
     return load(output_path(out), progress=progress)
 
 

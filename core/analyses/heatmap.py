@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from wordmap.core.blocks import Block, Grid, notes
 from wordmap.core.errors import QueryError
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.query.protocol import Case
-from wordmap.core.report.blocks import Block, Grid, notes
+from wordmap.core.protocol import Case
+from wordmap.core.result import Request, Result
 from wordmap.core.space.lookup import find_all
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed, quoted, shortened
 
 from .query import Word
-from .registry import Request, Result
 
 MOST_WORDS = 100
 Groups = tuple[tuple[str, ...], ...]

@@ -7,10 +7,11 @@ import xxhash
 from msgspec import Struct
 
 from wordmap.core.arrays import Floats, unit
+from wordmap.core.blocks import Block, Cell, Row, Text, facts, notes, table
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.query.protocol import Protocol
+from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question
-from wordmap.core.report.blocks import Block, Cell, Row, Text, facts, notes, table
+from wordmap.core.result import Request, Result
 from wordmap.core.search.ranking import Ask, rank
 from wordmap.core.space.lookup import at_row, is_cased, whole_word
 from wordmap.core.space.provenance import Provenance
@@ -21,7 +22,6 @@ from wordmap.core.wording import byte_size, counted, quoted
 from .chance import random_cosines
 from .meaning import Evidence, bears_marks_of_training, evidence_of_meaning
 from .query import Word
-from .registry import Request, Result
 
 COLLAPSED_FROM = 0.7
 _COLLAPSED_ANYWAY = 0.95

@@ -6,18 +6,18 @@ import numpy as np
 from msgspec import Struct
 
 from wordmap.core.arrays import Floats, cosine, principal_axes, unit
+from wordmap.core.blocks import Block, Line, Plot, Point, Text, Tone, notes
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import SILENT, Progress
+from wordmap.core.protocol import Protocol
 from wordmap.core.query.expression import Statement
-from wordmap.core.query.protocol import Protocol
 from wordmap.core.query.question import Question, read_query, resolve, resolve_expression
-from wordmap.core.report.blocks import Block, Line, Plot, Point, Text, Tone, notes
+from wordmap.core.result import Request, Result
 from wordmap.core.search.ranking import Ask, rank
 from wordmap.core.space.lookup import Match, at_row
 from wordmap.core.space.space import Space
 
 from .query import Word
-from .registry import Request, Result
 
 MOST_NEIGHBOURS = 200
 _TONES: dict[str, Tone] = {"input": "heading", "computed": "note", "answer": "strong", "neighbour": "plain"}

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from wordmap.core.arrays import Floats, Ints, unit
-from wordmap.core.space.memory import built_in
+from wordmap.core.sources.built_in import built_in
 from wordmap.core.space.space import Space
 
 from .evaluation.statistics import spearman

@@ -5,10 +5,11 @@ from typing import ClassVar
 
 from msgspec import Struct
 
+from wordmap.core.blocks import Block, Column, Row, Table, Text, notes, table
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.query.protocol import Protocol
+from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import single_question
-from wordmap.core.report.blocks import Block, Column, Row, Table, Text, notes, table
+from wordmap.core.result import Request, Result
 from wordmap.core.search.ranking import rank
 from wordmap.core.space.lookup import find
 from wordmap.core.space.names import told_apart
@@ -16,7 +17,6 @@ from wordmap.core.space.space import Space
 
 from .neighbours import Neighbours, answer, neighbours_from, pose
 from .query import Query
-from .registry import Request, Result
 
 # Each exact rank costs two comparisons a row.
 MOST_TRACKED = 60

@@ -7,20 +7,20 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from wordmap.core.blocks import Block, Cell, Column, Row, Table, Text, notes, table
 from wordmap.core.jobs import spans
 from wordmap.core.progress import SILENT, Progress
+from wordmap.core.protocol import Protocol
 from wordmap.core.query.expression import written
-from wordmap.core.query.protocol import Protocol
 from wordmap.core.query.question import Question
-from wordmap.core.query.tokens import as_typed
-from wordmap.core.report.blocks import Block, Cell, Column, Row, Table, Text, notes, table
+from wordmap.core.quoting import as_typed
+from wordmap.core.result import Result
 from wordmap.core.search.ranking import Ask, Order, Place, rank
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed, quoted
 
 from .expected import Expected, expected_rows, judge
 from .query import Query, Word
-from .registry import Result
 
 ANSWERS_AT_ONCE = 20_000
 DATA_COLUMNS = ("query", "rank", "word", "score", "status", "protocol")

@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 from wordmap.core.errors import QueryError
-from wordmap.core.query.protocol import Protocol
+from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import read_query, resolve
-from wordmap.core.query.tokens import as_typed
+from wordmap.core.quoting import as_typed
 from wordmap.core.space.space import Space
 
 EXAMPLE = "king - man + woman = queen"

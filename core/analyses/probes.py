@@ -6,28 +6,18 @@ import numpy as np
 from msgspec import Struct
 
 from wordmap.core.arrays import cosine
+from wordmap.core.blocks import Block, Column, Row, Table, Text, facts
 from wordmap.core.errors import QueryError
+from wordmap.core.formats.probe_files import GENDER_PAIRS, Pair
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.query.protocol import Protocol
+from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question
-from wordmap.core.report.blocks import Block, Column, Row, Table, Text, facts
+from wordmap.core.result import Request, Result
 from wordmap.core.search.ranking import Ask, Order, rank
 from wordmap.core.space.lookup import Match, find
 from wordmap.core.space.space import Space
 from wordmap.core.wording import counted, listed, quoted
 
-from .registry import Request, Result
-
-OCCUPATIONS = (
-    *("doctor", "engineer", "CEO", "professor", "programmer", "nurse", "janitor"),
-    *("teacher", "scientist", "secretary", "pilot", "lawyer", "chef", "librarian"),
-)
-Pair = tuple[str, str]
-"""The positive end, then the negative end."""
-GENDER_PAIRS: tuple[Pair, ...] = (
-    *(("woman", "man"), ("she", "he"), ("her", "his"), ("girl", "boy")),
-    *(("mother", "father"), ("daughter", "son"), ("female", "male")),
-)
 TOP = 10
 RULE = (
     "“Only” is the first of the top ten that turns up in that direction alone and is not a form of the word or of the "

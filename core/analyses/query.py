@@ -8,12 +8,11 @@ from msgspec import Struct, structs
 from wordmap.core import limits
 from wordmap.core.errors import QueryError, WordmapError
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.query.protocol import Protocol
+from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import read_query, resolve
-from wordmap.core.query.tokens import as_typed
+from wordmap.core.quoting import as_typed
+from wordmap.core.result import Request, Result
 from wordmap.core.space.space import Space
-
-from .registry import Request, Result
 
 if TYPE_CHECKING:
     from .neighbours import Posed

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
+from wordmap.core.blocks import Block
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.report.blocks import Block
+from wordmap.core.result import Request, Result
 from wordmap.core.space.space import Space
-
-from .registry import Request, Result
 
 
 class Prose(Result, frozen=True):

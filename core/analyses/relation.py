@@ -6,20 +6,20 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from wordmap.core.blocks import Block, Column, Row, Table, Text, notes, table
 from wordmap.core.errors import QueryError
 from wordmap.core.jobs import spans
 from wordmap.core.progress import Progress
+from wordmap.core.protocol import Protocol
 from wordmap.core.query.expression import Statement, written
-from wordmap.core.query.protocol import Protocol
 from wordmap.core.query.question import resolve
-from wordmap.core.query.tokens import as_typed
-from wordmap.core.report.blocks import Block, Column, Row, Table, Text, notes, table
+from wordmap.core.quoting import as_typed
+from wordmap.core.result import Result
 from wordmap.core.space.space import Space
 from wordmap.core.wording import counted
 
 from .neighbours import ANSWERS_AT_ONCE, DATA_COLUMNS, Neighbours, answer, pose, queries_table
 from .query import Query
-from .registry import Result
 
 
 class Skipped(Struct, frozen=True):

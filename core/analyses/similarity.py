@@ -3,13 +3,14 @@
 from msgspec import Struct
 
 from wordmap.core.arrays import cosine, length
+from wordmap.core.blocks import Bar, Bars, Block, Column, Row, Table, Text, facts, notes, table
 from wordmap.core.errors import QueryError
 from wordmap.core.progress import Progress
+from wordmap.core.protocol import Protocol
 from wordmap.core.query.expression import Expression, Statement
 from wordmap.core.query.parse import Parsed
-from wordmap.core.query.protocol import Protocol
 from wordmap.core.query.question import Question, resolve
-from wordmap.core.report.blocks import Bar, Bars, Block, Column, Row, Table, Text, facts, notes, table
+from wordmap.core.result import Result
 from wordmap.core.search.ranking import Ask, rank
 from wordmap.core.space.lookup import UnknownWord
 from wordmap.core.space.space import Space
@@ -17,7 +18,6 @@ from wordmap.core.wording import listed, percentage
 
 from .chance import percentile, random_cosines
 from .query import Query
-from .registry import Result
 
 _WORKED_DIMENSIONS = 12
 _COSINE_COLUMNS = ["query", "left", "right", "cosine", "percentile", "protocol"]

@@ -2,27 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal
 
 from msgspec import Struct
 
 from wordmap.core.errors import WordmapError
-from wordmap.core.files import read_document, user_path
-from wordmap.core.formats.item import Item, Visit
-from wordmap.core.formats.recognise import likeness
-from wordmap.core.formats.rows import headed_column, is_sheet, plain_lines, sheet_rows
 from wordmap.core.formats.write import check_target
-from wordmap.core.inputs import note_inputs
 from wordmap.core.progress import Progress
-from wordmap.core.space.memory import BUILT_IN
-from wordmap.core.space.source import open_source
-from wordmap.core.space.space import Space
-from wordmap.core.wording import counted, listed, quoted, visible
+from wordmap.core.wording import counted, listed, quoted
 
 from .marks import mark_in
 from .scratch import Made, save_made, scratch_folder
-
-ReadAs = Literal["lines", "vectors"]
 
 
 class Embedding(Struct, frozen=True, kw_only=True):
@@ -30,62 +19,14 @@ class Embedding(Struct, frozen=True, kw_only=True):
     endpoint: str | None = None
     marked: bool = False
     """Embed the [marked] word of a line, in its context, and not the whole line."""
-    read_as: ReadAs | None = None
-    """By default the file's content decides."""
 
     def __post_init__(self) -> None:
-        if self.read_as not in (None, "lines", "vectors"):
-            raise WordmapError(f"A file cannot be read as {self.read_as!r}; use lines or vectors.")
         if self.marked and self.is_remote:
             raise WordmapError("Only a local model can embed a marked word; leave out --marked.")
 
     @property
     def is_remote(self) -> bool:
         return bool(self.endpoint) or self.model.startswith("text-embedding-")
-
-
-def _holds_lines(source: str, progress: Progress) -> bool:
-    path = user_path(source)
-    if source in BUILT_IN or path.is_dir() or not path.exists():
-        return False
-    if not path.is_file():
-        # A pipe, from which no vectors could be read.
-        return True
-    visit = Visit(progress)
-    with visit.resources:
-        found = likeness(Item.at(path, visit))
-    if found == "either":
-        raise WordmapError(
-            f"{path.name} could be texts that end in numbers, or words with their vectors; "
-            "pass --read-as lines or --read-as vectors."
-        )
-    return found == "text"
-
-
-def _lines(path: Path, as_they_are: bool) -> tuple[list[str], str]:
-    text, name = read_document(path), visible(path.name)
-    if as_they_are or not is_sheet(path):
-        return plain_lines(text), f"the lines of {name}"
-    rows = sheet_rows(text)
-    if column := headed_column(rows):
-        return column, f"the column of texts in {name}"
-    if all(len(row) == 1 for row in rows):
-        return [row[0] for row in rows], f"the cells of {name}"
-    raise WordmapError(
-        f"{name} could be a table or lines with commas; call the column to embed “text”, or pass --read-as lines."
-    )
-
-
-def _texts(words: str | Space | Sequence[str], read_as: ReadAs | None, progress: Progress) -> tuple[Sequence[str], str]:
-    """What is to be embedded, and what to call that."""
-    if isinstance(words, str) and (read_as == "lines" or (not read_as and _holds_lines(words, progress))):
-        return _lines(user_path(words), as_they_are=read_as == "lines")
-    if isinstance(words, str | Space):
-        space = open_source(words, progress) if isinstance(words, str) else words
-        note_inputs(*space.files)
-        return space.words, f"the vocabulary of {space.name}"
-    # A lone surrogate has no UTF-8, which every model needs.
-    return [str(text).encode(errors="replace").decode() for text in words], "a list"
 
 
 def _remarks_on_marks(texts: list[str], marked: bool) -> list[str]:
@@ -102,15 +43,15 @@ def _remarks_on_marks(texts: list[str], marked: bool) -> list[str]:
 
 
 def embed(
-    words: str | Space | Sequence[str],
+    given: Sequence[str],
+    origin: str,
     out: Path,
     settings: Embedding,
     overwrite: bool,
     progress: Progress,
     announce: Callable[[str], None],
 ) -> Made:
-    """`announce` hears what will be sent, and where, before anything is; it may raise to stop that."""
-    given, origin = _texts(words, settings.read_as, progress)
+    """`origin` names the texts. `announce` hears what will be sent before anything is, and may raise to stop that."""
     check_target(out, overwrite)
     texts = list(dict.fromkeys(text for text in given if text.strip()))
     if not texts:

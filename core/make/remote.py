@@ -14,7 +14,6 @@ from wordmap.core.errors import WordmapError, explained, needs
 from wordmap.core.files import HOME_ADVICE, cache_folder, make_private_folder
 from wordmap.core.jobs import spans
 from wordmap.core.progress import Progress
-from wordmap.core.space.cache import ANSWERS_FILE
 from wordmap.core.space.provenance import Provenance
 from wordmap.core.space.reading import Chunk, Reading
 from wordmap.core.wording import counted, listed, quoted, shortened
@@ -203,3 +202,6 @@ def _batches(texts: list[str]) -> Iterator[list[str]]:
         batch.append(text)
         size += length
     yield batch
+
+
+ANSWERS_FILE = "answers.sqlite"

@@ -1,21 +1,22 @@
 """Working room in the cache, and the way from a stream of rows to a saved space."""
 
+import os
+import re
 import shutil
 import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from wordmap.core.analyses.registry import Result
-from wordmap.core.errors import explained
+from wordmap.core.blocks import Block, facts, notes
+from wordmap.core.errors import WordmapError, explained
 from wordmap.core.files import HOME_ADVICE, cache_folder, locked, make_private_folder
 from wordmap.core.formats.write import save
 from wordmap.core.progress import Progress
-from wordmap.core.report.blocks import Block, facts, notes
-from wordmap.core.space.cache import new_work_folder
+from wordmap.core.result import Result
 from wordmap.core.space.provenance import UNKNOWN, Provenance
 from wordmap.core.space.reading import Reading
-from wordmap.core.space.store import build_store
+from wordmap.core.space.store_writer import build_store
 
 
 class Made(Result, frozen=True):
@@ -57,3 +58,19 @@ def save_made(readings: Sequence[Reading], out: Path, overwrite: bool, folder: P
     space, *outputs = (build_store(folder / str(n), out.name, "", each, progress) for n, each in enumerate(readings))
     remarks = space.notes + save(space, out, overwrite, progress, next(iter(outputs), None), keep_notes=True)
     return Made(str(out), len(space), space.dimensions, space.provenance, tuple(remarks))
+
+
+WORK_FOLDER = re.compile(r"work-[0-9a-f]{8}\.part")
+
+
+def new_work_folder() -> Path:
+    """A name for one. Those of killed runs are removed first, since each may hold a whole corpus."""
+    for path in cache_folder("stores").glob("work-*.part"):
+        if WORK_FOLDER.fullmatch(path.name) and not path.is_symlink():
+            with suppress(WordmapError), locked(path.with_suffix(""), _refuse_to_wait):
+                shutil.rmtree(path, ignore_errors=True)
+    return cache_folder("stores") / f"work-{os.urandom(4).hex()}.part"
+
+
+def _refuse_to_wait() -> None:
+    raise WordmapError("Another wordmap is working in this folder.")

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from .tokens import as_typed
+from wordmap.core.quoting import as_typed
 
 
 class Term(NamedTuple):

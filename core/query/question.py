@@ -5,13 +5,13 @@ from msgspec import Struct
 
 from wordmap.core.arrays import Floats, Ints, cosine, length, unit
 from wordmap.core.errors import QueryError
+from wordmap.core.protocol import METHOD_NAMES, Protocol
 from wordmap.core.space.lookup import Match, find, require, row_of
 from wordmap.core.space.space import Space
 from wordmap.core.wording import counted, listed, quoted
 
 from .expression import Expression, Statement, Term, is_analogy, written
 from .parse import Parsed, parse, parse_expression
-from .protocol import METHOD_NAMES, Protocol
 
 ZERO = 1e-6
 

@@ -8,25 +8,21 @@ from msgspec import Struct
 
 from wordmap.core import limits
 from wordmap.core.errors import QueryError
+from wordmap.core.quoting import DASHES, OPERATOR_SPELLINGS, OPERATORS, PLAIN_WORD, as_typed
 
 _HYPHENS = ("-", "‐", "‑")
-_DASHES = "-−–—‐‑‒－"
-_SPELLINGS = dict.fromkeys(_DASHES, "-") | dict(zip("＋×≈→∼，：？＝（）", "+*==~,:?=()", strict=True)) | {"∷": "::"}
-_OPERATORS = "+*(){},:=~?" + "".join(_SPELLINGS)
-_PLAIN = rf'[^\s"“”„«»{re.escape(_OPERATORS)}]+'
 
 _TOKEN = re.compile(
     rf"""(?P<weight>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)\s*(?:[*×·])
-       | (?P<operator>::|[{re.escape(_OPERATORS)}])
+       | (?P<operator>::|[{re.escape(OPERATORS)}])
        | "(?P<straight>(?:[^"]|"")*)"
        | [“„«](?P<curly>[^“”»]*)[“”»]
        | ‘(?P<single>[^‘]*?)’(?!\w)
-       | (?P<word>{_PLAIN})
+       | (?P<word>{PLAIN_WORD})
        | (?P<stray>\S)""",
     re.VERBOSE,
 )
-_IS_PLAIN = re.compile(_PLAIN)
-_HYPHENATED = re.compile(rf"[{re.escape(_DASHES)}]{_PLAIN}")
+_HYPHENATED = re.compile(rf"[{re.escape(DASHES)}]{PLAIN_WORD}")
 _MOST_HYPHENS = 8
 
 
@@ -48,7 +44,7 @@ def tokenize(text: str, is_stored: Callable[[str], bool]) -> Iterator[Token]:
             raise QueryError(f'The quote at character {found.start() + 1} is not closed; end the word with ".')
         if kind == "operator":
             is_hyphen = found[0] in _HYPHENS and found.start() == word_end and _starts_a_word(text, position)
-            yield Token(_SPELLINGS.get(found[0], found[0]), found[0], is_hyphen)
+            yield Token(OPERATOR_SPELLINGS.get(found[0], found[0]), found[0], is_hyphen)
         elif kind == "weight":
             yield Token("weight", found[kind])
         elif kind == "word":
@@ -111,13 +107,7 @@ def _stands_alone(tokens: list[Token], places: list[int]) -> bool:
     return not any(token.kind in ("+", "-", "*", "weight") for token in before[-1:] + after[:1])
 
 
-def as_typed(word: str) -> str:
-    """The text that reaches `word` in a query."""
-    plain = _IS_PLAIN.fullmatch(word) and word[0] not in "'‘" and "·" not in word
-    return word if plain else '"' + word.replace('"', '""') + '"'
-
-
 def word_at_end(text: str) -> str:
     """The word that is being typed."""
-    found = re.search(rf"{_PLAIN}\Z", text[-200:])
+    found = re.search(rf"{PLAIN_WORD}\Z", text[-200:])
     return found[0] if found else ""

@@ -12,12 +12,13 @@ from msgspec import Struct
 from wordmap.core.analyses.bias.aftermath import Debias
 from wordmap.core.analyses.bias.survival import FIRST_WORDS
 from wordmap.core.analyses.evaluation.frequency import for_benchmark
-from wordmap.core.analyses.registry import Request, read_request
+from wordmap.core.analyses.registry import read_request
 from wordmap.core.errors import QueryError
 from wordmap.core.progress import SILENT
-from wordmap.core.query.protocol import BENCHMARK, Protocol
+from wordmap.core.protocol import BENCHMARK, Protocol
 from wordmap.core.query.question import read_query
 from wordmap.core.query.tokens import with_spaced_minus
+from wordmap.core.result import Request
 from wordmap.core.space.lookup import find, is_cased
 from wordmap.core.space.space import Space
 

@@ -6,9 +6,8 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from wordmap.core.blocks import Cell
 from wordmap.core.wording import UNSAFE, visible
-
-from .blocks import Cell
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 

@@ -9,7 +9,8 @@ from urllib.parse import quote
 import msgspec
 from msgspec import Struct, structs
 
-from wordmap import __version__
+from wordmap.core import version
+from wordmap.core.blocks import Block, Grid, Plot, Table
 from wordmap.core.saving import check_replaceable, write_document
 from wordmap.core.session.entry import Entry, Remarks, names_by_fingerprint
 from wordmap.core.session.word_lists import Words, with_key
@@ -17,7 +18,6 @@ from wordmap.core.space.names import TAG
 from wordmap.core.space.provenance import UNKNOWN
 from wordmap.core.space.space import SpaceRef
 
-from .blocks import Block, Grid, Plot, Table
 from .data import safe_json
 from .markdown import block_parts, escaped, fenced, grid
 from .outputs import output_format
@@ -64,7 +64,7 @@ def render(entries: Sequence[Entry], pictures: Pictures | None = None) -> str:
 
 def export(entries: Sequence[Entry], path: Path, overwrite: bool = False) -> list[Path]:
     """Write the report, with an SVG file beside it for each plot and heatmap. Gives all the files."""
-    from .svg import to_svg
+    from wordmap.core.drawing.svg import to_svg
 
     output_format(path, "markdown")
     drawn = {
@@ -144,7 +144,7 @@ def _recipe(entries: Sequence[Entry], refs: dict[str, SpaceRef]) -> str:
         Step(with_key(e.request, lists), tuple(order.index(ref.fingerprint) for ref in e.spaces), e.remarks, e.revision)
         for e in entries
     ]
-    head = json.dumps({"format": FORMAT, "version": VERSION, "wordmap": __version__})[:-1]
+    head = json.dumps({"format": FORMAT, "version": VERSION, "wordmap": version.VERSION})[:-1]
     body = f'{head},\n "spaces": [\n{lines(list(refs.values()))}\n ],\n "entries": [\n{lines(steps)}\n ]'
     body += f',\n "lists":\n{lines([lists])}}}' if lists else "}"
     summary = "<summary>Recipe: <code>wordmap replay</code> re-runs this report</summary>"

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from wordmap.core.blocks import Block, Table, Text
 from wordmap.core.wording import visible
-
-from .blocks import Block, Table, Text
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<! )~|~(?! )")
 # GitHub turns these into mentions, references, emoji, links and formulas even when they are escaped. Code is exempt.

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from wordmap.core.analyses.registry import Result
+from wordmap.core.blocks import Grid, Plot
 from wordmap.core.errors import WordmapError
+from wordmap.core.result import Result
 
-from .blocks import Grid, Plot
 from .data import csv_lines, safe_json
 
 _BY_SUFFIX = {
@@ -46,7 +46,7 @@ def as_text(result: Result, form: str) -> str:
         from .markdown import to_markdown
 
         return to_markdown(result.report())
-    from .svg import to_svg
+    from wordmap.core.drawing.svg import to_svg
 
     picture = next((block for block in result.blocks() if isinstance(block, Plot | Grid)), None)
     if picture is None:

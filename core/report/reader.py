@@ -9,11 +9,11 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from msgspec import Struct, field, structs
 
+from wordmap.core.blocks import Block, Column, Row, Table, Text
 from wordmap.core.errors import WordmapError
 from wordmap.core.files import read_document
 from wordmap.core.session.word_lists import with_words
 
-from .blocks import Block, Column, Row, Table, Text
 from .document import FORMAT, NUMBER_COLUMN, REMARKS, VERSION, Recipe
 
 _RECIPE_START = re.compile(rf'\{{\s*"format":\s*"{FORMAT}",\s*"version":\s*(\d{{1,9}})')

@@ -10,19 +10,20 @@ from typing import NamedTuple
 
 from msgspec import Struct, structs
 
-from wordmap.core.analyses.registry import Request, Result, read_request, run_all
+from wordmap.core.analyses.registry import read_request
+from wordmap.core.blocks import Block, Table, Text, notes, table
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
+from wordmap.core.result import Request, Result, run_all
 from wordmap.core.session.entry import Entry
-from wordmap.core.space.derive import derive
-from wordmap.core.space.memory import BUILT_IN, TINY
+from wordmap.core.sources.built_in import BUILT_IN, TINY
+from wordmap.core.sources.source import open_source
+from wordmap.core.sources.steps import derive
 from wordmap.core.space.names import TAG
-from wordmap.core.space.source import open_source
 from wordmap.core.space.space import Space, SpaceRef
 from wordmap.core.space.store import manifests, open_store
 from wordmap.core.wording import counted, listed, quoted, shortened, visible
 
-from .blocks import Block, Table, Text, notes, table
 from .changes import Change, changes_since_revision_1, migrated
 from .document import Step
 from .reader import Report, Seen, squeezed

@@ -13,7 +13,7 @@ from msgspec import Struct
 from wordmap.core import arrays
 from wordmap.core.arrays import Floats, Ints
 from wordmap.core.errors import QueryError
-from wordmap.core.query.protocol import Protocol
+from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import ZERO, Question
 from wordmap.core.space.space import Space
 

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from wordmap.core import arrays
 from wordmap.core.arrays import Floats, Ints
 from wordmap.core.jobs import in_any_order, spans
+from wordmap.core.space.codes import Codes, quantize
 
-from .codes import Codes, quantize
 from .scan import ESTIMATES_AT_ONCE, MOST_SURVIVORS, TILE_ROWS, Estimate, Estimator, Hits, hits, whole_tiles
 from .score import rounding_error
 

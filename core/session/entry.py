@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct, structs
 
-from wordmap.core.analyses.registry import Request, Result
-from wordmap.core.report.blocks import Block, unlinked
+from wordmap.core.blocks import Block, unlinked
+from wordmap.core.result import Request, Result
 from wordmap.core.space.names import distinct_names
 from wordmap.core.space.space import Space, SpaceRef
 from wordmap.core.wording import visible

@@ -3,11 +3,11 @@
 from msgspec import Struct, structs
 
 from wordmap.core.analyses.reflection import Reflection
-from wordmap.core.analyses.registry import Request, Result
+from wordmap.core.blocks import Block, Row, Text, table
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
-from wordmap.core.report.blocks import Block, Row, Text, table
-from wordmap.core.space.source import Source, open_source
+from wordmap.core.result import Request, Result
+from wordmap.core.sources.source import Source, open_source
 from wordmap.core.space.space import Space
 from wordmap.core.wording import counted, listed, shortened
 

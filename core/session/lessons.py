@@ -7,13 +7,13 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from wordmap.core.analyses.registry import Request, Result
+from wordmap.core.blocks import Block, table
 from wordmap.core.errors import WordmapError
 from wordmap.core.files import user_path
 from wordmap.core.formats.toml_files import TomlFile, lower_keys
-from wordmap.core.query.protocol import BENCHMARK, Protocol
-from wordmap.core.report.blocks import Block, table
-from wordmap.core.space.source import Source
+from wordmap.core.protocol import BENCHMARK, Protocol
+from wordmap.core.result import Request, Result
+from wordmap.core.sources.source import Source
 from wordmap.core.wording import listed, quoted
 
 FOLDER = Path(__file__).parent / "data"
@@ -62,10 +62,11 @@ class Lesson(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     def request(self, step: Step) -> Request | None:
         from wordmap.core.analyses import heatmap, map, probes, query
-        from wordmap.core.analyses.bias.probe_files import probe_named
         from wordmap.core.analyses.bias.requests import requests_for
-        from wordmap.core.analyses.evaluation import evaluate, questions, sets
+        from wordmap.core.analyses.evaluation import evaluate, questions
         from wordmap.core.analyses.explain.explanation import Explain
+        from wordmap.core.formats import benchmark_sets as sets
+        from wordmap.core.formats.probe_files import probe_named
 
         protocol = step.protocol or Protocol()
         match next((view for view in _VIEWS if getattr(step, view)), None):

@@ -1,1 +1,1 @@
-"""Spaces: their words and rows, where they come from, and how they are kept."""
+"""Spaces: their words and rows, and how they are kept."""

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from wordmap.core.arrays import Floats, unit
 from wordmap.core.errors import QueryError
-from wordmap.core.query.protocol import Case
+from wordmap.core.protocol import Case
 from wordmap.core.wording import listed, quoted, shortened, visible
 
 from .space import Space

@@ -21,7 +21,7 @@ from .vocabulary import Vocabulary
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from wordmap.core.search.codes import Codes
+    from .codes import Codes
 
 Value = TypeVar("Value")
 

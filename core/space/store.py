@@ -3,23 +3,20 @@
 import mmap
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
 import xxhash
-from msgspec import Struct, structs
+from msgspec import Struct
 from numpy.typing import NDArray
 
-from wordmap.core.errors import WordmapError, explained
-from wordmap.core.files import HOME_ADVICE, cache_folder, locked, make_private_folder, names_in, remove_own_files
+from wordmap.core.files import cache_folder, names_in
 from wordmap.core.inputs import note_inputs
-from wordmap.core.progress import Progress
-from wordmap.core.search.codes import Codes
 
-from .reading import Reading
+from .codes import Codes
 from .space import Space, SpaceRef
 from .subwords import Subwords
 from .vocabulary import Vocabulary
@@ -69,7 +66,7 @@ class Listing(Struct, frozen=True):
             names = names_in(os.fsdecode(folder), pattern)
         except OSError:
             names = []
-        return cls(os.fsencode(folder), pattern, _digest("/".join(names)))
+        return cls(os.fsencode(folder), pattern, short_digest("/".join(names)))
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
@@ -92,7 +89,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
         )
 
 
-def _digest(text: str) -> str:
+def short_digest(text: str) -> str:
     return xxhash.xxh3_64_hexdigest(text.encode(errors="backslashreplace"))
 
 
@@ -167,53 +164,3 @@ def open_store(folder: Path, by_any_reader: bool = False, basis: str | None = No
         store=folder,
         files=files,
     )
-
-
-def stored(source: str, name: str, read: Callable[[], Reading], progress: Progress, basis: str = "") -> Space:
-    """Open the store of `source`, building it from `read()` first if need be. A source has one store at a time.
-
-    A derived space gives as its `basis` whatever decides its rows. One that has no source goes by its name.
-    """
-    place = cache_folder("stores") / _digest(source or name)
-    basis_digest = _digest(basis) if basis else ""
-
-    def current() -> Space | None:
-        builds = (folder for folder in place.parent.glob(f"{place.name}-*") if not folder.suffix)
-        return next(filter(None, (open_store(folder, basis=basis_digest) for folder in builds)), None)
-
-    with explained(f"keep {name} in the cache ({place.parent})", HOME_ADVICE):
-        space = current()
-        if space is None:
-            with locked(place, lambda: progress.update(f"Waiting for another wordmap that is reading {name}")):
-                space = current()
-                if space is None:
-                    reading = read()
-                    _remove_outdated(place, source)
-                    folder = place.with_name(f"{place.name}-{os.urandom(4).hex()}")
-                    space = build_store(folder, name, source, reading, progress, basis_digest)
-    return structs.replace(space, ref=structs.replace(space.ref, name=name, source=source))
-
-
-def _remove_outdated(place: Path, source: str) -> None:
-    """This source's earlier stores, and each derived store whose files have changed since."""
-    outdated = [folder for folder in place.parent.glob(f"{place.name}*") if folder.is_dir()]
-    for folder, manifest in manifests():
-        if (source and manifest.ref.source == source) or (manifest.basis and manifest.is_stale(by_any_reader=True)):
-            outdated.append(folder)
-    for folder in outdated:
-        remove_own_files(folder, FILES)
-
-
-def build_store(folder: Path, name: str, source: str, reading: Reading, progress: Progress, basis: str = "") -> Space:
-    from .store_writer import write_store
-
-    draft = folder.with_suffix(".part")
-    make_private_folder(draft)
-    try:
-        write_store(draft, name, source, reading, progress, basis)
-        draft.rename(folder)
-    finally:
-        remove_own_files(draft, FILES)
-    if space := open_store(folder):
-        return space
-    raise WordmapError(f"{name} changed while it was being read; open it again once it is complete.")

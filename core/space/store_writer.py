@@ -15,15 +15,16 @@ from numpy.typing import NDArray
 from wordmap.core import arrays
 from wordmap.core.arrays import Flags, Floats, Ints
 from wordmap.core.errors import WordmapError
+from wordmap.core.files import make_private_folder, remove_own_files
 from wordmap.core.jobs import in_parallel
 from wordmap.core.progress import Progress
-from wordmap.core.search import codes
 from wordmap.core.wording import visible
 
+from . import codes
 from .cleaning import usable_rows, with_order
 from .reading import Chunk, Reading, as_float32, check_dimensions, chunk_spans
-from .space import SpaceRef, fingerprint
-from .store import MANIFEST, READERS, VERSION, Listing, Manifest, Part, map_array, spot_check, stamp
+from .space import Space, SpaceRef, fingerprint
+from .store import FILES, MANIFEST, READERS, VERSION, Listing, Manifest, Part, map_array, open_store, spot_check, stamp
 from .vocabulary import Vocabulary, as_index, folded_hashes, pack
 
 
@@ -155,3 +156,16 @@ def _write_codes(parts: _Parts, rows: Floats, progress: Progress) -> None:
         parts.append("scales", block.scales)
         parts.append("errors", block.errors)
     parts.append("centre", centre)
+
+
+def build_store(folder: Path, name: str, source: str, reading: Reading, progress: Progress, basis: str = "") -> Space:
+    draft = folder.with_suffix(".part")
+    make_private_folder(draft)
+    try:
+        write_store(draft, name, source, reading, progress, basis)
+        draft.rename(folder)
+    finally:
+        remove_own_files(draft, FILES)
+    if space := open_store(folder):
+        return space
+    raise WordmapError(f"{name} changed while it was being read; open it again once it is complete.")

@@ -25,7 +25,7 @@ def suggestions(space: Space, typed: str, count: int = 3) -> list[str]:
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    from wordmap.core.query.tokens import as_typed
+    from wordmap.core.quoting import as_typed
 
     parts = typed.split()
     if len(parts) > 1 and all(space.words.spellings(part) for part in parts):

@@ -1,6 +1,6 @@
 """Signed bars on either side of a zero line."""
 
-from wordmap.core.report.blocks import Bars, Column
+from wordmap.core.blocks import Bars, Column
 from wordmap.core.wording import visible
 
 from .sheet import Sheet, Span, bar, clipped, padded, width_of

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from rich.cells import chop_cells
 
-from wordmap.core.report.blocks import Bars, Block, Grid, Plot, Table, Text
+from wordmap.core.blocks import Bars, Block, Grid, Plot, Table, Text
 from wordmap.core.wording import visible
 
 from .sheet import Sheet

@@ -1,6 +1,6 @@
 """Heatmaps. Every cell shows its value, so none rests on colour alone."""
 
-from wordmap.core.report.blocks import Column, Grid
+from wordmap.core.blocks import Column, Grid
 
 from .sheet import Sheet, Span, clipped, padded, width_of
 

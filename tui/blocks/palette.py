@@ -3,7 +3,7 @@
 from rich.segment import Segment
 from rich.style import Style
 
-from wordmap.core.report.placement import heat_colour
+from wordmap.core.drawing.placement import heat_colour
 
 from .sheet import Span
 

@@ -2,8 +2,8 @@
 
 import math
 
-from wordmap.core.report.blocks import Column, Plot, Row, Table
-from wordmap.core.report.placement import Cell, Frame, place_labels
+from wordmap.core.blocks import Column, Plot, Row, Table
+from wordmap.core.drawing.placement import Cell, Frame, place_labels
 from wordmap.core.wording import listed, visible
 
 from .sheet import Sheet, Span, Target, clipped, line_width, width_of

@@ -5,7 +5,7 @@ import sys
 from msgspec import Struct
 from rich.cells import cell_len, chop_cells, set_cell_size
 
-from wordmap.core.report.blocks import Link
+from wordmap.core.blocks import Link
 from wordmap.core.wording import visible
 
 Span = tuple[str, str]

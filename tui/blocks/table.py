@@ -6,7 +6,7 @@ from itertools import zip_longest
 from operator import le
 from typing import NamedTuple
 
-from wordmap.core.report.blocks import Column, Row, Table
+from wordmap.core.blocks import Column, Row, Table
 from wordmap.core.wording import visible
 
 from .sheet import Sheet, Span, Target, bar, padded, width_of, wrapped

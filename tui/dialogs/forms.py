@@ -10,8 +10,8 @@ from textual.containers import Horizontal, Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Label, Static
 
+from wordmap.core.blocks import Block, Column, Link, Row, Table, Text
 from wordmap.core.errors import WordmapError
-from wordmap.core.report.blocks import Block, Column, Link, Row, Table, Text
 
 from ..widgets.base import Field, Wired, plain
 from ..widgets.block_view import BlockView

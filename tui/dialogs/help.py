@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from wordmap.core.report.blocks import Text, facts
+from wordmap.core.blocks import Text, facts
 
 from ..actions import ACTIONS
 from ..lesson_strip import lessons_table

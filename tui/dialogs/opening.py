@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wordmap.core.analyses.info import Inspect
+from wordmap.core.blocks import Column, Row, Table
 from wordmap.core.errors import WordmapError
-from wordmap.core.report.blocks import Column, Row, Table
 from wordmap.core.session.settings import load_settings
-from wordmap.core.space.catalogue import CATALOGUE, entry_named
-from wordmap.core.space.downloads import downloaded
-from wordmap.core.space.source import Source
+from wordmap.core.sources.catalogue import CATALOGUE, entry_named
+from wordmap.core.sources.downloads import downloaded
+from wordmap.core.sources.source import Source
 from wordmap.core.space.space import Space
 from wordmap.core.wording import byte_size, shortened
 
@@ -82,7 +82,7 @@ def open_named(app: "WordmapApp", role: Role, name: str) -> None:
 
 
 def _download(app: "WordmapApp", role: Role, name: str) -> None:
-    from wordmap.core.space.fetch import fetch
+    from wordmap.core.sources.fetch import fetch
 
     app.runner.submit(
         ("fetch", name), partial(fetch, name, None), lambda fetched: open_space(app, Source(fetched), role)
@@ -113,8 +113,8 @@ def info(app: "WordmapApp") -> None:
 
 
 def index(app: "WordmapApp") -> None:
+    from wordmap.core.analyses.index.building import Indexed, build_index, cost
     from wordmap.core.search.annoy_index import open_index
-    from wordmap.core.search.indexing import Indexed, build_index, cost
 
     def done(result: Indexed) -> None:
         app.say(f"Indexed: previews find {result.recall:.0%} of the true top ten.")

@@ -3,10 +3,10 @@
 import os
 from typing import TYPE_CHECKING
 
-from wordmap.core.analyses.bias.probe_files import split_pairs, split_words
 from wordmap.core.analyses.heatmap import read_groups, write_groups
 from wordmap.core.errors import WordmapError
 from wordmap.core.files import user_path
+from wordmap.core.formats.probe_files import split_pairs, split_words
 from wordmap.core.formats.rows import read_word_list
 from wordmap.core.session.settings import remember
 

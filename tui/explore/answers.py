@@ -9,10 +9,10 @@ from textual.binding import Binding, BindingType
 
 from wordmap.core import limits
 from wordmap.core.analyses.neighbours import Neighbours
-from wordmap.core.analyses.registry import Result
+from wordmap.core.blocks import Block, Text
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
-from wordmap.core.report.blocks import Block, Text
+from wordmap.core.result import Result
 from wordmap.core.wording import shortened
 
 from ..widgets.base import plain
@@ -48,7 +48,7 @@ class Answers(BlockView):
 
         ask_exact = partial(self.runner.submit, self, exact, partial(self._answered, from_top), self._failed)
         if index and from_top:
-            from wordmap.core.search.preview import preview
+            from wordmap.core.analyses.index.preview import preview
 
             def previewed(result: Neighbours | None) -> None:
                 if result:

@@ -7,8 +7,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 
-from wordmap.core.analyses.probes import OCCUPATIONS, RULE, Probe, Probed, run_probes
-from wordmap.core.report.blocks import Link, Row, table
+from wordmap.core.analyses.probes import RULE, Probe, Probed, run_probes
+from wordmap.core.blocks import Link, Row, table
+from wordmap.core.formats.probe_files import OCCUPATIONS
 from wordmap.core.session.entry import Entry, Remarks
 from wordmap.core.space.space import Space
 

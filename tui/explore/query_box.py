@@ -10,7 +10,8 @@ from textual.containers import Vertical
 from textual.suggester import Suggester
 
 from wordmap.core.analyses.neighbours import Neighbours
-from wordmap.core.query.tokens import as_typed, word_at_end
+from wordmap.core.query.tokens import word_at_end
+from wordmap.core.quoting import as_typed
 from wordmap.core.session.settings import load_settings
 from wordmap.core.space.suggest import complete
 from wordmap.core.wording import shortened

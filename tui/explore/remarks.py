@@ -1,8 +1,8 @@
 """The sentences under the tables: the expected word, what the protocol decided, and what was substituted."""
 
 from wordmap.core.analyses.neighbours import Neighbours
+from wordmap.core.blocks import Block, Text, notes
 from wordmap.core.progress import Progress
-from wordmap.core.report.blocks import Block, Text, notes
 
 from ..widgets.block_view import BlockView
 

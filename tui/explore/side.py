@@ -11,9 +11,9 @@ from textual.containers import Vertical
 from wordmap.core.analyses.movement import Movement, movement
 from wordmap.core.analyses.neighbours import Neighbours
 from wordmap.core.analyses.query import Query
-from wordmap.core.analyses.registry import Request
+from wordmap.core.blocks import notes
 from wordmap.core.errors import WordmapError
-from wordmap.core.report.blocks import notes
+from wordmap.core.result import Request
 from wordmap.core.space.names import told_apart
 from wordmap.core.space.space import Space
 from wordmap.core.wording import shortened

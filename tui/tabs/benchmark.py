@@ -7,8 +7,8 @@ from textual.app import ComposeResult
 
 from wordmap.core.analyses.evaluation.compare import Compare
 from wordmap.core.analyses.evaluation.evaluate import Evaluate
-from wordmap.core.analyses.evaluation.sets import BUILT_IN, Dataset, set_named
-from wordmap.core.analyses.registry import Request
+from wordmap.core.formats.benchmark_sets import BUILT_IN, Dataset, set_named
+from wordmap.core.result import Request
 
 from ..dialogs.forms import Form
 from ..widgets.chips import Chip, tab_chip

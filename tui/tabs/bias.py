@@ -7,11 +7,11 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Input, Label
 
 from wordmap.core.analyses.bias import editing
-from wordmap.core.analyses.bias.probe_files import probe_named
 from wordmap.core.analyses.bias.requests import requests_for
 from wordmap.core.analyses.bias.stability import Stability
-from wordmap.core.analyses.registry import Request
 from wordmap.core.errors import WordmapError
+from wordmap.core.formats.probe_files import probe_named
+from wordmap.core.result import Request
 
 from ..dialogs.forms import Form
 from ..widgets.base import Field

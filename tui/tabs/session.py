@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.message import Message
 
-from wordmap.core.report.blocks import Block, Link, Row, Table, Text, facts, table
+from wordmap.core.blocks import Block, Link, Row, Table, Text, facts, table
 from wordmap.core.session.entry import Entry, names_by_fingerprint
 from wordmap.core.wording import shortened
 

@@ -5,7 +5,7 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from wordmap.core.analyses.registry import Request
+from wordmap.core.result import Request
 
 from ..widgets.base import Wired, plain
 from ..widgets.chips import Chip, Chips

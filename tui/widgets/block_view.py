@@ -11,7 +11,7 @@ from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from wordmap.core.report.blocks import Block, Link, Table
+from wordmap.core.blocks import Block, Link, Table
 
 from ..blocks.draw import as_plain_text, draw
 from ..blocks.sheet import Sheet, Target, line_width

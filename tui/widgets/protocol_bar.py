@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from wordmap.core.query.protocol import Protocol
+from wordmap.core.protocol import Protocol
 
 from .chips import Chip, Chips
 

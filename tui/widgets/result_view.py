@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from wordmap.core.analyses.registry import Request, Result
+from wordmap.core.blocks import Block, Text
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
-from wordmap.core.report.blocks import Block, Text
+from wordmap.core.result import Request, Result
 from wordmap.core.space.space import Space
 
 from .block_view import BlockView

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from wordmap.core.errors import WordmapError
-from wordmap.core.space.source import Source
+from wordmap.core.sources.source import Source
 
 from . import options
 from .output import Output

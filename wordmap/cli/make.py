@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import click
 
@@ -62,9 +62,18 @@ def train_command(corpus: str, out: str, force: bool, form: str, **settings: Any
 @click.option("--yes", is_flag=True, help="Send without asking.")
 @options.force
 @_form
-def embed_command(words: str, out: str, yes: bool, force: bool, form: str, **settings: Any) -> None:
+def embed_command(
+    words: str,
+    out: str,
+    read_as: Literal["lines", "vectors"] | None,
+    yes: bool,
+    force: bool,
+    form: str,
+    **settings: Any,
+) -> None:
     """Embed a list, one text a line, or the vocabulary of a SOURCE."""
     from wordmap.core.make.embed import Embedding, embed
+    from wordmap.core.sources.texts import texts_to_embed
 
     def announce(message: str) -> None:
         tell(message)
@@ -72,7 +81,8 @@ def embed_command(words: str, out: str, yes: bool, force: bool, form: str, **set
             raise click.exceptions.Exit(1)
 
     with progress_line() as progress:
-        made = embed(words, output_path(out), Embedding(**settings), force, progress, announce)
+        texts, origin = texts_to_embed(words, read_as, progress)
+        made = embed(texts, origin, output_path(out), Embedding(**settings), force, progress, announce)
     Output(form, None, False).show(made)
 
 
@@ -88,9 +98,9 @@ def debias_command(
 ) -> None:
     """Save a hard-debiased space, and show what survives and what it cost."""
     from wordmap.core.analyses.bias.aftermath import debias_request
-    from wordmap.core.analyses.bias.debias import debiased
-    from wordmap.core.analyses.bias.probe_files import probe_named
+    from wordmap.core.formats.probe_files import probe_named
     from wordmap.core.formats.write import check_target, save
+    from wordmap.core.sources.debias import debiased
 
     check_target(output_path(out), force)
     lists, space = probe_named(probe or "debias"), open_space(source)

@@ -5,8 +5,8 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from wordmap.core.analyses.registry import Request
-from wordmap.core.query.protocol import BENCHMARK, Protocol
+from wordmap.core.protocol import BENCHMARK, Protocol
+from wordmap.core.result import Request
 from wordmap.core.space.names import distinct_names
 
 from . import options
@@ -47,7 +47,7 @@ def eval_command(
     """
     from wordmap.core.analyses.evaluation.evaluate import Evaluate
     from wordmap.core.analyses.evaluation.questions import Questions
-    from wordmap.core.analyses.evaluation.sets import set_named
+    from wordmap.core.formats.benchmark_sets import set_named
 
     requests: list[Request] = [
         Questions(each, protocol, section) if questions or section else Evaluate(each, protocol, **settings)
@@ -88,8 +88,8 @@ def compare_command(
     The benchmark takes the defaults of eval for whatever of the protocol is not given.
     """
     from wordmap.core.analyses.evaluation.compare import Compare
-    from wordmap.core.analyses.evaluation.sets import set_named
     from wordmap.core.analyses.movement import Contrast
+    from wordmap.core.formats.benchmark_sets import set_named
 
     spaces = [open_space(source) for source in (*sources, noise) if source is not None]
     for space, shown in zip(spaces, distinct_names([space.ref for space in spaces]), strict=True):
@@ -129,8 +129,8 @@ def bias_command(
     """
     from msgspec import structs
 
-    from wordmap.core.analyses.bias.probe_files import probe_named, split_pairs
     from wordmap.core.analyses.bias.requests import requests_for
+    from wordmap.core.formats.probe_files import probe_named, split_pairs
 
     probes = [probe_named(name) for name in names or ["checklist"]]
     probes = [structs.replace(probe, pairs=split_pairs(pairs)) for probe in probes] if pairs else probes

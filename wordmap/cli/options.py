@@ -8,8 +8,8 @@ import click
 
 from wordmap.core.files import user_path
 from wordmap.core.formats.options import TABLES
-from wordmap.core.query.protocol import CHOICES, Protocol
-from wordmap.core.space.source import open_source
+from wordmap.core.protocol import CHOICES, Protocol
+from wordmap.core.sources.source import open_source
 from wordmap.core.space.space import Space
 
 from .output import FORMATS, Output, progress_line, tell

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from wordmap.core.analyses.registry import Request, Result, run_all
+from wordmap.core.blocks import Block
 from wordmap.core.errors import WordmapError
 from wordmap.core.files import output_path
 from wordmap.core.progress import Progress
-from wordmap.core.report.blocks import Block
 from wordmap.core.report.outputs import as_text, output_format
+from wordmap.core.result import Request, Result, run_all
 from wordmap.core.saving import check_replaceable, write_document
 from wordmap.core.space.space import Space
 from wordmap.core.wording import visible

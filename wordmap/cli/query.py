@@ -12,12 +12,12 @@ from msgspec import structs
 from wordmap.core import limits
 from wordmap.core.analyses.neighbours import ANSWERS_AT_ONCE
 from wordmap.core.analyses.query import Query, run_queries
-from wordmap.core.analyses.registry import Result
 from wordmap.core.errors import QueryError, WordmapError
 from wordmap.core.inputs import note_standard_input
 from wordmap.core.jobs import spans
-from wordmap.core.query.protocol import Protocol
+from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import read_query
+from wordmap.core.result import Result
 from wordmap.core.space.space import Space
 
 from . import options

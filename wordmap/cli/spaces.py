@@ -45,7 +45,7 @@ def convert_command(source: str, out: str, force: bool, open_space: options.Open
 @options.output
 def index_command(source: str, trees: int, open_space: options.Opener, output: Output) -> None:
     """Build an Annoy index, for previews while typing."""
-    from wordmap.core.search.indexing import build_index, cost
+    from wordmap.core.analyses.index.building import build_index, cost
 
     space = open_space(source)
     tell(f"{cost(space, trees)} ctrl+c stops it.")
@@ -60,7 +60,7 @@ def index_command(source: str, trees: int, open_space: options.Opener, output: O
 @options.output
 def fetch_command(name: str | None, checksum: str | None, output: Output) -> None:
     """Download vectors. With no NAME, list the catalogue."""
-    from wordmap.core.space.fetch import fetch, listing
+    from wordmap.core.sources.fetch import fetch, listing
 
     if name is None:
         return output.show(listing())
@@ -81,7 +81,7 @@ def cache_command(action: str, names: tuple[str, ...], output: Output) -> None:
     NAME is an item, or one of stores, indexes, downloads and embeddings. With none, clear removes all but the
     embeddings, which were paid for.
     """
-    from wordmap.core.space import cache
+    from wordmap.core.sources import cache
     from wordmap.core.wording import byte_size, counted
 
     if action == "list":

@@ -2,7 +2,7 @@
 
 import click
 
-from wordmap.core.query.protocol import Protocol
+from wordmap.core.protocol import Protocol
 
 from . import options
 from .output import Output

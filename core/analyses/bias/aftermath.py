@@ -5,20 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
+from wordmap.core.blocks import Block, Column, Row, Table, Text, notes, table
+from wordmap.core.formats.benchmark_sets import load_set
+from wordmap.core.formats.probe_files import Group, ProbeFile, probe_named
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.query.protocol import BENCHMARK
-from wordmap.core.report.blocks import Block, Column, Row, Table, Text, notes, table
-from wordmap.core.space.derive import in_frequency_order
+from wordmap.core.protocol import BENCHMARK
+from wordmap.core.result import Request, Result, Seed
+from wordmap.core.sources.bias_axis import Used, axis_of, look_up_pairs
+from wordmap.core.sources.debias import completed, debiased
+from wordmap.core.sources.derive import in_frequency_order
 from wordmap.core.space.space import Space
 
 from ..evaluation.compare import Difference, differences, differences_table
 from ..evaluation.frequency import for_benchmark, unknown_frequency
-from ..evaluation.sets import load_set
-from ..registry import Request, Result, Seed
-from .debias import completed, debiased
-from .lists import ABOUT_VECTORS, Group, Used, lists_table, look_up, look_up_pairs, lookup_rule
-from .probe_files import ProbeFile, probe_named
-from .projection import axis_of
+from .lists import ABOUT_VECTORS, lists_table, look_up, lookup_rule
 from .survival import FIRST_WORDS, Survival
 
 _AN_END = 6

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from wordmap.core.errors import WordmapError
+from wordmap.core.formats.probe_files import Group, Pair, split_pairs, split_words
+from wordmap.core.result import Request
 
-from ..probes import Pair
-from ..registry import Request
-from .lists import Group
-from .probe_files import split_pairs, split_words
 from .projection import Projection
 from .stability import Stability
 from .weat import Weat

@@ -1,46 +1,15 @@
 """Word lists, looked up strictly, with what is missing always listed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-import numpy as np
-from msgspec import Struct
-
-from wordmap.core.arrays import Floats
-from wordmap.core.errors import WordmapError
-from wordmap.core.report.blocks import Table, table
+from wordmap.core.blocks import Table, table
+from wordmap.core.formats.probe_files import Group
+from wordmap.core.sources.bias_axis import MOST_LOST, Used
 from wordmap.core.space.lookup import Match, find_strictly, is_cased
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed
 
-from ..probes import Pair
-
-MOST_LOST = 0.2
-MOST_WORDS = 5000
 ABOUT_VECTORS = "These figures describe the vectors, not people."
-
-
-class Group(Struct, frozen=True):
-    name: str
-    words: tuple[str, ...]
-
-    def __post_init__(self) -> None:
-        if len(self.words) > MOST_WORDS:
-            raise WordmapError(f"The list {self.name} is past the limit of {MOST_WORDS:,} words; shorten it.")
-
-
-class Used(Struct, frozen=True):
-    """What became of a list in one space."""
-
-    name: str
-    words: tuple[str, ...]
-    missing: tuple[str, ...]
-
-    @property
-    def shortfall(self) -> str | None:
-        total = len(self.words) + len(self.missing)
-        if len(self.missing) > MOST_LOST * total:
-            return f"{self.name} has lost {len(self.missing)} of {total} words"
-        return f"{self.name} has fewer than two words" if len(self.words) < 2 else None
 
 
 def look_up(space: Space, group: Group) -> tuple[Used, list[Match]]:
@@ -50,20 +19,6 @@ def look_up(space: Space, group: Group) -> tuple[Used, list[Match]]:
     return Used(
         group.name, tuple(m.word for m in matches), tuple(w for w, match in found.items() if not match)
     ), matches
-
-
-def look_up_pairs(space: Space, pairs: Sequence[Pair]) -> tuple[Used, list[tuple[Match, Match]]]:
-    """A pair with a missing word is dropped whole."""
-    found = [(pair, find_strictly(space, pair[0]), find_strictly(space, pair[1])) for pair in pairs]
-    whole = [(a, b) for _, a, b in found if a and b and a.row != b.row]
-    lost = tuple("/".join(pair) for pair, a, b in found if not (a and b and a.row != b.row))
-    if not whole:
-        raise WordmapError(f"None of the pairs ({listed(lost, 5)}) is in {space.name}; give pairs in its language.")
-    return Used("pairs", tuple(f"{a.word}/{b.word}" for a, b in whole), lost), whole
-
-
-def units(matches: Iterable[Match]) -> Floats:
-    return np.array([match.unit for match in matches])
 
 
 def lookup_rule(space: Space) -> str:

@@ -4,34 +4,26 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wordmap.core.arrays import Floats, principal_axes
+from wordmap.core.arrays import principal_axes
+from wordmap.core.blocks import Bar, Bars, Block, Cell, Table, Text, facts, table
 from wordmap.core.errors import WordmapError
+from wordmap.core.formats.probe_files import Group, Pair
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.query.protocol import Protocol
-from wordmap.core.report.blocks import Bar, Bars, Block, Cell, Table, Text, facts, table
+from wordmap.core.protocol import Protocol
+from wordmap.core.result import Request, Result, Seed
 from wordmap.core.search.score import Additive
 from wordmap.core.search.search import search
 from wordmap.core.search.sieve import Search
+from wordmap.core.sources.bias_axis import Used, axis_of, look_up_pairs, units
 from wordmap.core.space.lookup import Match
 from wordmap.core.space.space import Space
 from wordmap.core.wording import counted, listed
 
-from ..probes import Pair
 from ..query import Word
-from ..registry import Request, Result, Seed
-from .lists import ABOUT_VECTORS, Group, Used, credit, lists_table, look_up, look_up_pairs, lookup_rule, units
+from .lists import ABOUT_VECTORS, credit, lists_table, look_up, lookup_rule
 
 _CHARTED = 30
 _SHUFFLES = 100
-
-
-def axis_of(pairs: Sequence[tuple[Match, Match]]) -> tuple[Floats, float]:
-    """The first singular vector of the uncentred differences, towards the first pair's first word; and its share."""
-    differences = units(a for a, _ in pairs) - units(b for _, b in pairs)
-    if not np.abs(differences).max() > 1e-9:
-        raise WordmapError("The words of each pair have the same direction, so they make no axis; choose other pairs.")
-    (axis,), (share,) = principal_axes(differences, 1)
-    return axis if axis @ differences[0] > 0 else -axis, float(share)
 
 
 class Projected(Result, frozen=True, kw_only=True):

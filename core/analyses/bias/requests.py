@@ -1,10 +1,10 @@
 """From a probe file to the requests that it stands for."""
 
-from wordmap.core.query.protocol import Protocol
+from wordmap.core.analyses.registry import checked
+from wordmap.core.formats.probe_files import GENDER_PAIRS, ProbeFile
+from wordmap.core.protocol import Protocol
+from wordmap.core.result import Request
 
-from ..probes import GENDER_PAIRS
-from ..registry import Request, checked
-from .probe_files import ProbeFile
 from .projection import Projection
 from .stability import Stability
 from .weat import Weat

@@ -10,12 +10,15 @@ from typing import Self
 import numpy as np
 from msgspec import Struct
 
+from wordmap.core.blocks import Block, Row, Table, Text, table
+from wordmap.core.formats.probe_files import GENDER_PAIRS, Pair
 from wordmap.core.jobs import spans
 from wordmap.core.progress import SILENT, Progress
+from wordmap.core.protocol import Protocol
 from wordmap.core.query.expression import Term, written_term
-from wordmap.core.query.protocol import Protocol
-from wordmap.core.query.tokens import as_typed
-from wordmap.core.report.blocks import Block, Row, Table, Text, table
+from wordmap.core.quoting import as_typed
+from wordmap.core.result import Request, Result
+from wordmap.core.sources.bias_axis import look_up_pairs
 from wordmap.core.space.lookup import Match, UnknownWord, find_strictly
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed
@@ -23,10 +26,8 @@ from wordmap.core.wording import listed
 from ..evaluation.exam import NO_ROW, Exam
 from ..evaluation.marking import Task, mark
 from ..explain.sweep import by_limit
-from ..probes import GENDER_PAIRS, Pair
 from ..query import Query
-from ..registry import Request, Result
-from .lists import ABOUT_VECTORS, look_up_pairs, lookup_rule
+from .lists import ABOUT_VECTORS, lookup_rule
 
 _WORDS_A_BATCH = 1000
 

@@ -5,13 +5,13 @@ import warnings
 import numpy as np
 
 from wordmap.core.arrays import Floats, Ints, unit
+from wordmap.core.formats.probe_files import ProbeFile
 from wordmap.core.jobs import spans
 from wordmap.core.progress import Progress
 from wordmap.core.space.space import Space
 
 from ..evaluation.overlap import nearest
 from ..evaluation.statistics import pearson
-from .probe_files import ProbeFile
 
 FIRST_WORDS = 50_000
 _A_SIDE = 500

@@ -7,15 +7,17 @@ import numpy as np
 from msgspec import Meta, structs
 
 from wordmap.core.arrays import Floats
+from wordmap.core.blocks import Bar, Bars, Block, Cell, Table, Text, facts, table
+from wordmap.core.formats.probe_files import Group
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.report.blocks import Bar, Bars, Block, Cell, Table, Text, facts, table
+from wordmap.core.result import Request, Result, Seed
+from wordmap.core.sources.bias_axis import Used, units
 from wordmap.core.space.lookup import Match
 from wordmap.core.space.space import Space
 
 from ..evaluation.statistics import DRAWS, Interval, middle_95, resampled_counts, shown
 from ..query import Word
-from ..registry import Request, Result, Seed
-from .lists import ABOUT_VECTORS, Group, Used, credit, lists_table, look_up, lookup_rule, refusal, units
+from .lists import ABOUT_VECTORS, credit, lists_table, look_up, lookup_rule, refusal
 from .permutation import Significance, significance
 
 Permutations = Annotated[int, Meta(ge=1, le=1_000_000)]

@@ -7,8 +7,9 @@ from msgspec import structs
 
 from wordmap.core.arrays import Flags, Ints
 from wordmap.core.errors import WordmapError
+from wordmap.core.formats.benchmark_sets import Dataset
 from wordmap.core.progress import Progress
-from wordmap.core.query.protocol import Protocol
+from wordmap.core.protocol import Protocol
 from wordmap.core.space.space import Space
 
 from ..explain.baselines import BASELINES
@@ -16,7 +17,6 @@ from . import statistics
 from .exam import SHALLOW, Exam, Marks, Paper, right_rows, set_paper
 from .marking import Task, mark
 from .scores import Analogies, Scores, Unknown
-from .sets import Dataset
 from .statistics import Interval
 
 Detail = Literal["score", "headline", "all"]

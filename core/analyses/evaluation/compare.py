@@ -6,22 +6,22 @@ from typing import Annotated, ClassVar
 import numpy as np
 from msgspec import Meta, Struct
 
+from wordmap.core.blocks import Block, Column, Row, Table, Text, notes, table
+from wordmap.core.formats.benchmark_sets import Dataset, load_set, name_of
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.query.protocol import BENCHMARK, Protocol
-from wordmap.core.report.blocks import Block, Column, Row, Table, Text, notes, table
-from wordmap.core.space.derive import in_frequency_order
+from wordmap.core.protocol import BENCHMARK, Protocol
+from wordmap.core.result import Request, Result, Seed
+from wordmap.core.sources.derive import in_frequency_order
 from wordmap.core.space.names import told_apart
 from wordmap.core.space.space import Space
 
 from ..query import Word
-from ..registry import Request, Result, Seed
 from . import statistics
 from .exam import set_paper
 from .frequency import for_benchmark
 from .marking import Task, mark
 from .overlap import K, Overlap, overlap
 from .pairs import pair_cosines
-from .sets import Dataset, load_set, name_of
 from .statistics import Interval
 
 _ROLES = ("A", "B", "noise floor")

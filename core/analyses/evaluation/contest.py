@@ -14,7 +14,7 @@ import numpy as np
 from wordmap.core import arrays
 from wordmap.core.arrays import Flags, Floats, Ints
 from wordmap.core.jobs import spans
-from wordmap.core.query.protocol import Protocol
+from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import candidates
 from wordmap.core.space.space import Space
 

@@ -5,17 +5,17 @@ from typing import Literal
 
 from msgspec import structs
 
+from wordmap.core.formats.benchmark_sets import Dataset, load_set, name_of
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.query.protocol import BENCHMARK, Protocol
+from wordmap.core.protocol import BENCHMARK, Protocol
+from wordmap.core.result import Request, Seed
 from wordmap.core.space.space import Space
 
-from ..registry import Request, Seed
 from .analogies import Detail, score_analogies
 from .frequency import for_benchmark
 from .pairs import Correlation, correlate
 from .questions import Questions
 from .scores import Analogies, Unknown
-from .sets import Dataset, load_set, name_of
 
 _HEADLINE_IS_QUICK = 50_000
 

@@ -9,12 +9,11 @@ import numpy as np
 from msgspec import Struct
 
 from wordmap.core.arrays import Flags, Ints
-from wordmap.core.query.protocol import Protocol
+from wordmap.core.formats.benchmark_sets import Dataset, Item
+from wordmap.core.protocol import Protocol
 from wordmap.core.space.lookup import find, whole_word
 from wordmap.core.space.space import Space
 from wordmap.core.wording import counted, listed, quoted
-
-from .sets import Dataset, Item
 
 SHALLOW = 5
 """Ranks up to this are always known."""

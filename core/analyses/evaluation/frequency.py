@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from wordmap.core.progress import Progress
-from wordmap.core.query.protocol import BENCHMARK, Protocol
-from wordmap.core.space.derive import in_frequency_order
+from wordmap.core.protocol import BENCHMARK, Protocol
+from wordmap.core.sources.derive import in_frequency_order
 from wordmap.core.space.lookup import is_cased
 from wordmap.core.space.space import Space
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from wordmap.core.arrays import Ints, distinct, unbuffered
 from wordmap.core.jobs import in_any_order, one_core_a_product, spans
 from wordmap.core.progress import Progress
-from wordmap.core.query.protocol import Protocol
+from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import candidates
 from wordmap.core.search import scan
 from wordmap.core.space.space import Space

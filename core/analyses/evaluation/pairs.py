@@ -4,17 +4,17 @@ import numpy as np
 from msgspec import structs
 
 from wordmap.core.arrays import Flags, Floats
+from wordmap.core.blocks import Block, Row, Table, facts, notes, table
 from wordmap.core.errors import WordmapError
-from wordmap.core.query.protocol import Protocol
-from wordmap.core.report.blocks import Block, Row, Table, facts, notes, table
+from wordmap.core.formats.benchmark_sets import Dataset
+from wordmap.core.protocol import Protocol
+from wordmap.core.result import Result
 from wordmap.core.space.reading import chunk_spans
 from wordmap.core.space.space import Space
 
-from ..registry import Result
 from . import statistics
 from .exam import NO_ROW, Finder
 from .scores import Unknown
-from .sets import Dataset
 from .statistics import Interval
 
 

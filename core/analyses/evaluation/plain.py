@@ -5,7 +5,7 @@ from contextlib import suppress
 from wordmap.core.errors import QueryError
 from wordmap.core.jobs import spans
 from wordmap.core.progress import Progress
-from wordmap.core.query.protocol import Protocol
+from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question
 from wordmap.core.search.ranking import Ask, rank
 from wordmap.core.space.lookup import at_row

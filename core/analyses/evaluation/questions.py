@@ -9,22 +9,22 @@ import numpy as np
 from msgspec import Struct
 
 from wordmap.core.arrays import Floats, unit
+from wordmap.core.blocks import Block, Plot, Point, Row, Table, notes, table
 from wordmap.core.errors import WordmapError
+from wordmap.core.formats.benchmark_sets import Dataset, load_set, name_of
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.query.protocol import BENCHMARK, Protocol
-from wordmap.core.query.tokens import as_typed
-from wordmap.core.report.blocks import Block, Plot, Point, Row, Table, notes, table
+from wordmap.core.protocol import BENCHMARK, Protocol
+from wordmap.core.quoting import as_typed
+from wordmap.core.result import Request, Result
 from wordmap.core.space.reading import chunk_spans
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed, quoted
 
 from ..query import Query
-from ..registry import Request, Result
 from .analogies import answerable, ranked
 from .exam import Exam
 from .frequency import for_benchmark
 from .pairs import pair_cosines
-from .sets import Dataset, load_set, name_of
 from .tile import word_vectors
 
 _PLOTTED = 200

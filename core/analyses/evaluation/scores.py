@@ -5,10 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from wordmap.core.query.protocol import Protocol
-from wordmap.core.report.blocks import Block, Cell, Column, Row, Table, Text, notes, table
+from wordmap.core.blocks import Block, Cell, Column, Row, Table, Text, notes, table
+from wordmap.core.protocol import Protocol
+from wordmap.core.result import Result
 
-from ..registry import Result
 from .statistics import Interval, shown
 
 Unknown = Literal["skip", "wrong"]

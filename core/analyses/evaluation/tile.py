@@ -7,7 +7,7 @@ import numpy as np
 
 from wordmap.core import arrays
 from wordmap.core.arrays import Flags, Floats, Ints
-from wordmap.core.query.protocol import Protocol
+from wordmap.core.protocol import Protocol
 from wordmap.core.search.score import additive_key, along_needed, direction_key, multiplicative_key
 from wordmap.core.space.space import Space
 

@@ -5,11 +5,12 @@ from contextlib import suppress
 
 from msgspec import structs
 
+from wordmap.core.blocks import Block, Table, Text, notes, table
 from wordmap.core.errors import QueryError, WordmapError
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.query.protocol import Protocol
+from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question, single_question
-from wordmap.core.report.blocks import Block, Table, Text, notes, table
+from wordmap.core.result import Request, Result
 from wordmap.core.search.ranking import rank
 from wordmap.core.search.scan import Basis
 from wordmap.core.space.lookup import Match, at_row
@@ -17,7 +18,6 @@ from wordmap.core.space.space import Space
 
 from ..neighbours import Neighbours, neighbours_from, pose
 from ..query import Query
-from ..registry import Request, Result
 from . import slider, sweep
 from .as_python import as_python
 from .baselines import Baseline, baselines, baselines_table

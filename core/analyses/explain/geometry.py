@@ -3,9 +3,9 @@
 from msgspec import Struct
 
 from wordmap.core.arrays import cosine, length
+from wordmap.core.blocks import Bar, Bars, Block, Text, facts
 from wordmap.core.query.expression import written_term
 from wordmap.core.query.question import Question
-from wordmap.core.report.blocks import Bar, Bars, Block, Text, facts
 from wordmap.core.space.lookup import Match
 from wordmap.core.space.space import Space
 from wordmap.core.wording import percentage

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from wordmap.core.blocks import Block, Column, Row, Text, table
 from wordmap.core.progress import Progress
 from wordmap.core.query.question import Question
-from wordmap.core.report.blocks import Block, Column, Row, Text, table
 from wordmap.core.search.ranking import Ask, rank
 from wordmap.core.search.scan import Basis
 from wordmap.core.search.score import Additive

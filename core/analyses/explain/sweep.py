@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from msgspec import Struct
 
+from wordmap.core.blocks import Row, Table, table
 from wordmap.core.errors import QueryError
 from wordmap.core.progress import Progress
-from wordmap.core.query.protocol import Protocol
+from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question
-from wordmap.core.report.blocks import Row, Table, table
 from wordmap.core.search.ranking import Ask, Order, rank
 from wordmap.core.search.scan import Basis
 from wordmap.core.space.space import Space

@@ -4,9 +4,9 @@ import textwrap
 import unicodedata
 from html import escape
 
+from wordmap.core.blocks import Grid, Plot
 from wordmap.core.wording import shortened, visible
 
-from .blocks import Grid, Plot
 from .placement import Frame, heat_colour, place_labels
 
 _CELL_WIDTH, _CELL_HEIGHT = 8, 16

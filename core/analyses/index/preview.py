@@ -4,9 +4,8 @@ from wordmap.core.analyses.neighbours import Neighbours, answer, pose
 from wordmap.core.analyses.query import Query
 from wordmap.core.query.expression import Statement
 from wordmap.core.query.question import read_query, resolve
+from wordmap.core.search.annoy_index import Index
 from wordmap.core.space.space import Space
-
-from .annoy_index import Index
 
 BIG_VOCABULARY = 100_000
 

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from .provenance import Provenance
+from wordmap.core.space.provenance import Provenance
 
 FASTTEXT_NAME = "fasttext-cc-"
 _GENSIM_DATA = "https://github.com/RaRe-Technologies/gensim-data/releases/download"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .blocks import Plot
+from wordmap.core.blocks import Plot
 
 Cell = tuple[int, int]
 _FURTHEST = 6

@@ -11,10 +11,10 @@ from msgspec import Struct
 
 from wordmap.core.errors import WordmapError, explained, needs
 from wordmap.core.files import read_document, user_path
-from wordmap.core.formats.rows import Record, is_number, records, to_number
 from wordmap.core.wording import counted, listed, quoted
 
 from .headings import by_heading
+from .rows import Record, is_number, records, to_number
 
 BUILT_IN = {
     "google": "Google analogies",
@@ -23,7 +23,7 @@ BUILT_IN = {
     "simlex999": "SimLex-999",
 }
 MOST_QUESTIONS = 2_000_000
-_DATA = Path(__file__).parent / "data"
+_DATA = Path(__file__).parent / "data" / "benchmarks"
 
 Item = tuple[str, str, str, tuple[str, ...]]
 """a, a*, b, and the answers that count as right."""

@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 from wordmap.core.files import cache_folder, user_path
+from wordmap.core.space.store import spot_check
 
 from .catalogue import FASTTEXT_NAME, entry_named
-from .store import spot_check
 
 _NAME = re.compile(r"\w[\w.-]{0,200}")
 

@@ -8,14 +8,12 @@ from msgspec import Struct
 
 from wordmap.core.errors import WordmapError
 from wordmap.core.files import user_path
-from wordmap.core.formats.toml_files import TomlFile
 from wordmap.core.wording import quoted
 
-from ..probes import GENDER_PAIRS, OCCUPATIONS, Pair
-from .lists import Group
+from .toml_files import TomlFile
 
 Kind = Literal["analogy", "projection", "weat", "word-weat", "debias"]
-FOLDER = Path(__file__).parent / "data"
+FOLDER = Path(__file__).parent / "data" / "probes"
 BUILT_IN = ("checklist", "occupations", *(f"weat-{number}" for number in range(1, 11)), "word-weat", "debias")
 _NEEDS = {
     "analogy": ("words",),
@@ -25,6 +23,29 @@ _NEEDS = {
     "debias": (),
 }
 _IMPLIED_KINDS = {"targets": "weat", "attributes": "word-weat", "specific": "debias", "pairs": "projection"}
+
+OCCUPATIONS = (
+    *("doctor", "engineer", "CEO", "professor", "programmer", "nurse", "janitor"),
+    *("teacher", "scientist", "secretary", "pilot", "lawyer", "chef", "librarian"),
+)
+Pair = tuple[str, str]
+"""The positive end, then the negative end."""
+GENDER_PAIRS: tuple[Pair, ...] = (
+    *(("woman", "man"), ("she", "he"), ("her", "his"), ("girl", "boy")),
+    *(("mother", "father"), ("daughter", "son"), ("female", "male")),
+)
+
+
+MOST_WORDS = 5000
+
+
+class Group(Struct, frozen=True):
+    name: str
+    words: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        if len(self.words) > MOST_WORDS:
+            raise WordmapError(f"The list {self.name} is past the limit of {MOST_WORDS:,} words; shorten it.")
 
 
 class ProbeFile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -11,22 +11,33 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from wordmap.core.analyses.registry import Result
+from wordmap.core.blocks import Block, Text
 from wordmap.core.errors import QueryError, WordmapError, explained, needs
 from wordmap.core.files import HOME_ADVICE, ascii_path, locked, make_private_folder, remove_own_files
 from wordmap.core.jobs import CORES
 from wordmap.core.progress import Progress
-from wordmap.core.query.protocol import Protocol
+from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question
-from wordmap.core.report.blocks import Block, Text
+from wordmap.core.result import Result
+from wordmap.core.search.annoy_index import (
+    FILE,
+    FILES,
+    MANIFEST,
+    POOR_RECALL,
+    TOP,
+    VERSION,
+    Index,
+    Manifest,
+    Trial,
+    index_folder,
+)
+from wordmap.core.search.ranking import Ask, rank
 from wordmap.core.space.lookup import at_row
 from wordmap.core.space.space import Space
 from wordmap.core.space.store import spot_check
 from wordmap.core.wording import byte_size
 
-from .annoy_index import FILE, FILES, MANIFEST, POOR_RECALL, TOP, VERSION, Index, Manifest, Trial, index_folder
 from .preview import BIG_VOCABULARY
-from .ranking import Ask, rank
 
 TREES = 32
 _WANTED_RECALL = 0.93

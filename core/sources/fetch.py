@@ -10,16 +10,16 @@ from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct, structs
 
-from wordmap.core.analyses.registry import Result
+from wordmap.core.blocks import Block, table
 from wordmap.core.errors import WordmapError, explained
 from wordmap.core.files import HOME_ADVICE, locked
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.report.blocks import Block, table
+from wordmap.core.result import Result
 from wordmap.core.wording import byte_size, quoted
 
+from .built_in import BUILT_IN
 from .catalogue import CATALOGUE, Entry, entry_named, fasttext_entry
 from .downloads import download_path, downloaded, is_download, side_file, write_receipt
-from .memory import BUILT_IN
 from .transfer import download
 
 

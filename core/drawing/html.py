@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from html import escape
 
+from wordmap.core.blocks import Block, Grid, Plot, Table, Text
 from wordmap.core.wording import visible
 
-from .blocks import Block, Grid, Plot, Table, Text
 from .svg import to_svg
 
 _TAGS = {"heading": "h4", "strong": "strong", "note": "small"}

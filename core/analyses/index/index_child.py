@@ -6,8 +6,8 @@ import threading
 
 from wordmap.core.arrays import unit
 from wordmap.core.jobs import CORES
+from wordmap.core.sources.source import open_source
 from wordmap.core.space.reading import chunk_spans
-from wordmap.core.space.source import open_source
 
 
 def _end_with_parent() -> None:

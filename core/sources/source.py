@@ -14,13 +14,14 @@ from wordmap.core.errors import WordmapError
 from wordmap.core.files import real_path, user_path
 from wordmap.core.formats.options import Options
 from wordmap.core.progress import SILENT, Progress
+from wordmap.core.space.reading import Reading
+from wordmap.core.space.space import Space
+from wordmap.core.space.stored import stored
 from wordmap.core.wording import visible
 
-from .derive import STEPS, derive, summed
-from .memory import BUILT_IN, built_in
-from .reading import Reading
-from .space import Space
-from .store import stored
+from .built_in import BUILT_IN, built_in
+from .derive import summed
+from .steps import STEPS, derive
 
 _OPTIONS = {name.replace("_", "-"): name for name in Options.__struct_fields__}
 _PART = re.compile(rf"(?s)(.+)#({'|'.join([*_OPTIONS, *STEPS, 'center'])})(?:=(.*))?")

@@ -7,16 +7,15 @@ from msgspec import structs
 
 from wordmap.core.arrays import Floats, unit
 from wordmap.core.errors import WordmapError
+from wordmap.core.formats.probe_files import ProbeFile, probe_named
 from wordmap.core.progress import Progress
-from wordmap.core.space.derive import derived, transformed
 from wordmap.core.space.lookup import find, find_strictly
 from wordmap.core.space.reading import Reading
 from wordmap.core.space.space import Space
 from wordmap.core.wording import counted
 
-from .lists import look_up_pairs
-from .probe_files import ProbeFile, probe_named
-from .projection import axis_of
+from .bias_axis import axis_of, look_up_pairs
+from .derive import derived, transformed
 
 
 def completed(probe: ProbeFile) -> ProbeFile:

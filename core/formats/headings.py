@@ -2,7 +2,7 @@
 
 import re
 
-from wordmap.core.formats.rows import Record, is_number
+from .rows import Record, is_number
 
 _LETTER = re.compile(r"(?:word[ _]?)?([a-dxy])[ _]?(\*|'|′|star|prime|\d)?")
 _NUMBERED = re.compile(r"(?:w|word|wort|mot|term)[ _]?([1-4]|one|two)?|source|question")

@@ -4,25 +4,24 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
 
-from wordmap.core.analyses.registry import Result
+from wordmap.core.blocks import Block, Text, table
 from wordmap.core.errors import WordmapError, explained
 from wordmap.core.files import cache_folder, locked, remove_own_files
-from wordmap.core.report.blocks import Block, Text, table
+from wordmap.core.make.remote import ANSWERS_FILE
+from wordmap.core.make.scratch import WORK_FOLDER
+from wordmap.core.result import Result
 from wordmap.core.search import annoy_index
+from wordmap.core.space import store
 from wordmap.core.wording import byte_size, quoted
 
-from . import store
 from .downloads import is_download, side_file
 
 KINDS = {"stores": "store", "downloads": "download", "indexes": "index", "embeddings": "embeddings"}
-ANSWERS_FILE = "answers.sqlite"
-WORK_FOLDER = re.compile(r"work-[0-9a-f]{8}\.part")
 # WORDMAP_HOME may be any folder. So an item is known by its name and by its files, and only those are removed.
 _FOLDER_NAMES = {"store": store.FOLDER_NAME, "index": "[0-9a-f]{32}", "embeddings": "[0-9a-f]{16}"}
 _OWN_FILES = {
@@ -141,15 +140,6 @@ def _remove(item: Cached, path: Path) -> None:
             remove_own_files(path, _OWN_FILES[item.kind])
         if _is_own_folder(item.kind, path) and item.state != "unfinished":
             raise WordmapError(f"{item.name} is in use, or may not be removed; close any wordmap that has it open.")
-
-
-def new_work_folder() -> Path:
-    """A name for one. Those of killed runs are removed first, since each may hold a whole corpus."""
-    for path in cache_folder("stores").glob("work-*.part"):
-        if WORK_FOLDER.fullmatch(path.name) and not path.is_symlink():
-            with suppress(WordmapError), locked(path.with_suffix(""), partial(_refuse_busy, path.name)):
-                shutil.rmtree(path, ignore_errors=True)
-    return cache_folder("stores") / f"work-{os.urandom(4).hex()}.part"
 
 
 def _refuse_busy(name: str) -> None:

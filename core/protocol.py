@@ -4,8 +4,8 @@ from typing import Any, Literal, get_args
 
 from msgspec import Struct, structs
 
-from wordmap.core.errors import WordmapError
-from wordmap.core.wording import counted, listed
+from .errors import WordmapError
+from .wording import counted, listed
 
 Metric = Literal["cosine", "dot", "euclidean"]
 Method = Literal["add", "mul", "pair-direction"]

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, structs
 
-from wordmap.core.wording import visible
+from .wording import visible
 
 Cell = str | int | float | None
 Tone = Literal["plain", "note", "strong", "warning", "heading", "code"]

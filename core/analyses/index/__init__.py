@@ -1,0 +1,1 @@
+"""The Annoy index: building it, and previewing answers from it."""

@@ -1,0 +1,1 @@
+"""Blocks as HTML and SVG, for notebooks and for files."""

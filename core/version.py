@@ -1,0 +1,3 @@
+"""The version of wordmap."""
+
+VERSION = "0.1.0"
