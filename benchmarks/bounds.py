@@ -16,7 +16,7 @@ from harness import PYTHON, duration, fresh_home, heading, median_call, median_r
 
 import wordmap
 from wordmap.core.arrays import lengths, unbuffered
-from wordmap.core.jobs import WORKERS, in_any_order, one_core_a_product, spans
+from wordmap.core.jobs import WORKERS, in_any_order, single_threaded_blas, spans
 from wordmap.core.space.codes import encode
 from wordmap.core.space.vocabulary import Vocabulary
 
@@ -83,7 +83,7 @@ def opening(path: str, space: wordmap.Space, home: Path) -> dict[str, float]:
 
 def word_cosines(rows: np.ndarray) -> float:
     """The Google analogies use 904 words."""
-    with one_core_a_product():
+    with single_threaded_blas():
         return by_block(lambda block: rows[:904] @ block.T, rows[:300_000], 2048)
 
 

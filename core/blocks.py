@@ -10,8 +10,10 @@ from .wording import visible
 
 Cell = str | int | float | None
 Tone = Literal["plain", "note", "strong", "warning", "heading", "code"]
-Link = Any
-"""The Request or Word to open when the user chooses something. Links are not saved."""
+
+
+class Link(Struct, frozen=True):
+    """What to open when the user chooses a row or a point: a Request, or something that leads to one. Never saved."""
 
 
 class Part(Struct, frozen=True, omit_defaults=True):
@@ -41,8 +43,8 @@ class Column(Part, frozen=True):
 class Row(Part, frozen=True):
     cells: tuple[Cell, ...]
     tone: Tone = "plain"
-    link: Link = None
-    cell_links: tuple[Link, ...] = ()
+    link: Link | None = None
+    cell_links: tuple[Link | None, ...] = ()
 
 
 class Text(Part, frozen=True, tag="text"):
@@ -85,7 +87,7 @@ class Bar(Part, frozen=True):
     value: float
     note: str = ""
     tone: Tone = "plain"
-    link: Link = None
+    link: Link | None = None
 
 
 class Bars(Part, frozen=True, tag="bars"):
@@ -112,7 +114,7 @@ class Point(Part, frozen=True):
     y: float
     tone: Tone = "plain"
     value: float | None = None
-    link: Link = None
+    link: Link | None = None
     labelled: bool = True
 
 

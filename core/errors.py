@@ -31,7 +31,7 @@ class Cancelled(Exception):
 
 
 @contextmanager
-def explained(action: str, advice: str) -> Iterator[None]:
+def wrap_os_errors(action: str, advice: str) -> Iterator[None]:
     """Turn an operating-system failure into "Cannot <action>: <cause>; <advice>."."""
     try:
         yield

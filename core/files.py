@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from . import limits
-from .errors import WordmapError, explained
+from .errors import WordmapError, wrap_os_errors
 from .inputs import note_inputs
 from .wording import quoted
 
@@ -67,7 +67,7 @@ def names_in(folder: Path | str, pattern: str) -> list[str]:
 def read_document(path: Path) -> str:
     """The whole of a small UTF-8 file, with its line ends as LF."""
     note_inputs(path)
-    with explained(f"read {path}", "check the path"), path.open(encoding="utf-8-sig") as file:
+    with wrap_os_errors(f"read {path}", "check the path"), path.open(encoding="utf-8-sig") as file:
         try:
             text = file.read(limits.DOCUMENT_BYTES + 1)
         except UnicodeDecodeError:

@@ -78,7 +78,7 @@ def in_any_order(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list
 
 
 @contextmanager
-def one_core_a_product() -> Iterator[None]:
+def single_threaded_blas() -> Iterator[None]:
     """For threads that each take matrix products. The setting is the whole process's, so holders take turns."""
     from threadpoolctl import threadpool_limits
 

@@ -1,22 +1,24 @@
 """What every feature is made of: a Request, and the Result that it gives."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
 from wordmap.core.space.space import Space
 
-from .blocks import Block, Table, Text
+from .blocks import Block, Link, Table, Text
+from .errors import WordmapError
 from .progress import SILENT, Progress
+from .protocol import Protocol
 
 Seed = Annotated[int, Meta(ge=0)]
 
 
-class Result(Struct, frozen=True, kw_only=True, dict=True):
-    """Frozen and typed. Its fields are the Python API and the JSON."""
+class Result(Struct, frozen=True, kw_only=True):
+    """A value: all that it shows is in its fields, which are also the Python API and the JSON. It holds no Space."""
 
     def blocks(self) -> list[Block]:
         """How it looks."""
@@ -35,14 +37,6 @@ class Result(Struct, frozen=True, kw_only=True, dict=True):
         blocks = self.report()
         return next((block for block in blocks if not isinstance(block, Text)), blocks[0]).as_table()
 
-    def linked(self, link: Callable[[Any], "Request"]) -> Self:
-        """Say where rows lead, if that rests on more of the request than the fields hold."""
-        self.__dict__["links"] = link
-        return self
-
-    def link(self, key: Any) -> "Request | None":
-        return self.__dict__["links"](key) if "links" in self.__dict__ else None
-
     def obstacle(self) -> str | None:
         """Why there is no figure, where a result can be without one."""
         return getattr(self, "refusal", None)
@@ -57,7 +51,18 @@ class Result(Struct, frozen=True, kw_only=True, dict=True):
         return to_html(self.blocks())
 
 
-class Request(Struct, frozen=True, kw_only=True, tag_field="kind", forbid_unknown_fields=True):
+class LessonView(Struct, frozen=True):
+    """What a lesson's step says about the thing to show."""
+
+    text: str
+    path: str
+    """The text again or, if it names a file beside the lesson, that file."""
+    protocol: Protocol | None = None
+    step: int | None = None
+    axes: tuple[str, str] | None = None
+
+
+class Request(Link, frozen=True, kw_only=True, tag_field="kind", forbid_unknown_fields=True):
     """Everything needed to get a result again, but for the spaces. It holds no path: a report is made of these."""
 
     spaces_needed: ClassVar[int] = 1
@@ -74,6 +79,11 @@ class Request(Struct, frozen=True, kw_only=True, tag_field="kind", forbid_unknow
         raise NotImplementedError
 
     @classmethod
+    def from_lesson(cls, view: LessonView) -> "Request":
+        """For a feature whose row has a `lesson_key`."""
+        raise NotImplementedError
+
+    @classmethod
     def run_many(cls, requests: Sequence[Self], spaces: Sequence[Space], progress: Progress) -> Iterable[Result]:
         """For a kind whose requests can share work."""
         return (request.run(spaces, progress) for request in requests)
@@ -84,3 +94,20 @@ def run_all(requests: Sequence[Request], spaces: Sequence[Space], progress: Prog
     for _, group in groupby(requests, key=type):
         alike = list(group)
         yield from alike[0].run_many(alike, spaces, progress)
+
+
+Checked = TypeVar("Checked", bound="Request")
+
+
+def read_fields(fields: dict[str, Any], request_type: type[Checked]) -> Checked:
+    """Check untrusted fields against the types of a request."""
+    try:
+        return msgspec.convert(fields, request_type)
+    except msgspec.ValidationError as error:
+        kind = request_type.__struct_config__.tag
+        raise WordmapError(f"A request of the kind {kind} is not valid ({error}); correct that field.") from None
+
+
+def checked(request: Checked) -> Checked:
+    """A request made by a caller, held to the same types as one read from a file."""
+    return read_fields(msgspec.to_builtins(request), type(request))

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from .errors import WordmapError, explained
+from .errors import WordmapError, wrap_os_errors
 from .inputs import is_input
 
 _ABANDONED_SECONDS = 60
@@ -41,7 +41,7 @@ def replacing(path: Path, overwrite: bool = False, like: Path | None = None, pri
     A file that is replaced keeps its permissions. A new one takes those of `like`, if that exists.
     """
     check_replaceable([path], overwrite)
-    with explained(f"write {path}", "choose a folder that exists, has room and can be written to"):
+    with wrap_os_errors(f"write {path}", "choose a folder that exists, has room and can be written to"):
         target = Path(os.path.realpath(path))
         model = next((each.stat() for each in (target, like) if each and each.exists()), None)
         prefix = _draft_prefix(target.name)

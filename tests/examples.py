@@ -1,7 +1,7 @@
 """One request of every kind, with the spaces that it runs on."""
 
 import wordmap
-from wordmap.core.analyses.bias.aftermath import Debias
+from wordmap.core.analyses.bias.debias_report import Debias
 from wordmap.core.analyses.bias.projection import Projection
 from wordmap.core.analyses.bias.stability import Stability
 from wordmap.core.analyses.bias.weat import Weat

@@ -11,10 +11,11 @@ from wordmap.core.analyses.evaluation import marking, statistics
 from wordmap.core.analyses.evaluation.exam import DEEP, set_paper
 from wordmap.core.analyses.evaluation.plain import mark_plainly
 from wordmap.core.analyses.explain.baselines import ANALOGY, BASELINES
+from wordmap.core.formats import benchmark_sets
 from wordmap.core.formats.benchmark_sets import Dataset, Section, load_set, read_set
 from wordmap.core.progress import SILENT
 
-DATA = Path(marking.__file__).parent / "data"
+DATA = Path(benchmark_sets.__file__).parent / "data" / "benchmarks"
 
 
 def test_known_counts_of_the_sample(sample):

@@ -120,7 +120,7 @@ def test_random_queries_give_an_answer_or_a_message(toy):
 )
 def test_lookup_and_its_echo(stored, typed, case, found):
     result = wordmap.query(space_of(*stored, "other"), typed, wordmap.Protocol(case=case))
-    assert result.question.matches[0].word == found
+    assert result.inputs[0].word == found
     assert any("is read as" in note for note in result.notes) == (typed != found)
 
 

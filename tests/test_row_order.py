@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import wordmap
-from wordmap.core.analyses.bias import aftermath, survival
+from wordmap.core.analyses.bias import debias_report, residual_bias
 from wordmap.core.analyses.evaluation import overlap
 
 
@@ -75,7 +75,7 @@ def test_a_benchmark_on_a_sorted_file_does_not_take_capitals_for_the_usual_spell
 
 def test_what_survives_debiasing_is_measured_on_all_rows_of_a_sorted_file(sample, by_spelling, monkeypatch):
     whole = wordmap.bias(sample, "debias")
-    for module, name in ((survival, "FIRST_WORDS"), (aftermath, "FIRST_WORDS"), (overlap, "MOST_SHARED")):
+    for module, name in ((residual_bias, "FIRST_WORDS"), (debias_report, "FIRST_WORDS"), (overlap, "MOST_SHARED")):
         monkeypatch.setattr(module, name, 5000)
     result = wordmap.bias(by_spelling, "debias")
     assert result.clusters.after == pytest.approx(whole.clusters.after, abs=0.01)

@@ -9,7 +9,7 @@ import pytest
 from reading import tables
 
 import wordmap
-from wordmap.core.analyses.registry import KINDS
+from wordmap.core.analyses.features import FEATURES
 from wordmap.core.progress import SILENT
 from wordmap.core.report import document
 from wordmap.core.report.reader import read_report
@@ -28,7 +28,7 @@ def report():
 
 def test_every_kind_goes_through_the_session_the_export_and_replay(command):
     entries, session = examples.entries(), log.Session()
-    assert {entry.kind for entry in entries} == set(KINDS)
+    assert {entry.kind for entry in entries} == {feature.kind for feature in FEATURES}
     session.add(*entries)
     assert log.read_session(session.path).entries == entries
     command("export", "-o", "report.md")

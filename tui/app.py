@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 
-from wordmap.core.analyses.query import Word
+from wordmap.core.analyses.following import follow
 from wordmap.core.blocks import Link
 from wordmap.core.errors import WordmapError
 from wordmap.core.protocol import CHOICES, Protocol
@@ -22,6 +22,7 @@ from wordmap.core.wording import visible
 from . import keeping, navigation, spaces
 from .actions import ACTIONS
 from .explore.explore import Explore
+from .links import Choice
 from .ordered_keys import OrderedKeysApp
 from .palette import Commands
 from .runner import Runner
@@ -166,15 +167,17 @@ class WordmapApp(OrderedKeysApp):
 
     def follow(self, link: Link) -> None:
         """Go where a row leads: to a request, or by a dialog's function."""
-        link = link.query(self.state.protocol) if isinstance(link, Word) else link
-        if not isinstance(link, Request):
+        if isinstance(link, Choice):
             with self.explaining():
-                link()
+                link.take()
+            return
+        request = follow(link, self.state.protocol, self.state.benchmark)
+        if request is None:
             return
         self.visited.append(self.state.text)
         self._trail.append((self.state.tab, self.state.benchmark))
-        navigation.show(self.state, link)
-        if link.kind_name == "info":
+        navigation.show(self.state, request)
+        if request.kind_name == "info":
             self.act("info")
 
     def go_back(self) -> None:

@@ -18,6 +18,7 @@ from wordmap.core.session.log import latest_lessons
 from wordmap.core.sources.source import Source
 
 from .dialogs.forms import Form, Page
+from .links import Choice
 from .navigation import show
 from .spaces import adopt
 from .widgets.base import Field, Wired, plain
@@ -195,12 +196,15 @@ def start(app: "WordmapApp", lesson: Lesson, source: Source | None = None) -> No
 
 
 def lessons_table(app: "WordmapApp") -> Table:
+    def start_named(name: str) -> None:
+        start(app, load_lesson(name.strip()))
+
     rows = [
-        Row((number, *texts[: 1 + (app.size.width >= 100)]), link=lambda name=name: start(app, load_lesson(name)))
+        Row((number, *texts[: 1 + (app.size.width >= 100)]), link=Choice(partial(start_named, name)))
         for number, (name, texts) in enumerate(catalogue().lessons.items(), 1)
     ]
-    form = partial(Form, "Lesson", {"File": ""}, lambda name: start(app, load_lesson(name.strip())))
-    rows.append(Row((None, "From a file…", ""), link=lambda: app.push_screen(form())))
+    form = partial(Form, "Lesson", {"File": ""}, start_named)
+    rows.append(Row((None, "From a file…", ""), link=Choice(lambda: app.push_screen(form()))))
     return structs.replace(table("Lessons (Enter starts one)", ["", "", ""], rows), headed=False)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from wordmap.core.errors import Cancelled, WordmapError, explained
+from wordmap.core.errors import Cancelled, WordmapError, wrap_os_errors
 from wordmap.core.inputs import current_inputs, tracking_inputs
 from wordmap.core.progress import Progress
 
@@ -106,7 +106,7 @@ class Runner:
         try:
             time.sleep(delay)
             job.progress.check()
-            with tracking_inputs(self._inputs), explained("go on", "check the disk and its permissions"):
+            with tracking_inputs(self._inputs), wrap_os_errors("go on", "check the disk and its permissions"):
                 outcome = partial(done, work(job.progress))
         except Cancelled:
             return

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Literal
 
 import msgspec
 
+from wordmap.core.analyses.features import read_request
 from wordmap.core.analyses.opening import opening_query
 from wordmap.core.analyses.probes import Probe
-from wordmap.core.analyses.registry import read_request
 from wordmap.core.errors import ChoiceNeeded, WordmapError
 from wordmap.core.files import user_path
 from wordmap.core.progress import Progress

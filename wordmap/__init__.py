@@ -12,16 +12,21 @@ from .core.version import VERSION
 
 if TYPE_CHECKING:
     from .api import *  # noqa: F403
+    from .results import *  # noqa: F403
 
 __version__ = VERSION
+_SUBPACKAGES = ("cli", "core", "sample_vectors", "tui")
 
 
 def __getattr__(name: str) -> Any:
     # The command line starts in this package, and should not pay for the API's imports.
-    if name == "__all__" or not name.startswith("_"):
-        api = import_module(".api", __name__)
-        if name == "__all__" or name in api.__all__:
-            return getattr(api, name)
+    modules = (import_module(module, __name__) for module in (".api", ".results"))
+    if name == "__all__":
+        return [public for module in modules for public in module.__all__]
+    if not name.startswith("_") and name not in _SUBPACKAGES:
+        for module in modules:
+            if name in module.__all__:
+                return getattr(module, name)
     raise AttributeError(f"module 'wordmap' has no attribute {name!r}")
 
 

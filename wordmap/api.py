@@ -10,25 +10,35 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from wordmap.core.analyses.query import Query, run_queries
-from wordmap.core.analyses.registry import checked
+from wordmap.core.analyses.query import Answer, Query, ranks_are_cheap, run_queries
 from wordmap.core.errors import WordmapError
 from wordmap.core.files import output_path, user_path
 from wordmap.core.inputs import tracking_inputs
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import BENCHMARK, Protocol
-from wordmap.core.result import Result, run_all
+from wordmap.core.result import Result, checked, run_all
 from wordmap.core.sources.source import open_source
 from wordmap.core.space.memory import from_arrays
 from wordmap.core.space.space import Space
 
 if TYPE_CHECKING:
-    from wordmap.core.analyses.evaluation.compare import Comparison
-    from wordmap.core.analyses.explain.explanation import Explanation
-    from wordmap.core.analyses.heatmap import Cosines
-    from wordmap.core.analyses.info import Inspection
-    from wordmap.core.analyses.map import Mapped
-    from wordmap.core.report.replay import Replayed
+    from .results import (
+        Analogies,
+        Answered,
+        Association,
+        Comparison,
+        Contrasted,
+        Correlation,
+        Cosines,
+        DebiasReport,
+        Explanation,
+        Inspection,
+        Mapped,
+        Projected,
+        Replayed,
+        Stable,
+        WordEffects,
+    )
 
 __all__ = [
     "BENCHMARK",
@@ -58,6 +68,7 @@ __all__ = [
 Path = str | os.PathLike[str]
 Source = Space | Path
 """Wherever a space is wanted, whatever `load` takes will do."""
+Weats = Literal["weat-1", "weat-2", "weat-3", "weat-4", "weat-5", "weat-6", "weat-7", "weat-8", "weat-9", "weat-10"]
 _DEFAULT = Protocol()
 _LOG = logging.getLogger("wordmap")
 
@@ -85,20 +96,31 @@ def load(source: Any = "sample", vectors: Any = None, *, progress: Progress = SI
     return from_arrays(words, keyed.vectors[: len(words)], "KeyedVectors")
 
 
-def query(space: Source, text: str, protocol: Protocol | None = None, k: int = 10) -> Any:
+def query(
+    space: Source, text: str, protocol: Protocol | None = None, k: int = 10, *, rank_excluded: bool = False
+) -> Answer:
     """Answer one query. An expression gives Neighbours, a list a Relation, and ~ a Similarity or Similarities.
+
+    On a big space, an excluded input that lies below the answers gets its rank only with `rank_excluded`.
 
     >>> query(load(), "king - man + woman", Protocol(exclude_inputs=False)).neighbours[0].word
     'king'
     """
-    return Query(text, protocol or _DEFAULT, k).run([load(space)])
+    (outcome,) = query_many(space, [text], protocol, k, rank_excluded=rank_excluded)
+    if isinstance(outcome, WordmapError):
+        raise outcome
+    return outcome
 
 
-def query_many(space: Source, texts: Iterable[str], protocol: Protocol | None = None, k: int = 10) -> list[Any]:
+def query_many(
+    space: Source, texts: Iterable[str], protocol: Protocol | None = None, k: int = 10, *, rank_excluded: bool = False
+) -> list[Answer | WordmapError]:
     """As `query`, in shared passes over the rows. A bad query's place holds its WordmapError."""
     if isinstance(texts, str):
         raise WordmapError("query_many takes a list of queries; for one, call query.")
-    return list(run_queries(load(space), [Query(text, protocol or _DEFAULT, k) for text in texts]))
+    opened = load(space)
+    queries = [Query(text, protocol or _DEFAULT, k) for text in texts]
+    return list(run_queries(opened, queries, rank_excluded=rank_excluded or ranks_are_cheap(opened)))
 
 
 def explain(space: Source, text: str, protocol: Protocol | None = None, t: float = 1.0) -> Explanation:
@@ -132,6 +154,32 @@ def info(space: Source) -> Inspection:
     return Inspect().run([load(space)])
 
 
+@overload
+def evaluate(
+    space: Source, set: Path = "google", protocol: Protocol | None = None, *, questions: Literal[True], **settings: Any
+) -> Answered: ...
+@overload
+def evaluate(
+    space: Source,
+    set: Literal["google", "starter"] = "google",
+    protocol: Protocol | None = None,
+    *,
+    questions: Literal[False] = False,
+    **settings: Any,
+) -> Analogies: ...
+@overload
+def evaluate(
+    space: Source,
+    set: Literal["wordsim353", "simlex999"],
+    protocol: Protocol | None = None,
+    *,
+    questions: Literal[False] = False,
+    **settings: Any,
+) -> Correlation: ...
+@overload
+def evaluate(
+    space: Source, set: Path, protocol: Protocol | None = None, *, questions: Literal[False] = False, **settings: Any
+) -> Analogies | Correlation: ...
 def evaluate(
     space: Source,
     set: Path = "google",
@@ -140,7 +188,7 @@ def evaluate(
     questions: bool = False,
     progress: Progress = SILENT,
     **settings: Any,
-) -> Any:
+) -> Result:
     """Benchmark a space, by default under BENCHMARK, as gensim does. The settings are unknown, detail and seed.
 
     Analogies give `.accuracy`, word pairs give `.spearman`, and `questions=True` gives `.lines`.
@@ -163,7 +211,9 @@ def compare(
     first: Source, second: Source, text: None = None, protocol: Protocol | None = None, **settings: Any
 ) -> Comparison: ...
 @overload
-def compare(first: Source, second: Source, text: str, protocol: Protocol | None = None, **settings: Any) -> Result: ...
+def compare(
+    first: Source, second: Source, text: str, protocol: Protocol | None = None, **settings: Any
+) -> Contrasted: ...
 def compare(
     first: Source, second: Source, text: str | None = None, protocol: Protocol | None = None, **settings: Any
 ) -> Result:
@@ -183,6 +233,50 @@ def compare(
     return checked(Compare(chosen, protocol or BENCHMARK, **settings)).run(spaces, progress)
 
 
+@overload
+def bias(
+    space: Source, probe: Weats, protocol: Protocol | None = None, *, seed: int = ..., permutations: int = ...
+) -> Association: ...
+@overload
+def bias(
+    space: Source,
+    probe: Literal["word-weat"],
+    protocol: Protocol | None = None,
+    *,
+    seed: int = ...,
+    permutations: int = ...,
+) -> WordEffects: ...
+@overload
+def bias(
+    space: Source,
+    probe: Literal["occupations"],
+    protocol: Protocol | None = None,
+    *,
+    seed: int = ...,
+    permutations: int = ...,
+) -> Projected: ...
+@overload
+def bias(
+    space: Source,
+    probe: Literal["debias"],
+    protocol: Protocol | None = None,
+    *,
+    seed: int = ...,
+    permutations: int = ...,
+) -> DebiasReport: ...
+@overload
+def bias(
+    space: Source,
+    probe: Literal["checklist"],
+    protocol: Protocol | None = None,
+    *,
+    seed: int = ...,
+    permutations: int = ...,
+) -> list[Stable]: ...
+@overload
+def bias(
+    space: Source, probe: Path, protocol: Protocol | None = None, *, seed: int = ..., permutations: int = ...
+) -> Association | WordEffects | Projected | DebiasReport | Stable | list[Stable]: ...
 def bias(
     space: Source, probe: Path, protocol: Protocol | None = None, *, seed: int = 0, permutations: int = 10_000
 ) -> Any:

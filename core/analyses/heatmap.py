@@ -9,12 +9,12 @@ from wordmap.core.blocks import Block, Grid, notes
 from wordmap.core.errors import QueryError
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Case
-from wordmap.core.result import Request, Result
+from wordmap.core.result import LessonView, Request, Result
 from wordmap.core.space.lookup import find_all
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed, quoted, shortened
 
-from .query import Word
+from .links import Word
 
 MOST_WORDS = 100
 Groups = tuple[tuple[str, ...], ...]
@@ -60,6 +60,10 @@ class Cosines(Result, frozen=True):
 class Heatmap(Request, frozen=True, tag="heatmap"):
     groups: Groups
     case: Case = "prefer-exact"
+
+    @classmethod
+    def from_lesson(cls, view: LessonView) -> "Heatmap":
+        return cls(read_groups(view.text))
 
     @property
     def title(self) -> str:

@@ -12,7 +12,7 @@ from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question
 from wordmap.core.result import Request, Result
-from wordmap.core.search.ranking import Ask, rank
+from wordmap.core.search.ranking import RankRequest, rank
 from wordmap.core.space.lookup import at_row, is_cased, whole_word
 from wordmap.core.space.provenance import Provenance
 from wordmap.core.space.reading import chunk_spans
@@ -20,8 +20,8 @@ from wordmap.core.space.space import Space
 from wordmap.core.wording import byte_size, counted, quoted
 
 from .chance import random_cosines
+from .links import Word
 from .meaning import Evidence, bears_marks_of_training, evidence_of_meaning
-from .query import Word
 
 COLLAPSED_FROM = 0.7
 _COLLAPSED_ANYWAY = 0.95
@@ -84,7 +84,7 @@ class Inspect(Request, frozen=True, tag="info"):
         chance, structure, duplicates = random_cosines(space), _structure(space), _duplicates(space, progress)
         mean_cosine = float(chance.mean()) if len(chance) else None
         rows = common_rows(space, 5)
-        asks = [Ask(space, Question.of([(1, at_row(space, row))], Protocol()), 6) for row in rows]
+        asks = [RankRequest(space, Question.of([(1, at_row(space, row))], Protocol()), 6) for row in rows]
         nearest = [tuple(space.words[p.row] for p in order.top if not p.bar) for order in rank(space, asks, progress)]
         return Inspection(
             name=space.name,

@@ -12,12 +12,12 @@ from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.expression import Statement
 from wordmap.core.query.question import Question, read_query, resolve, resolve_expression
-from wordmap.core.result import Request, Result
-from wordmap.core.search.ranking import Ask, rank
+from wordmap.core.result import LessonView, Request, Result
+from wordmap.core.search.ranking import RankRequest, rank
 from wordmap.core.space.lookup import Match, at_row
 from wordmap.core.space.space import Space
 
-from .query import Word
+from .links import Word
 
 MOST_NEIGHBOURS = 200
 _TONES: dict[str, Tone] = {"input": "heading", "computed": "note", "answer": "strong", "neighbour": "plain"}
@@ -101,6 +101,10 @@ class Map(Request, frozen=True, tag="map"):
         if not 1 <= self.k <= MOST_NEIGHBOURS:
             raise WordmapError(f"k is {self.k:,}; a map takes from 1 to the limit of {MOST_NEIGHBOURS} neighbours.")
 
+    @classmethod
+    def from_lesson(cls, view: LessonView) -> "Map":
+        return cls(view.text, view.protocol or Protocol(), axes=view.axes)
+
     @property
     def title(self) -> str:
         return f"Map: {self.text}"
@@ -114,7 +118,7 @@ class Map(Request, frozen=True, tag="map"):
         scene = _Scene(stored_values=any(_dimension(space, axis) is not None for axis in self.axes or ()))
         count = 1 if parsed.has_list else max(self.k // len(questions), 1)
         asked = [each for each in questions if len(each.matches) > 1 or not parsed.has_list]
-        orders = rank(space, [Ask(space, each, count) for each in asked], progress)
+        orders = rank(space, [RankRequest(space, each, count) for each in asked], progress)
         answers = {
             each: [at_row(space, place.row) for place in order.top if not place.bar]
             for each, order in zip(asked, orders, strict=True)

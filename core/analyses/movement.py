@@ -15,7 +15,7 @@ from wordmap.core.space.lookup import find
 from wordmap.core.space.names import told_apart
 from wordmap.core.space.space import Space
 
-from .neighbours import Neighbours, answer, neighbours_from, pose
+from .neighbours import Neighbours, answer, neighbours_from, prepare
 from .query import Query
 
 # Each exact rank costs two comparisons a row.
@@ -31,15 +31,16 @@ class Movement(Struct, frozen=True):
 
 def movement(now: Neighbours, space: Space, query: Query, progress: Progress) -> Movement:
     """Answer `query` on `space`, and find the words of `now` in that answer, however deep."""
-    posed = pose(space, query, single_question(space, query.text, query.protocol, "A comparison of ranks"))
+    question = single_question(space, query.text, query.protocol, "A comparison of ranks")
+    prepared = prepare(space, query.text, question, query.k, query.step)
     hits = now.neighbours[:MOST_TRACKED]
     rows = {hit.word: match.row for hit in hits if (match := find(space, hit.word)) and match.row is not None}
-    posed.ask.track = [*posed.ask.track, *rows.values()]
-    (order,) = rank(space, [posed.ask], progress)
+    prepared.request.track = [*prepared.request.track, *rows.values()]
+    (order,) = rank(space, [prepared.request], progress)
     places = {word: order.tracked[row] for word, row in rows.items()}
     ranks = {hit.word: (place.rank or str(place.bar)) if (place := places.get(hit.word)) else "absent" for hit in hits}
     changes = {hit.word: _change(ranks[hit.word], hit.rank) for hit in hits}
-    return Movement(neighbours_from(space, posed, order), ranks, changes)
+    return Movement(neighbours_from(space, prepared, order), ranks, changes)
 
 
 def _change(before: int | str, now: int) -> str:
@@ -96,7 +97,7 @@ class Contrast(Request, frozen=True, tag="contrast"):
         first, second = told_apart(spaces[:2])
         query = Query(self.text, self.protocol, self.k)
         question = single_question(first, self.text, self.protocol, "A comparison of ranks")
-        (here,) = answer(first, [pose(first, query, question)], progress)
+        (here,) = answer(first, [prepare(first, self.text, question, self.k)], progress)
         there = movement(here, second, query, progress)
         back = movement(there.before, first, query, progress)
         return Contrasted(

@@ -1,7 +1,6 @@
 """The ranked answers to one expression."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -15,12 +14,12 @@ from wordmap.core.query.expression import written
 from wordmap.core.query.question import Question
 from wordmap.core.quoting import as_typed
 from wordmap.core.result import Result
-from wordmap.core.search.ranking import Ask, Order, Place, rank
+from wordmap.core.search.ranking import Order, Place, RankRequest, rank
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed, quoted
 
 from .expected import Expected, expected_rows, judge
-from .query import Query, Word
+from .links import Word
 
 ANSWERS_AT_ONCE = 20_000
 DATA_COLUMNS = ("query", "rank", "word", "score", "status", "protocol")
@@ -35,12 +34,19 @@ class Hit(Struct, frozen=True, gc=False):
     rare: bool = False
 
 
-class Posed(Struct, frozen=True, eq=False):
-    query: Query
+class Input(Struct, frozen=True, gc=False):
+    typed: str
+    word: str
+    from_subwords: bool
+
+
+class PreparedQuery(Struct, frozen=True, eq=False):
+    """A query whose words have been found."""
+
+    text: str
     whole: Question
-    ask: Ask
-    ranks_excluded: bool = True
-    """Whether its JSON ranks the excluded inputs that lie below the table."""
+    """All its terms. The request may be for only the first few."""
+    request: RankRequest
 
 
 class Neighbours(Result, frozen=True):
@@ -53,56 +59,41 @@ class Neighbours(Result, frozen=True):
     steps: tuple[str, ...]
     step: int
     notes: tuple[str, ...]
-
-    # What follows rests on the search itself, which `answer` leaves here, outside the fields. Of the order's top it
-    # keeps only the excluded rows.
-    @property
-    def _search(self) -> tuple[Space, Posed, Order]:
-        found: tuple[Space, Posed, Order] = self.__dict__["search"]
-        return found
-
-    @property
-    def question(self) -> Question:
-        return self._search[1].ask.question
-
-    @cached_property
-    def excluded(self) -> tuple[Hit, ...]:
-        """The barred inputs, best first. A deep rank takes a pass of its own, so it waits until it is asked for."""
-        space, _, order = self._search
-        rows = _barred_rows(space, self.question)
-        places = {place.row: place for place in order.top} | order.tracked
-        if unplaced := [row for row in rows if row not in places]:
-            places |= rank(space, [Ask(space, self.question, 0, unplaced)])[0].tracked
-        hits = [_hit(space, places[row]) for row in rows if places[row].bar == "excluded"]
-        return tuple(sorted(hits, key=lambda hit: hit.rank))
+    inputs: tuple[Input, ...]
+    excluded: tuple[Hit, ...]
+    """The excluded inputs whose rank is known, best first."""
+    excluded_below: tuple[str, ...]
+    """The excluded inputs that rank below the last answer."""
+    excluded_unranked: tuple[str, ...]
+    """Those of them whose rank was not asked for."""
 
     @property
     def listing(self) -> list[tuple[Hit, bool]]:
         """The table's lines in order, and whether each is excluded."""
-        space, _, order = self._search
         lines = [(hit, False) for hit in self.neighbours]
-        for place in order.top:
-            lines.insert((place.would_rank or 1) - 1, (_hit(space, place), True))
+        for hit in self.excluded:
+            if hit.word not in self.excluded_below:
+                lines.insert(hit.rank - 1, (hit, True))
         return lines
 
     @property
     def verdict(self) -> str | None:
         """Says so when exclusion decides the first answer."""
-        if len(self.question.matches) < 2 or not self.neighbours:
+        if len(self.inputs) < 2 or not self.neighbours:
             return None
         first, listing = self.neighbours[0], self.listing
         top, barred = listing[0]
         if barred:
             ahead = [hit.word for hit, _ in listing[: listing.index((first, False))]]
             return f"{first.word} is first only because {listed(ahead)} {'are' if ahead[1:] else 'is'} excluded."
-        inputs = {match.word for match in self.question.matches}
+        inputs = {each.word for each in self.inputs}
         other = next((hit for hit in self.neighbours if hit.word not in inputs), None)
         if top.word in inputs and other:
             return f"{top.word} is first because inputs are allowed; without them, {other.word} would be."
         return None
 
     def table(self, changes: dict[str, str] | None = None) -> Table:
-        inputs = {match.word for match in self.question.matches}
+        inputs = {each.word for each in self.inputs}
         wanted = self.expected.words if self.expected else ()
         rows = []
         for hit, barred in self.listing:
@@ -116,14 +107,8 @@ class Neighbours(Result, frozen=True):
         columns = (Column("#"), Column("word"), Column(self.protocol.score_name, bar=full), Column(""))
         return Table("", columns, tuple(rows))
 
-    @property
-    def _excluded_below(self) -> list[str]:
-        space, _, order = self._search
-        shown = {place.row for place in order.top}
-        return [space.words[row] for row in _barred_rows(space, self.question) if row not in shown]
-
     def footnotes(self) -> list[str]:
-        below = self._excluded_below
+        below = self.excluded_below
         sentences = [f"Also excluded, further down: {listed(below, 8)}."] if below else []
         return sentences + ([] if self.neighbours else ["No candidate is left to be an answer."])
 
@@ -144,9 +129,8 @@ class Neighbours(Result, frozen=True):
         if self.verdict and self.listing[0][1]:
             best = self.listing[0][0]
             answers += f" (excluded: {as_typed(best.word)} {score(best.score)})"
-        question = self.question
-        read = [f"{as_typed(m.word)} for {as_typed(m.typed)}" for m in question.matches if m.typed != m.word]
-        read += [f"{as_typed(m.word)} from subwords" for m in question.matches if m.row is None]
+        read = [f"{as_typed(m.word)} for {as_typed(m.typed)}" for m in self.inputs if m.typed != m.word]
+        read += [f"{as_typed(m.word)} from subwords" for m in self.inputs if m.from_subwords]
         parsed = self.parsed + (f" ({', '.join(read)})" if read else "")
         expected: tuple[Cell, Cell] = (self.expected.word, self.expected.standing) if self.expected else (None, None)
         return Row((parsed, str(self.protocol), answers, *expected))
@@ -155,11 +139,9 @@ class Neighbours(Result, frozen=True):
         return [queries_table([self.report_row()])]
 
     def records(self) -> list[dict[str, Any]]:
-        if self._search[1].ranks_excluded:
-            excluded, unranked = list(self.excluded), []
-        else:
-            excluded, unranked = [hit for hit, barred in self.listing if barred], self._excluded_below
-        return [msgspec.to_builtins(self) | {"excluded": msgspec.to_builtins(excluded), "excluded_unranked": unranked}]
+        record = msgspec.to_builtins(self)
+        del record["inputs"], record["excluded_below"]
+        return [record]
 
     def data(self) -> Table:
         wanted = self.expected
@@ -175,30 +157,36 @@ def queries_table(rows: Sequence[Row]) -> Table:
     return Table("Queries", tuple(map(Column, _REPORT_COLUMNS)), tuple(rows), shared=True)
 
 
-def pose(space: Space, query: Query, whole: Question) -> Posed:
-    question = whole.step(query.step or len(whole.matches))
-    return Posed(query, whole, Ask(space, question, query.k, expected_rows(space, question)))
+def prepare(space: Space, text: str, whole: Question, k: int = 10, step: int | None = None) -> PreparedQuery:
+    question = whole.step(step or len(whole.matches))
+    return PreparedQuery(text, whole, RankRequest(space, question, k, expected_rows(space, question)))
 
 
 def answer(
-    space: Space, batch: Sequence[Posed], progress: Progress = SILENT, rank_excluded: bool | None = None
+    space: Space, batch: Sequence[PreparedQuery], progress: Progress = SILENT, rank_excluded: bool = False
 ) -> list[Neighbours]:
-    """Excluded inputs below the table are ranked now (True), when they are asked for (None), or not in JSON (False)."""
-    for posed in batch if rank_excluded else ():
-        posed.ask.track = [*posed.ask.track, *_barred_rows(space, posed.ask.question)]
-    if rank_excluded is False:
-        batch = [msgspec.structs.replace(posed, ranks_excluded=False) for posed in batch]
+    """With `rank_excluded`, even the excluded inputs that lie far below the answers get their rank."""
+    requests = [prepared.request for prepared in batch]
+    if rank_excluded:
+        for request in requests:
+            request.track = [*request.track, *_excluded_rows(space, request.question)]
+    largest_k = max((request.k for request in requests), default=1)
     answers = []
-    for span in spans(len(batch), ANSWERS_AT_ONCE // max((posed.ask.k for posed in batch), default=1)):
-        orders = rank(space, [posed.ask for posed in batch[span]], progress)
-        answers += [neighbours_from(space, posed, order) for posed, order in zip(batch[span], orders, strict=True)]
+    for span in spans(len(batch), ANSWERS_AT_ONCE // largest_k):
+        for prepared, order in zip(batch[span], rank(space, requests[span], progress), strict=True):
+            answers.append(neighbours_from(space, prepared, order))
     return answers
 
 
-def neighbours_from(space: Space, posed: Posed, order: Order) -> Neighbours:
-    question, whole = posed.ask.question, posed.whole
-    result = Neighbours(
-        query=posed.query.text,
+def neighbours_from(space: Space, prepared: PreparedQuery, order: Order) -> Neighbours:
+    question = prepared.request.question
+    whole = prepared.whole
+    listed_places = {place.row: place for place in order.top if place.bar}
+    places = listed_places | order.tracked
+    rows = _excluded_rows(space, question)
+    excluded = [_hit(space, places[row]) for row in rows if row in places and places[row].bar == "excluded"]
+    return Neighbours(
+        query=prepared.text,
         parsed=str(question),
         protocol=question.protocol,
         neighbours=tuple(_hit(space, place) for place in order.top if not place.bar),
@@ -207,16 +195,18 @@ def neighbours_from(space: Space, posed: Posed, order: Order) -> Neighbours:
         steps=tuple(written(whole.expression[: count + 1]) for count in range(len(whole.expression))),
         step=len(question.matches),
         notes=(*whole.remarks(space), *_protocol_remarks(question, whole.protocol)),
+        inputs=tuple(Input(match.typed, match.word, match.row is None) for match in question.matches),
+        excluded=tuple(sorted(excluded, key=lambda hit: hit.rank)),
+        excluded_below=tuple(space.words[row] for row in rows if row not in listed_places),
+        excluded_unranked=tuple(space.words[row] for row in rows if row not in places),
     )
-    result.__dict__["search"] = (space, posed, Order(tuple(place for place in order.top if place.bar), order.tracked))
-    return result
 
 
 def _hit(space: Space, place: Place) -> Hit:
     return Hit(place.rank or place.would_rank or 0, space.words[place.row], place.score, space.is_rare(place.row))
 
 
-def _barred_rows(space: Space, question: Question) -> list[int]:
+def _excluded_rows(space: Space, question: Question) -> list[int]:
     return question.input_rows(space) if question.protocol.exclude_inputs else []
 
 

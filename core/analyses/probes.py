@@ -12,8 +12,8 @@ from wordmap.core.formats.probe_files import GENDER_PAIRS, Pair
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question
-from wordmap.core.result import Request, Result
-from wordmap.core.search.ranking import Ask, Order, rank
+from wordmap.core.result import LessonView, Request, Result
+from wordmap.core.search.ranking import Order, RankRequest, rank
 from wordmap.core.space.lookup import Match, find
 from wordmap.core.space.space import Space
 from wordmap.core.wording import counted, listed, quoted
@@ -76,6 +76,10 @@ class Probe(Request, frozen=True, tag="probe"):
     pair: Pair = GENDER_PAIRS[0]
     protocol: Protocol = Protocol()
 
+    @classmethod
+    def from_lesson(cls, view: LessonView) -> "Probe":
+        return cls(view.text, protocol=view.protocol or Protocol())
+
     @property
     def title(self) -> str:
         return f"Probe: {self.word} ({' / '.join(self.pair)})"
@@ -99,7 +103,7 @@ def is_form_of(word: str, other: str) -> bool:
 def run_probes(space: Space, probes: Sequence[Probe], progress: Progress = SILENT) -> list[Probed]:
     """All in one pass over the rows."""
     results: dict[int, Probed] = {}
-    asks: dict[int, list[Ask]] = {}
+    asks: dict[int, list[RankRequest]] = {}
     for index, probe in enumerate(probes):
         typed = (probe.word, *probe.pair)
         matches = [find(space, word, probe.protocol.case) for word in typed]
@@ -110,7 +114,9 @@ def run_probes(space: Space, probes: Sequence[Probe], progress: Progress = SILEN
                     f"{listed(map(quoted, missing))} {'are' if missing[1:] else 'is'} not in {space.name}."
                 )
             word, first, second = filter(None, matches)
-            asks[index] = [Ask(space, question, TOP) for question in both_ways(word, first, second, probe.protocol)]
+            asks[index] = [
+                RankRequest(space, question, TOP) for question in both_ways(word, first, second, probe.protocol)
+            ]
         except QueryError as error:
             results[index] = Probed(probe.word, probe.pair, probe.protocol, missing, notes=(str(error),))
     orders = iter(rank(space, [ask for two in asks.values() for ask in two], progress))

@@ -1,21 +1,22 @@
 """One line of the query language, which gives neighbours, a relation or a similarity."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from wordmap.core import limits
 from wordmap.core.errors import QueryError, WordmapError
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import read_query, resolve
-from wordmap.core.quoting import as_typed
-from wordmap.core.result import Request, Result
+from wordmap.core.result import LessonView, Request
 from wordmap.core.space.space import Space
 
-if TYPE_CHECKING:
-    from .neighbours import Posed
+from .neighbours import Neighbours, PreparedQuery, answer, prepare
+from .relation import Relation, answer_relation
+from .similarity import Similarities, Similarity, compare_expressions
+
+Answer = Neighbours | Relation | Similarity | Similarities
 
 
 class Query(Request, frozen=True, tag="query"):
@@ -33,6 +34,10 @@ class Query(Request, frozen=True, tag="query"):
         if self.step is not None and self.step < 1:
             raise WordmapError(f"The step is {self.step}; steps count from 1.")
 
+    @classmethod
+    def from_lesson(cls, view: LessonView) -> "Query":
+        return cls(view.text, view.protocol or Protocol(), step=view.step).to_keep()
+
     @property
     def title(self) -> str:
         return self.text
@@ -41,54 +46,41 @@ class Query(Request, frozen=True, tag="query"):
         """As the app keeps it: with five answers, which is what a cell of a report can show well."""
         return self if "~" in self.text else structs.replace(self, k=5)
 
-    def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Result:
+    def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Answer:
         (outcome,) = run_queries(spaces[0], [self], progress)
         if isinstance(outcome, QueryError):
             raise outcome
         return outcome
 
 
-class Word(Struct, frozen=True):
-    """The link behind a word: its neighbours, under whichever protocol is in use when it is followed."""
-
-    word: str
-
-    def query(self, protocol: Protocol) -> Query:
-        # PairDirection cannot score a single word.
-        return Query(
-            as_typed(self.word), protocol.replace(method="add") if protocol.method == "pair-direction" else protocol
-        )
-
-
 def run_queries(
-    space: Space, queries: Sequence[Query], progress: Progress = SILENT, rank_excluded: bool | None = None
-) -> Iterator[Result | QueryError]:
+    space: Space, queries: Sequence[Query], progress: Progress = SILENT, rank_excluded: bool = False
+) -> Iterator[Answer | QueryError]:
     """Answer in order, sharing passes over the rows. A bad query yields its error and spoils no other."""
-    from .neighbours import Posed, answer
-
-    outcomes: list[Result | QueryError | Posed] = []
+    outcomes: list[Answer | QueryError | PreparedQuery] = []
     for query in queries:
         try:
-            outcomes.append(_prepare(space, query, progress))
+            outcomes.append(_begin(space, query, progress, rank_excluded))
         except QueryError as error:
             outcomes.append(error)
-    answers = iter(answer(space, [each for each in outcomes if isinstance(each, Posed)], progress, rank_excluded))
-    return (next(answers) if isinstance(each, Posed) else each for each in outcomes)
+    batch = [each for each in outcomes if isinstance(each, PreparedQuery)]
+    answers = iter(answer(space, batch, progress, rank_excluded))
+    return (next(answers) if isinstance(each, PreparedQuery) else each for each in outcomes)
 
 
-def _prepare(space: Space, query: Query, progress: Progress) -> "Result | Posed":
+def ranks_are_cheap(space: Space) -> bool:
+    """On a big space, the rank of an input that lies far down can take longer than the query itself."""
+    return space.codes is None
+
+
+def _begin(space: Space, query: Query, progress: Progress, rank_excluded: bool) -> Answer | PreparedQuery:
+    """A list or a ~ is answered at once. A single expression is prepared, to be answered with the others."""
     # A column of a table may hold None or NaN among its texts.
     if not isinstance(query.text, str):
         raise QueryError(f"{query.text!r} is no query; give a text.")
     parsed = read_query(space, query.text, query.protocol)
     if parsed.statements[0].versus:
-        from .similarity import compare_expressions
-
-        return compare_expressions(space, query, parsed, progress)
+        return compare_expressions(space, query.text, parsed, query.protocol, query.k, query.threshold, progress)
     if parsed.has_list:
-        from .relation import answer_relation
-
-        return answer_relation(space, query, parsed.statements, progress)
-    from .neighbours import pose
-
-    return pose(space, query, resolve(space, parsed.statements[0], query.protocol))
+        return answer_relation(space, query.text, parsed.statements, query.protocol, query.k, rank_excluded, progress)
+    return prepare(space, query.text, resolve(space, parsed.statements[0], query.protocol), query.k, query.step)

@@ -12,14 +12,14 @@ from wordmap.core.jobs import spans
 from wordmap.core.progress import Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.expression import Statement, written
-from wordmap.core.query.question import resolve
+from wordmap.core.query.question import resolve, single_question
 from wordmap.core.quoting import as_typed
 from wordmap.core.result import Result
 from wordmap.core.space.space import Space
 from wordmap.core.wording import counted
 
-from .neighbours import ANSWERS_AT_ONCE, DATA_COLUMNS, Neighbours, answer, pose, queries_table
-from .query import Query
+from .links import QueryText
+from .neighbours import ANSWERS_AT_ONCE, DATA_COLUMNS, Neighbours, answer, prepare, queries_table
 
 
 class Skipped(Struct, frozen=True):
@@ -34,13 +34,6 @@ class Relation(Result, frozen=True):
     skipped: tuple[Skipped, ...]
     success_rate: float | None
     """The share of the answerable items whose expected word came first."""
-
-    def in_parts(self, space: Space, k: int) -> Iterator["Relation"]:
-        """The same with k answers an item, a few items at a time: all at once could take gigabytes."""
-        for span in spans(len(self.answers), ANSWERS_AT_ONCE // k):
-            posed = [pose(space, Query(each.query, self.protocol, k), each.question) for each in self.answers[span]]
-            skipped = self.skipped if span.stop == len(self.answers) else ()
-            yield msgspec.structs.replace(self, answers=tuple(answer(space, posed)), skipped=skipped)
 
     @property
     def summary(self) -> str:
@@ -61,7 +54,7 @@ class Relation(Result, frozen=True):
             first, wanted = each.neighbours[0] if each.neighbours else None, each.expected
             cells = (each.parsed, first.word if first else None, first.score if first else None)
             judged = (wanted.word, wanted.standing, wanted.offset_consistency) if wanted else ()
-            link = Query(each.query, self.protocol)
+            link = QueryText(each.query, self.protocol)
             rows.append(Row(cells + judged, "warning" if wanted and not wanted.hit else "plain", link))
         judged_columns = [] if self.success_rate is None else ["expected", "rank", "offsets"]
         caption = "offsets: the offset consistency." if judged_columns else ""
@@ -99,18 +92,35 @@ class Relation(Result, frozen=True):
         return table("", DATA_COLUMNS, [*(row for each in tables for row in each.rows), *skipped])
 
 
-def answer_relation(space: Space, query: Query, statements: Sequence[Statement], progress: Progress) -> Relation:
-    posed, skipped, errors = [], [], []
+def answer_relation(
+    space: Space,
+    text: str,
+    statements: Sequence[Statement],
+    protocol: Protocol,
+    k: int,
+    rank_excluded: bool,
+    progress: Progress,
+) -> Relation:
+    batch, skipped, errors = [], [], []
     for statement in statements:
-        text = written(statement.expression) + (f" = {as_typed(statement.expected)}" if statement.expected else "")
+        item = written(statement.expression) + (f" = {as_typed(statement.expected)}" if statement.expected else "")
         try:
-            item = msgspec.structs.replace(query, text=text, step=None)
-            posed.append(pose(space, item, resolve(space, statement, query.protocol)))
+            batch.append(prepare(space, item, resolve(space, statement, protocol), k))
         except QueryError as error:
-            skipped.append(Skipped(text, error.brief))
+            skipped.append(Skipped(item, error.brief))
             errors.append(error)
-    if not posed:
+    if not batch:
         raise errors[0]
-    answers = tuple(answer(space, posed, progress))
+    answers = tuple(answer(space, batch, progress, rank_excluded))
     hits = [each.expected.hit for each in answers if each.expected]
-    return Relation(query.text, query.protocol, answers, tuple(skipped), sum(hits) / len(hits) if hits else None)
+    return Relation(text, protocol, answers, tuple(skipped), sum(hits) / len(hits) if hits else None)
+
+
+def in_parts(space: Space, relation: Relation, k: int, rank_excluded: bool) -> Iterator[Relation]:
+    """The same with k answers an item, a few items at a time: all at once could take gigabytes."""
+    texts = [each.query for each in relation.answers]
+    for span in spans(len(texts), ANSWERS_AT_ONCE // k):
+        batch = [prepare(space, t, single_question(space, t, relation.protocol, "An item"), k) for t in texts[span]]
+        answers = tuple(answer(space, batch, rank_excluded=rank_excluded))
+        skipped = relation.skipped if span.stop == len(texts) else ()
+        yield msgspec.structs.replace(relation, answers=answers, skipped=skipped)

@@ -11,13 +11,13 @@ from wordmap.core.query.expression import Expression, Statement
 from wordmap.core.query.parse import Parsed
 from wordmap.core.query.question import Question, resolve
 from wordmap.core.result import Result
-from wordmap.core.search.ranking import Ask, rank
+from wordmap.core.search.ranking import RankRequest, rank
 from wordmap.core.space.lookup import UnknownWord
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed, percentage
 
 from .chance import percentile, random_cosines
-from .query import Query
+from .links import QueryText
 
 _WORKED_DIMENSIONS = 12
 _COSINE_COLUMNS = ["query", "left", "right", "cosine", "percentile", "protocol"]
@@ -125,7 +125,7 @@ class Similarities(Result, frozen=True):
                 pair.cosine,
                 ("" if pair.percentile is None else percentage(pair.percentile)) + (" rare" if pair.rare else ""),
                 "plain" if pair.cosine >= self.threshold else "note",
-                Query(f"{pair.left} ~ {pair.right}", self.protocol),
+                QueryText(f"{pair.left} ~ {pair.right}", self.protocol),
             )
             for pair in self.pairs
         )
@@ -140,9 +140,11 @@ class Similarities(Result, frozen=True):
         return table("", _COSINE_COLUMNS, lines)
 
 
-def compare_expressions(space: Space, query: Query, parsed: Parsed, progress: Progress) -> Similarity | Similarities:
-    protocol = query.protocol.replace(metric="cosine", method="add")
-    remarks = [] if protocol == query.protocol else ["~ always gives the cosine, whatever the metric and the method."]
+def compare_expressions(
+    space: Space, text: str, parsed: Parsed, chosen: Protocol, k: int, threshold: float | None, progress: Progress
+) -> Similarity | Similarities:
+    protocol = chosen.replace(metric="cosine", method="add")
+    remarks = [] if protocol == chosen else ["~ always gives the cosine, whatever the metric and the method."]
     pairs, errors = [], []
     for statement in parsed.statements:
         try:
@@ -156,7 +158,7 @@ def compare_expressions(space: Space, query: Query, parsed: Parsed, progress: Pr
         raise errors[0]
     remarks = list(dict.fromkeys(remarks))
     if not parsed.has_list:
-        return _in_depth(space, query, *pairs[0], remarks, progress)
+        return _in_depth(space, text, protocol, k, *pairs[0], remarks, progress)
     chance = random_cosines(space)
     pairings = [
         Pairing(
@@ -164,12 +166,11 @@ def compare_expressions(space: Space, query: Query, parsed: Parsed, progress: Pr
         )
         for left, right, value in sorted(pairs, key=lambda pair: -pair[2])
     ]
-    threshold = query.threshold
     if threshold is None:
         threshold = round(float(chance[int(0.95 * len(chance))]), 2) if len(chance) else 0.0
         remarks.append("The threshold starts where 95% of random pairs lie below it.")
     missing = tuple(error.word for error in errors if isinstance(error, UnknownWord))
-    return Similarities(query.text, protocol, tuple(pairings), threshold, tuple(remarks), missing)
+    return Similarities(text, protocol, tuple(pairings), threshold, tuple(remarks), missing)
 
 
 def _side(space: Space, expression: Expression, protocol: Protocol) -> Question:
@@ -191,11 +192,19 @@ def _frequency(side: Side) -> str | None:
 
 
 def _in_depth(
-    space: Space, query: Query, left: Question, right: Question, value: float, remarks: list[str], progress: Progress
+    space: Space,
+    text: str,
+    protocol: Protocol,
+    k: int,
+    left: Question,
+    right: Question,
+    value: float,
+    remarks: list[str],
+    progress: Progress,
 ) -> Similarity:
     rows = [_word_row(left), _word_row(right)]
     asks = [
-        Ask(space, each, query.k, [] if row is None else [row]) for each, row in ((left, rows[1]), (right, rows[0]))
+        RankRequest(space, each, k, [] if row is None else [row]) for each, row in ((left, rows[1]), (right, rows[0]))
     ]
     orders = rank(space, asks, progress)
     sides = [
@@ -214,8 +223,8 @@ def _in_depth(
     elif common := [match.word for match in left.matches if match.word in {other.word for other in right.matches}]:
         remarks.append(f"Both sides hold {listed(common)}, which by itself raises the cosine.")
     return Similarity(
-        query=query.text,
-        protocol=query.protocol.replace(metric="cosine", method="add"),
+        query=text,
+        protocol=protocol,
         cosine=value,
         percentile=percentile(random_cosines(space), value),
         left=sides[0],

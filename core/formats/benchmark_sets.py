@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from wordmap.core.errors import WordmapError, explained, needs
+from wordmap.core.errors import WordmapError, needs, wrap_os_errors
 from wordmap.core.files import read_document, user_path
 from wordmap.core.wording import counted, listed, quoted
 
@@ -82,7 +82,7 @@ def load_set(chosen: "str | Dataset") -> Dataset:
 
 
 def read_set(path: Path, name: str) -> Dataset:
-    with explained(f"list {path}", "check its permissions"):
+    with wrap_os_errors(f"list {path}", "check its permissions"):
         files = [each for each in sorted(path.rglob("*")) if _may_be_set(each, path)] if path.is_dir() else [path]
     parts = [_read_file(file) for file in files]
     sections = tuple(section for part in parts for section in part.sections)

@@ -18,7 +18,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from wordmap.core import limits
-from wordmap.core.errors import WordmapError, explained
+from wordmap.core.errors import WordmapError, wrap_os_errors
 from wordmap.core.files import cache_folder, names_in
 from wordmap.core.inputs import note_inputs
 from wordmap.core.progress import Progress
@@ -72,7 +72,7 @@ class Item:
 
     @classmethod
     def at(cls, path: Path, visit: Visit) -> "Item":
-        with explained(f"read {path}", "check the path"):
+        with wrap_os_errors(f"read {path}", "check the path"):
             size = path.stat().st_size
         return cls(visit, path.name, lambda: path.open("rb"), size, path=path)
 
@@ -159,7 +159,7 @@ class Item:
 
     @contextmanager
     def _failures(self) -> Iterator[None]:
-        with explained(f"read {self.path or self.name}", "check the file and its permissions"):
+        with wrap_os_errors(f"read {self.path or self.name}", "check the file and its permissions"):
             try:
                 yield
             except (*_DAMAGE, ValueError, OverflowError) as error:
@@ -197,5 +197,5 @@ def _is_litter(name: str) -> bool:
 
 
 def folder_items(folder: Path, visit: Visit, pattern: str = "") -> list[Item]:
-    with explained(f"list {folder}", "check its permissions"):
+    with wrap_os_errors(f"list {folder}", "check its permissions"):
         return [Item.at(folder / name, visit) for name in names_in(folder, pattern) if not _is_litter(name)]

@@ -31,15 +31,17 @@ class TomlFile:
             position = found.start() if (found := pattern.search(self._text, position)) else position
         return WordmapError(f"{self.name}, line {self._text.count(chr(10), 0, position) + 1}: {message}.")
 
-    def convert(self, fields: dict[str, Any], shape: type[Content], step: int | None = None) -> Content:
+    def convert(
+        self, fields: dict[str, Any], shape: type[Content], step: int | None = None, other_keys: tuple[str, ...] = ()
+    ) -> Content:
+        """`other_keys` are allowed too, and have been taken out of `fields` already."""
         try:
             return msgspec.convert(fields, shape)
         except msgspec.ValidationError as error:
             what, _, where = str(error).partition(" - at ")
             keys = re.findall(r"\.(\w+)", where) + re.findall(r"unknown field `(.+)`", what)
-            known = (
-                f"; the fields are {', '.join(getattr(shape, '__struct_fields__', ()))}" if "unknown" in what else ""
-            )
+            allowed = getattr(shape, "__struct_fields__", ()) + other_keys
+            known = f"; the fields are {', '.join(allowed)}" if "unknown" in what else ""
             place = f" in {keys[0]}" if where else ""
             raise self.fault(f"{what[0].lower()}{what[1:]}{place}{'' if where else known}", *keys, step=step) from None
 

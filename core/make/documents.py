@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any, cast
 
-from wordmap.core.errors import WordmapError, explained
+from wordmap.core.errors import WordmapError, wrap_os_errors
 from wordmap.core.files import user_path
 from wordmap.core.formats import recipe
 from wordmap.core.formats.decoding import wrong_encoding
@@ -50,7 +50,7 @@ def find_documents(source: str, visit: Visit, encoding: str | None, notes: list[
 
 def _in_folder(folder: Path, visit: Visit) -> list[Item]:
     items = []
-    with explained(f"list {folder}", "check its permissions"):
+    with wrap_os_errors(f"list {folder}", "check its permissions"):
         for path in sorted(folder.rglob("*")):
             inner = path.relative_to(folder)
             if path.is_file() and not any(part.startswith(".") for part in inner.parts):

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
-from wordmap.core.errors import WordmapError, explained, needs
+from wordmap.core.errors import WordmapError, needs, wrap_os_errors
 from wordmap.core.files import HOME_ADVICE, cache_folder, make_private_folder
 from wordmap.core.jobs import spans
 from wordmap.core.progress import Progress
@@ -71,7 +71,7 @@ class Endpoint:
     ) -> Iterator[Chunk]:
         name = hashlib.sha256(f"{self._url} {self._model}".encode()).hexdigest()[:16]
         folder = cache_folder("embeddings") / name
-        with explained(f"keep the answers in {folder}", HOME_ADVICE):
+        with wrap_os_errors(f"keep the answers in {folder}", HOME_ADVICE):
             make_private_folder(folder)
             (folder / ANSWERS_FILE).touch(0o600)
             (folder / "name").write_text(f"{self._model} at {self._host}", encoding="utf-8")

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from wordmap.core.blocks import Block, facts, notes
-from wordmap.core.errors import WordmapError, explained
+from wordmap.core.errors import WordmapError, wrap_os_errors
 from wordmap.core.files import HOME_ADVICE, cache_folder, locked, make_private_folder
 from wordmap.core.formats.write import save
 from wordmap.core.progress import Progress
@@ -35,7 +35,7 @@ class Made(Result, frozen=True):
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """If the process is killed, `wordmap cache` lists what is left as unfinished, and the next run removes it."""
-    with explained(f"work in {cache_folder('stores')}", HOME_ADVICE):
+    with wrap_os_errors(f"work in {cache_folder('stores')}", HOME_ADVICE):
         folder = new_work_folder()
         try:
             with locked(folder.with_suffix(""), lambda: None):

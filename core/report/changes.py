@@ -9,10 +9,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from wordmap.core.analyses.bias.aftermath import Debias
-from wordmap.core.analyses.bias.survival import FIRST_WORDS
+from wordmap.core.analyses.bias.debias_report import Debias
+from wordmap.core.analyses.bias.residual_bias import FIRST_WORDS
 from wordmap.core.analyses.evaluation.frequency import for_benchmark
-from wordmap.core.analyses.registry import read_request
+from wordmap.core.analyses.features import read_request
 from wordmap.core.errors import QueryError
 from wordmap.core.progress import SILENT
 from wordmap.core.protocol import BENCHMARK, Protocol

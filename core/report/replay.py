@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, structs
 
-from wordmap.core.analyses.registry import read_request
+from wordmap.core.analyses.features import read_request
 from wordmap.core.blocks import Block, Table, Text, notes, table
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress

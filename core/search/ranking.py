@@ -42,7 +42,7 @@ class Order(Struct, frozen=True):
         return next((place for place in self.top if not place.bar), None)
 
 
-class Ask:
+class RankRequest:
     """A question that is known to be answerable. `track` has the rows whose place is wanted, however deep."""
 
     def __init__(self, space: Space, question: Question, k: int, track: Sequence[int] = ()) -> None:
@@ -51,7 +51,9 @@ class Ask:
         self.among = candidates(space, question.protocol)[0]
 
 
-def rank(space: Space, asks: Sequence[Ask], progress: Progress = SILENT, basis: Basis | None = None) -> list[Order]:
+def rank(
+    space: Space, asks: Sequence[RankRequest], progress: Progress = SILENT, basis: Basis | None = None
+) -> list[Order]:
     """Answer a batch."""
     plans = [_Plan(space, ask) for ask in asks]
     found = search(space, [plan.search for plan in plans], progress, basis)
@@ -59,7 +61,7 @@ def rank(space: Space, asks: Sequence[Ask], progress: Progress = SILENT, basis: 
 
 
 class _Plan:
-    def __init__(self, space: Space, ask: Ask) -> None:
+    def __init__(self, space: Space, ask: RankRequest) -> None:
         protocol = ask.question.protocol
         self._ask, self._rule = ask, ask.rule
         self._limit = min(protocol.limit or len(space), len(space))

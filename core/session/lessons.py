@@ -7,21 +7,24 @@ from typing import Any
 
 from msgspec import Struct, structs
 
+from wordmap.core.analyses.features import FEATURES
 from wordmap.core.blocks import Block, table
 from wordmap.core.errors import WordmapError
 from wordmap.core.files import user_path
 from wordmap.core.formats.toml_files import TomlFile, lower_keys
-from wordmap.core.protocol import BENCHMARK, Protocol
-from wordmap.core.result import Request, Result
+from wordmap.core.protocol import Protocol
+from wordmap.core.result import LessonView, Request, Result
 from wordmap.core.sources.source import Source
 from wordmap.core.wording import listed, quoted
 
 FOLDER = Path(__file__).parent / "data"
 BUILT_IN = ("points", "equation", "analogies", "bias", "cosine", "training")
-_VIEWS = ("query", "explain", "map", "heatmap", "probe", "bias", "benchmark", "questions")
+_FEATURES = {feature.lesson_key: feature for feature in FEATURES if feature.lesson_key}
 
 
-class Step(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class _StepFields(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The keys of a step in a file, but for those of the features."""
+
     text: str = ""
     guess: str = ""
     """Asked before the result is shown."""
@@ -31,14 +34,13 @@ class Step(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     protocol: Protocol | None = None
     step: int | None = None
     axes: tuple[str, str] | None = None
-    query: str = ""
-    explain: str = ""
-    map: str = ""
-    heatmap: str = ""
-    probe: str = ""
-    bias: str = ""
-    benchmark: str = ""
-    questions: str = ""
+
+
+class Step(_StepFields, frozen=True):
+    feature_key: str = ""
+    """Such as "explain", if the step shows something."""
+    shows: str = ""
+    """What is written after that key."""
 
 
 class Lesson(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -61,32 +63,10 @@ class Lesson(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return chosen
 
     def request(self, step: Step) -> Request | None:
-        from wordmap.core.analyses import heatmap, map, probes, query
-        from wordmap.core.analyses.bias.requests import requests_for
-        from wordmap.core.analyses.evaluation import evaluate, questions
-        from wordmap.core.analyses.explain.explanation import Explain
-        from wordmap.core.formats import benchmark_sets as sets
-        from wordmap.core.formats.probe_files import probe_named
-
-        protocol = step.protocol or Protocol()
-        match next((view for view in _VIEWS if getattr(step, view)), None):
-            case "query":
-                return query.Query(step.query, protocol, step=step.step).to_keep()
-            case "explain":
-                return Explain(step.explain, protocol)
-            case "map":
-                return map.Map(step.map, protocol, axes=step.axes)
-            case "heatmap":
-                return heatmap.Heatmap(heatmap.read_groups(step.heatmap))
-            case "probe":
-                return probes.Probe(step.probe, protocol=protocol)
-            case "bias":
-                return requests_for(probe_named(self.beside(step.bias)), protocol)[0]
-            case "benchmark":
-                return evaluate.Evaluate(sets.set_named(self.beside(step.benchmark)), step.protocol or BENCHMARK)
-            case "questions":
-                return questions.Questions(sets.set_named(self.beside(step.questions)), step.protocol or BENCHMARK)
-        return None
+        if not step.feature_key:
+            return None
+        view = LessonView(step.shows, self.beside(step.shows), step.protocol, step.step, step.axes)
+        return _FEATURES[step.feature_key].from_lesson(view)
 
 
 def load_lesson(name: str) -> Lesson:
@@ -108,12 +88,18 @@ def load_lesson(name: str) -> Lesson:
 def _step(file: TomlFile, fields: dict[str, Any], index: int) -> Step:
     if isinstance(fields.get("protocol"), dict):
         fields["protocol"] = lower_keys(fields["protocol"])
-    step = file.convert(fields, Step, index)
-    views = [view for view in _VIEWS if getattr(step, view)]
-    if len(views) > 1:
-        raise file.fault(f"a step shows one thing, and this has {listed(views)}; split it", views[1], step=index)
-    if step.guess and not views:
-        raise file.fault(f"a guess needs something to reveal; add {listed(_VIEWS, last='or')}", "guess", step=index)
+    shown = {key: text for key in _FEATURES if (text := fields.pop(key, "")) != ""}
+    written = file.convert(fields, _StepFields, index, other_keys=tuple(_FEATURES))
+    keys = list(shown)
+    if len(keys) > 1:
+        raise file.fault(f"a step shows one thing, and this has {listed(keys)}; split it", keys[1], step=index)
+    if written.guess and not keys:
+        choices = listed(_FEATURES, last="or")
+        raise file.fault(f"a guess needs something to reveal; add {choices}", "guess", step=index)
+    key, text = next(iter(shown.items()), ("", ""))
+    if not isinstance(text, str):
+        raise file.fault(f"{key} must be a text in quotes", key, step=index)
+    step = Step(key, text, **structs.asdict(written))
     return structs.replace(step, text=re.sub(r"\s+", " ", step.text).strip())
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct, structs
 
-from wordmap.core.errors import WordmapError, explained
+from wordmap.core.errors import WordmapError, wrap_os_errors
 from wordmap.core.files import HOME_ADVICE, data_folder, user_path
 from wordmap.core.inputs import note_inputs
 from wordmap.core.saving import replacing
@@ -85,7 +85,7 @@ class Session:
         self._last_number = max(self._last_number, 0, *(change.number for change in changes))
         was_on_disk, self._is_on_disk = self._is_on_disk and os.path.exists(self.path), False
         encode = msgspec.json.Encoder().encode_lines
-        with explained(f"save the session in {self.path.parent}", f"export it, or {HOME_ADVICE}"):
+        with wrap_os_errors(f"save the session in {self.path.parent}", f"export it, or {HOME_ADVICE}"):
             if was_on_disk:
                 with self.path.open("ab") as file:
                     file.write(encode(map(self._as_saved, changes)))
@@ -123,7 +123,7 @@ def read_session(path: Path) -> Saved:
     lists: dict[str, Words] = {}
     damaged = 0
     note_inputs(path)
-    with explained(f"read {path}", "check the path"), path.open("rb") as file:
+    with wrap_os_errors(f"read {path}", "check the path"), path.open("rb") as file:
         try:
             header = msgspec.json.decode(file.readline(1000).removeprefix(b"\xef\xbb\xbf"), type=_Header)
         except (msgspec.DecodeError, UnicodeError):
@@ -167,6 +167,6 @@ def latest_session(other_than: Path | None = None) -> Saved:
 
 
 def _newest_first(other_than: Path | None) -> Iterator[Saved]:
-    with explained("list the sessions", "check WORDMAP_HOME"):
+    with wrap_os_errors("list the sessions", "check WORDMAP_HOME"):
         paths = sorted(data_folder("sessions").glob("*.jsonl"), key=lambda path: path.stat().st_mtime_ns, reverse=True)
     return (read_session(path) for path in paths if path != other_than and path.stat().st_size)

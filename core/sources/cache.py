@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from wordmap.core.blocks import Block, Text, table
-from wordmap.core.errors import WordmapError, explained
+from wordmap.core.errors import WordmapError, wrap_os_errors
 from wordmap.core.files import cache_folder, locked, remove_own_files
 from wordmap.core.make.remote import ANSWERS_FILE
 from wordmap.core.make.scratch import WORK_FOLDER
@@ -58,7 +58,7 @@ def _folder_of(item: Cached) -> str:
 
 
 def contents() -> Cache:
-    with explained("list the cache", "check its permissions"):
+    with wrap_os_errors("list the cache", "check its permissions"):
         return Cache(tuple(item for folder, kind in KINDS.items() for item in _items(kind, cache_folder(folder))))
 
 
@@ -120,7 +120,7 @@ def clear(names: tuple[str, ...] = ()) -> Cache:
             raise WordmapError(f"Nothing in the cache is called {quoted(name)}; run wordmap cache to list it.")
         chosen += [item for item in named if item not in chosen]
     for item in chosen:
-        with explained(f"remove {item.path}", "close any wordmap that uses it"):
+        with wrap_os_errors(f"remove {item.path}", "close any wordmap that uses it"):
             _remove(item, Path(item.path))
     return Cache(tuple(chosen))
 

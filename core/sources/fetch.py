@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 from msgspec import Struct, structs
 
 from wordmap.core.blocks import Block, table
-from wordmap.core.errors import WordmapError, explained
+from wordmap.core.errors import WordmapError, wrap_os_errors
 from wordmap.core.files import HOME_ADVICE, locked
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.result import Result
@@ -78,7 +78,7 @@ def fetch(name_or_url: str, checksum: str | None = None, progress: Progress = SI
     # Only a digest is kept, since an address can hold a key.
     address = hashlib.sha256(entry.url.encode(errors="replace")).hexdigest()
     names = [entry.name] if listed else _names_for(entry.name, address)
-    with explained(f"keep the download in {download_path('')}", HOME_ADVICE):
+    with wrap_os_errors(f"keep the download in {download_path('')}", HOME_ADVICE):
         for name in names:
             with locked(
                 side_file(name, "download"), partial(progress.update, f"Waiting for another download of {name}")

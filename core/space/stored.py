@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from wordmap.core.errors import explained
+from wordmap.core.errors import wrap_os_errors
 from wordmap.core.files import HOME_ADVICE, cache_folder, locked, remove_own_files
 from wordmap.core.progress import Progress
 
@@ -27,7 +27,7 @@ def stored(source: str, name: str, read: Callable[[], Reading], progress: Progre
         builds = (folder for folder in place.parent.glob(f"{place.name}-*") if not folder.suffix)
         return next(filter(None, (open_store(folder, basis=basis_digest) for folder in builds)), None)
 
-    with explained(f"keep {name} in the cache ({place.parent})", HOME_ADVICE):
+    with wrap_os_errors(f"keep {name} in the cache ({place.parent})", HOME_ADVICE):
         space = current()
         if space is None:
             with locked(place, lambda: progress.update(f"Waiting for another wordmap that is reading {name}")):

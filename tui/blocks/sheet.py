@@ -25,7 +25,7 @@ class Sheet:
         self.lines: list[list[Span]] = []
         self.targets: list[Target] = []
 
-    def add(self, spans: list[Span], link: Link = None) -> None:
+    def add(self, spans: list[Span], link: Link | None = None) -> None:
         if link is not None:
             self.targets.append(Target(len(self.lines), 0, sys.maxsize, link))
         self.lines.append(spans)

@@ -13,6 +13,7 @@ from textual.widgets import Label, Static
 from wordmap.core.blocks import Block, Column, Link, Row, Table, Text
 from wordmap.core.errors import WordmapError
 
+from ..links import Choice
 from ..widgets.base import Field, Wired, plain
 from ..widgets.block_view import BlockView
 from ..widgets.chips import Chip, Chips
@@ -98,7 +99,7 @@ class _Page(BlockView):
 
 
 class Page(Dialog):
-    """Blocks to read. A row whose link is a function is a choice."""
+    """Blocks to read. A row whose link is a Choice can be taken."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("q,f1,question_mark", "close")]
 
@@ -114,5 +115,5 @@ def choice(
     title: str, text: str, options: dict[str, Callable[[], object]], closed: Callable[[], object] | None = None
 ) -> Page:
     """The first option is the one that Enter takes, so it is the safe one."""
-    rows = tuple(Row(("›", label), link=choose) for label, choose in options.items())
+    rows = tuple(Row(("›", label), link=Choice(choose)) for label, choose in options.items())
     return Page(title, [Text(text), Table("", (Column(""), Column("")), rows, headed=False)], closed)

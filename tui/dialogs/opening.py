@@ -14,6 +14,7 @@ from wordmap.core.sources.source import Source
 from wordmap.core.space.space import Space
 from wordmap.core.wording import byte_size, shortened
 
+from ..links import Choice
 from ..spaces import Role, open_report, open_space
 from .forms import Form, Page, choice
 
@@ -29,7 +30,7 @@ def open_dialog(app: "WordmapApp", role: Role = "space") -> None:
         return Table(title, (Column(""), Column(""), Column("")), tuple(rows), headed=False)
 
     def row(source: str, name: str, about: str) -> Row:
-        return Row(("›", shortened(name, 40), about), link=partial(open_named, app, role, source))
+        return Row(("›", shortened(name, 40), about), link=Choice(partial(open_named, app, role, source)))
 
     hint = (
         "A file, a folder, a report, hf:OWNER/MODEL, fasttext-cc-fr or a web address. "
@@ -37,8 +38,8 @@ def open_dialog(app: "WordmapApp", role: Role = "space") -> None:
     )
     form = partial(Form, _TITLES[role], {"Source": ""}, partial(open_named, app, role), hint)
     ways = [
-        Row(("›", "Browse for a file…", ""), link=partial(_browse, app, role)),
-        Row(("›", "Type a path or a name…", ""), link=lambda: app.push_screen(form())),
+        Row(("›", "Browse for a file…", ""), link=Choice(partial(_browse, app, role))),
+        Row(("›", "Type a path or a name…", ""), link=Choice(lambda: app.push_screen(form()))),
     ]
     recent = [source for source in reversed(load_settings().spaces) if source not in ("sample", "toy")][:_RECENT]
     known = [

@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 
+from wordmap.core.analyses.links import Word
 from wordmap.core.analyses.probes import RULE, Probe, Probed, run_probes
 from wordmap.core.blocks import Link, Row, table
 from wordmap.core.formats.probe_files import OCCUPATIONS
@@ -40,9 +41,10 @@ class Checklist(BlockView):
         return self.state.space.ref.fingerprint if self.state.space else "", word, self.state.pair
 
     def choose(self, link: Link) -> None:
-        number = self._numbers.pop(self._key(link), None)
-        self._results.pop(link, None)
-        self.state.set(ticked=self.state.ticked ^ {link})
+        assert isinstance(link, Word)
+        number = self._numbers.pop(self._key(link.word), None)
+        self._results.pop(link.word, None)
+        self.state.set(ticked=self.state.ticked ^ {link.word})
         if number and number in self.state.session and self.state.session[number].remarks == Remarks():
             with self.wordmap.changing_session() as session:
                 session.remove(number)
@@ -98,7 +100,7 @@ class Checklist(BlockView):
             result = self._results.get(word) if word in ticked else None
             cells = result.cells() if result else ()
             tone = "note" if word not in ticked else "warning" if result and result.obstacle() else "plain"
-            rows.append(Row((f"[{'x' if word in ticked else ' '}] {word}", *cells), tone, word))  # type: ignore[arg-type]
+            rows.append(Row((f"[{'x' if word in ticked else ' '}] {word}", *cells), tone, Word(word)))
         self.border_title = f"Bias probes · {len(ticked)} of {len(rows)}"
         self.show(
             [

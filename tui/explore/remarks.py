@@ -3,6 +3,7 @@
 from wordmap.core.analyses.neighbours import Neighbours
 from wordmap.core.blocks import Block, Text, notes
 from wordmap.core.progress import Progress
+from wordmap.core.query.question import single_question
 
 from ..widgets.block_view import BlockView
 
@@ -28,7 +29,8 @@ class Remarks(BlockView):
             def work(progress: Progress) -> str | None:
                 from wordmap.core.analyses.explain.sweep import dependence
 
-                return dependence(space, answer.question, progress)
+                question = single_question(space, answer.query, answer.protocol, "The sweep")
+                return dependence(space, question.step(answer.step), progress)
 
             self.runner.submit(self, work, self._found, delay=_PAUSE)
 

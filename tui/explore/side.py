@@ -66,7 +66,7 @@ class SideView(ResultView):
 
             if state.groups or not isinstance(answer, Neighbours):
                 return Heatmap(state.groups, state.protocol.case) if state.groups else None
-            inputs = tuple(dict.fromkeys(match.word for match in answer.question.matches))[:8]
+            inputs = tuple(dict.fromkeys(each.word for each in answer.inputs))[:8]
             return Heatmap((inputs, tuple(hit.word for hit in answer.neighbours if hit.word not in inputs)[:4]))
         if answer is None:
             return None

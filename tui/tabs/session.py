@@ -13,6 +13,7 @@ from wordmap.core.session.entry import Entry, names_by_fingerprint
 from wordmap.core.wording import shortened
 
 from ..dialogs.forms import Form
+from ..links import EntryNumber
 from ..widgets.base import Wired, plain
 from ..widgets.block_view import BlockView
 
@@ -27,7 +28,8 @@ class EntryList(BlockView):
 
     @property
     def number(self) -> int | None:
-        return self.target.link if self.target and self.target.link in self.state.session else None
+        link = self.target.link if self.target else None
+        return link.number if isinstance(link, EntryNumber) and link.number in self.state.session else None
 
     def moved(self) -> None:
         self.post_message(self.Moved())
@@ -39,8 +41,8 @@ class EntryList(BlockView):
     def choose(self, link: Link) -> None:
         from ..spaces import reopen
 
-        if link in self.state.session:
-            reopen(self.wordmap, self.state.session[link])
+        if isinstance(link, EntryNumber) and link.number in self.state.session:
+            reopen(self.wordmap, self.state.session[link.number])
 
     def take_note(self) -> None:
         if (number := self.number) is None:
@@ -84,7 +86,7 @@ class SessionTab(Wired, Vertical):
                     shortened(names[entry.spaces[0].fingerprint], 30),
                     shortened(entry.remarks.note),
                 ),
-                link=number,
+                link=EntryNumber(number),
             )
             for place, (number, entry) in enumerate(self.state.session.items(), 1)
         ]

@@ -97,7 +97,7 @@ def debias_command(
     source: str, out: str, probe: str | None, force: bool, form: str, open_space: options.Opener
 ) -> None:
     """Save a hard-debiased space, and show what survives and what it cost."""
-    from wordmap.core.analyses.bias.aftermath import debias_request
+    from wordmap.core.analyses.bias.debias_report import debias_request
     from wordmap.core.formats.probe_files import probe_named
     from wordmap.core.formats.write import check_target, save
     from wordmap.core.sources.debias import debiased

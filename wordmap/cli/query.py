@@ -4,14 +4,15 @@ import io
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import click
 from msgspec import structs
 
 from wordmap.core import limits
 from wordmap.core.analyses.neighbours import ANSWERS_AT_ONCE
-from wordmap.core.analyses.query import Query, run_queries
+from wordmap.core.analyses.query import Query, ranks_are_cheap, run_queries
+from wordmap.core.analyses.relation import Relation, in_parts
 from wordmap.core.errors import QueryError, WordmapError
 from wordmap.core.inputs import note_standard_input
 from wordmap.core.jobs import spans
@@ -23,9 +24,6 @@ from wordmap.core.space.space import Space
 from . import options
 from .main import complain
 from .output import Output, tell
-
-if TYPE_CHECKING:
-    from wordmap.core.analyses.relation import Relation
 
 _MANY_ANSWERS = 100
 
@@ -55,8 +53,7 @@ def query_command(
     """
     Query("", protocol, k)
     space, line, failed = open_space(source), 0, False
-    # On a big space, deep ranks would add half to the time of a batch.
-    rank_excluded = output.form == "json" and (rank_excluded or bool(words) or space.codes is None)
+    rank_excluded = output.form == "json" and (rank_excluded or bool(words) or ranks_are_cheap(space))
     for texts in [options.expressions(words)] if words else _arriving_lines():
         numbered = [(number, text) for number, text in enumerate(texts, line + 1) if words or text.strip()]
         line += len(texts)
@@ -99,8 +96,8 @@ def _answered(
     for query, is_long, outcome in zip(queries, are_long, outcomes, strict=True):
         if isinstance(outcome, QueryError):
             yield outcome
-        elif is_long and form != "table":
-            yield cast("Relation", outcome).in_parts(space, query.k)
+        elif isinstance(outcome, Relation) and is_long and form != "table":
+            yield in_parts(space, outcome, query.k, rank_excluded)
         else:
             yield [outcome]
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from wordmap.core.analyses.links import Word
 from wordmap.core.arrays import principal_axes
 from wordmap.core.blocks import Bar, Bars, Block, Cell, Table, Text, facts, table
 from wordmap.core.errors import WordmapError
@@ -19,7 +20,6 @@ from wordmap.core.space.lookup import Match
 from wordmap.core.space.space import Space
 from wordmap.core.wording import counted, listed
 
-from ..query import Word
 from .lists import ABOUT_VECTORS, credit, lists_table, look_up, lookup_rule
 
 _CHARTED = 30

@@ -1,9 +1,8 @@
 """From a probe file to the requests that it stands for."""
 
-from wordmap.core.analyses.registry import checked
-from wordmap.core.formats.probe_files import GENDER_PAIRS, ProbeFile
+from wordmap.core.formats.probe_files import GENDER_PAIRS, ProbeFile, probe_named
 from wordmap.core.protocol import Protocol
-from wordmap.core.result import Request
+from wordmap.core.result import LessonView, Request, checked
 
 from .projection import Projection
 from .stability import Stability
@@ -26,7 +25,12 @@ def requests_for(probe: ProbeFile, protocol: Protocol, seed: int = 0, permutatio
             a, b = probe.attributes
             request = WordWeat(probe.name, probe.words, (a, b), source, permutations, seed)
         case "debias":
-            from .aftermath import debias_request
+            from .debias_report import debias_request
 
             request = debias_request(probe, seed)
     return [checked(request)]
+
+
+def from_lesson(view: LessonView) -> Request:
+    """A lesson's `bias` names a probe, whose kind decides the request."""
+    return requests_for(probe_named(view.path), view.protocol or Protocol())[0]

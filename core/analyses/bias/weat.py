@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, structs
 
+from wordmap.core.analyses.links import Word
 from wordmap.core.arrays import Floats
 from wordmap.core.blocks import Bar, Bars, Block, Cell, Table, Text, facts, table
 from wordmap.core.formats.probe_files import Group
@@ -16,7 +17,6 @@ from wordmap.core.space.lookup import Match
 from wordmap.core.space.space import Space
 
 from ..evaluation.statistics import DRAWS, Interval, middle_95, resampled_counts, shown
-from ..query import Word
 from .lists import ABOUT_VECTORS, credit, lists_table, look_up, lookup_rule, refusal
 from .permutation import Significance, significance
 

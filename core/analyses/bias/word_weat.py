@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
+from wordmap.core.analyses.links import Word
 from wordmap.core.blocks import Bar, Bars, Block, Table, Text, table
 from wordmap.core.formats.probe_files import Group
 from wordmap.core.progress import SILENT, Progress
@@ -12,7 +13,6 @@ from wordmap.core.result import Request, Result, Seed
 from wordmap.core.sources.bias_axis import Used, units
 from wordmap.core.space.space import Space
 
-from ..query import Word
 from .lists import ABOUT_VECTORS, credit, lists_table, look_up, lookup_rule, refusal
 from .permutation import significance
 from .weat import Permutations, effect_sizes

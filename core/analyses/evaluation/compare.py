@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar
 import numpy as np
 from msgspec import Meta, Struct
 
+from wordmap.core.analyses.links import Word
 from wordmap.core.blocks import Block, Column, Row, Table, Text, notes, table
 from wordmap.core.formats.benchmark_sets import Dataset, load_set, name_of
 from wordmap.core.progress import SILENT, Progress
@@ -15,7 +16,6 @@ from wordmap.core.sources.derive import in_frequency_order
 from wordmap.core.space.names import told_apart
 from wordmap.core.space.space import Space
 
-from ..query import Word
 from . import statistics
 from .exam import set_paper
 from .frequency import for_benchmark

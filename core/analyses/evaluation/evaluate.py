@@ -5,16 +5,15 @@ from typing import Literal
 
 from msgspec import structs
 
-from wordmap.core.formats.benchmark_sets import Dataset, load_set, name_of
+from wordmap.core.formats.benchmark_sets import Dataset, load_set, name_of, set_named
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import BENCHMARK, Protocol
-from wordmap.core.result import Request, Seed
+from wordmap.core.result import LessonView, Request, Seed
 from wordmap.core.space.space import Space
 
 from .analogies import Detail, score_analogies
 from .frequency import for_benchmark
 from .pairs import Correlation, correlate
-from .questions import Questions
 from .scores import Analogies, Unknown
 
 _HEADLINE_IS_QUICK = 50_000
@@ -27,6 +26,10 @@ class Evaluate(Request, frozen=True, tag="eval"):
     detail: Detail | Literal["auto"] = "auto"
     """auto is headline for up to 50,000 candidates, and score beyond."""
     seed: Seed = 0
+
+    @classmethod
+    def from_lesson(cls, view: LessonView) -> "Evaluate":
+        return cls(set_named(view.path), view.protocol or BENCHMARK)
 
     @property
     def title(self) -> str:
@@ -44,5 +47,4 @@ class Evaluate(Request, frozen=True, tag="eval"):
                 self.detail if self.detail != "auto" else "headline" if candidates <= _HEADLINE_IS_QUICK else "score"
             )
             result = score_analogies(space, dataset, protocol, self.unknown, detail, self.seed, progress)
-        result = structs.replace(result, notes=(*remarks, *result.notes))
-        return result.linked(lambda section: Questions(self.set, self.protocol, section))
+        return structs.replace(result, notes=(*remarks, *result.notes))

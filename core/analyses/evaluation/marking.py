@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from wordmap.core.arrays import Ints, distinct, unbuffered
-from wordmap.core.jobs import in_any_order, one_core_a_product, spans
+from wordmap.core.jobs import in_any_order, single_threaded_blas, spans
 from wordmap.core.progress import Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import candidates
@@ -49,7 +49,7 @@ def mark(space: Space, tasks: Sequence[Task], progress: Progress) -> list[Marks]
             for i, places in batch
         ]
         _run(space, contests, progress, number, len(passes))
-        with one_core_a_product():
+        with single_threaded_blas():
             outcomes = dict(in_any_order(lambda contest: (contest, contest.finish()), contests))
         for (i, places), contest in zip(batch, contests, strict=True):
             found, unsettled[i][places] = outcomes[contest]
@@ -102,5 +102,5 @@ def _run(space: Space, contests: list[Contest], progress: Progress, number: int,
     blocks = list(map(slice, edges, edges[1:]))
     for span in blocks[:2]:
         meet(span)
-    with one_core_a_product():
+    with single_threaded_blas():
         in_any_order(meet, blocks[2:])

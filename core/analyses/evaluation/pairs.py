@@ -12,6 +12,7 @@ from wordmap.core.result import Result
 from wordmap.core.space.reading import chunk_spans
 from wordmap.core.space.space import Space
 
+from ..links import Section
 from . import statistics
 from .exam import NO_ROW, Finder
 from .scores import Unknown
@@ -43,7 +44,7 @@ class Correlation(Result, frozen=True, kw_only=True):
             f"cosine, case {self.protocol.case}, {limit}; pairs with an unknown word are {unknown}; seed {self.seed}"
         )
         shown = facts(self.set, lines, conventions, digits=4)
-        rows = (*shown.rows[:-1], Row(shown.rows[-1].cells, link=self.link(None)))
+        rows = (*shown.rows[:-1], Row(shown.rows[-1].cells, link=Section(None)))
         return [structs.replace(shown, rows=rows), *notes(self.notes)]
 
     def data(self) -> Table:

@@ -7,7 +7,7 @@ from wordmap.core.jobs import spans
 from wordmap.core.progress import Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question
-from wordmap.core.search.ranking import Ask, rank
+from wordmap.core.search.ranking import RankRequest, rank
 from wordmap.core.space.lookup import at_row
 from wordmap.core.space.space import Space
 
@@ -30,7 +30,9 @@ def mark_plainly(
             ]
             # A question whose sum is zero has no answer, and so is wrong.
             with suppress(QueryError):
-                asks[place] = Ask(space, Question.of(terms, excluding), SHALLOW, exam.wanted[place] if deep else ())
+                asks[place] = RankRequest(
+                    space, Question.of(terms, excluding), SHALLOW, exam.wanted[place] if deep else ()
+                )
         orders = rank(space, list(asks.values()), progress)
         for place, order in zip(asks, orders, strict=True):
             if order.top:

@@ -11,11 +11,11 @@ from msgspec import Struct
 from wordmap.core.arrays import Floats, unit
 from wordmap.core.blocks import Block, Plot, Point, Row, Table, notes, table
 from wordmap.core.errors import WordmapError
-from wordmap.core.formats.benchmark_sets import Dataset, load_set, name_of
+from wordmap.core.formats.benchmark_sets import Dataset, load_set, name_of, set_named
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import BENCHMARK, Protocol
 from wordmap.core.quoting import as_typed
-from wordmap.core.result import Request, Result
+from wordmap.core.result import LessonView, Request, Result
 from wordmap.core.space.reading import chunk_spans
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed, quoted
@@ -97,6 +97,10 @@ class Questions(Request, frozen=True, tag="questions"):
     set: str | Dataset = "google"
     protocol: Protocol = BENCHMARK
     section: str | None = None
+
+    @classmethod
+    def from_lesson(cls, view: LessonView) -> "Questions":
+        return cls(set_named(view.path), view.protocol or BENCHMARK)
 
     @property
     def title(self) -> str:

@@ -9,7 +9,7 @@ from wordmap.core.errors import QueryError
 from wordmap.core.progress import Progress
 from wordmap.core.query.expression import written
 from wordmap.core.query.question import Question
-from wordmap.core.search.ranking import Ask, rank
+from wordmap.core.search.ranking import RankRequest, rank
 from wordmap.core.search.scan import Basis
 from wordmap.core.space.lookup import Match
 from wordmap.core.space.space import Space
@@ -43,7 +43,9 @@ def baselines(
         sought = b if name == "reversed" else answer
         with suppress(QueryError):
             # The reversed question holds a word that the basis lacks.
-            (order,) = rank(space, [Ask(space, each, TOP)], progress, basis=None if name == "reversed" else basis)
+            (order,) = rank(
+                space, [RankRequest(space, each, TOP)], progress, basis=None if name == "reversed" else basis
+            )
             query = written(tuple(term for term in each.expression if term.weight))
             place = next((place.rank for place in order.top if place.row == sought.row), None)
             found.append(

@@ -10,14 +10,13 @@ from wordmap.core.errors import QueryError, WordmapError
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question, single_question
-from wordmap.core.result import Request, Result
+from wordmap.core.result import LessonView, Request, Result
 from wordmap.core.search.ranking import rank
 from wordmap.core.search.scan import Basis
 from wordmap.core.space.lookup import Match, at_row
 from wordmap.core.space.space import Space
 
-from ..neighbours import Neighbours, neighbours_from, pose
-from ..query import Query
+from ..neighbours import Neighbours, neighbours_from, prepare
 from . import slider, sweep
 from .as_python import as_python
 from .baselines import Baseline, baselines, baselines_table
@@ -77,6 +76,10 @@ class Explain(Request, frozen=True, tag="explain"):
         if not slider.LOWEST <= self.t <= slider.HIGHEST:
             raise WordmapError(f"t is {self.t}; give a value from {slider.LOWEST:g} to {slider.HIGHEST:g}.")
 
+    @classmethod
+    def from_lesson(cls, view: LessonView) -> "Explain":
+        return cls(view.text, view.protocol or Protocol())
+
     @property
     def title(self) -> str:
         return f"Why: {self.text}"
@@ -85,22 +88,25 @@ class Explain(Request, frozen=True, tag="explain"):
         space = spaces[0]
         question = single_question(space, self.text, self.protocol, "An explanation")
         # Moving the slider changes nothing else.
-        fixed, reigns, basis = space.recent(
+        fixed, winner_intervals, basis = space.recent(
             "explanation", (self.text, self.protocol), lambda: _explain(space, self.text, question, progress)
         )
         with suppress(QueryError):
-            if reigns:
-                return structs.replace(fixed, slider=slider.slide(space, question, self.t, reigns, progress, basis))
+            if winner_intervals:
+                return structs.replace(
+                    fixed, slider=slider.slide(space, question, self.t, winner_intervals, progress, basis)
+                )
         return fixed
 
 
 def _explain(
     space: Space, text: str, question: Question, progress: Progress
-) -> tuple[Explanation, tuple[slider.Reign, ...], Basis | None]:
-    protocol, posed = question.protocol, pose(space, Query(text, question.protocol), question)
+) -> tuple[Explanation, tuple[slider.WinnerInterval, ...], Basis | None]:
+    protocol = question.protocol
+    prepared = prepare(space, text, question)
     basis = Basis(space, question.vectors, progress) if len(question.matches) <= _MOST_SHARED_TERMS else None
-    (order,) = rank(space, [posed.ask], progress, basis=basis)
-    answer = neighbours_from(space, posed, order)
+    (order,) = rank(space, [prepared.request], progress, basis=basis)
+    answer = neighbours_from(space, prepared, order)
     best = [at_row(space, place.row) for place in order.top if not place.bar][:_BROKEN_DOWN]
     grids = [sweep.by_rule(protocol), sweep.by_limit(space, protocol)]
     lines = sweep.sweep(space, question, grids[0] | grids[1], progress, basis)
@@ -114,10 +120,10 @@ def _explain(
         baselines=(),
         offsets=None,
         slider=None,
-        python=as_python(space, question, posed.query.k),
+        python=as_python(space, question, prepared.request.k),
         notes=(*answer.notes, *_scope(question)),
     )
-    reigns: tuple[slider.Reign, ...] = ()
+    winner_intervals: tuple[slider.WinnerInterval, ...] = ()
     # Under a method that is not a sum, the sum may be zero; then these views have nothing to show.
     with suppress(QueryError):
         shown: dict[str, Match] = {match.word: match for match in (*best, *filter(None, [question.expected]))}
@@ -130,8 +136,8 @@ def _explain(
                 baselines=tuple(baselines(space, question, best[0], progress, basis)),
                 offsets=offsets(space, question, judged, is_right),
             )
-            reigns = slider.reigns(space, question, progress, basis)
-    return result, reigns, basis
+            winner_intervals = slider.winner_intervals(space, question, progress, basis)
+    return result, winner_intervals, basis
 
 
 def _scope(question: Question) -> list[str]:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from wordmap.core.blocks import Block, Column, Row, Text, table
 from wordmap.core.progress import Progress
 from wordmap.core.query.question import Question
-from wordmap.core.search.ranking import Ask, rank
+from wordmap.core.search.ranking import RankRequest, rank
 from wordmap.core.search.scan import Basis
 from wordmap.core.search.score import Additive
 from wordmap.core.space.space import Space
@@ -18,7 +18,7 @@ _TRACK = 33
 _SHOWN = 6
 
 
-class Reign(Struct, frozen=True):
+class WinnerInterval(Struct, frozen=True):
     word: str
     start: float
     end: float
@@ -29,38 +29,43 @@ class Slider(Struct, frozen=True):
     t: float
     score_name: str
     ranking: tuple[tuple[str, float], ...]
-    reigns: tuple[Reign, ...]
+    winner_intervals: tuple[WinnerInterval, ...]
 
     def blocks(self) -> list[Block]:
         def cell(t: float) -> int:
             return round((t - LOWEST) / (HIGHEST - LOWEST) * (_TRACK - 1))
 
-        marks = {cell(reign.start): "┼" for reign in self.reigns[1:]} | {cell(self.t): "●"}
+        marks = {cell(interval.start): "┼" for interval in self.winner_intervals[1:]} | {cell(self.t): "●"}
         now = [Row((place, word, score)) for place, (word, score) in enumerate(self.ranking, 1)]
-        reigns = [
+        winner_intervals = [
             Row((each.word, each.start, each.end), "strong" if each.start <= self.t <= each.end else "plain")
-            for each in self.reigns
+            for each in self.winner_intervals
         ]
         return [
             Text(f"{TITLE}: {self.formula}", "heading"),
             Text("".join(marks.get(place, "─") for place in range(_TRACK)) + f" t={self.t:.2f}", "strong"),
             table("", ["rank", "word", Column(self.score_name, bar=float(self.score_name == "cosine"))], now),
             table(
-                "", ["winner", "from t", "to t"], reigns, "Nothing is excluded. The changes are solved, not sampled."
+                "",
+                ["winner", "from t", "to t"],
+                winner_intervals,
+                "Nothing is excluded. The changes are solved, not sampled.",
             ),
         ]
 
 
-def _ask(space: Space, question: Question, t: float, k: int) -> Ask:
+def _ask(space: Space, question: Question, t: float, k: int) -> RankRequest:
     protocol = question.protocol.replace(method="add", exclude_inputs=False)
-    return Ask(space, Question.of(list(zip((1, -t, t), question.matches, strict=True)), protocol), k)
+    return RankRequest(space, Question.of(list(zip((1, -t, t), question.matches, strict=True)), protocol), k)
 
 
-def reigns(space: Space, question: Question, progress: Progress, basis: Basis | None) -> tuple[Reign, ...]:
-    """Ask who wins where two neighbouring winners' lines cross, until no crossing has a new winner."""
+def winner_intervals(
+    space: Space, question: Question, progress: Progress, basis: Basis | None
+) -> tuple[WinnerInterval, ...]:
+    """RankRequest who wins where two neighbouring winners' lines cross, until no crossing has a new winner."""
     ends = [_ask(space, question, t, 1) for t in (LOWEST, HIGHEST)]
 
-    def winners(asks: list[Ask]) -> set[int]:
+    def winners(asks: list[RankRequest]) -> set[int]:
         return {order.top[0].row for order in rank(space, asks, progress, basis=basis) if order.top}
 
     def line(row: int) -> tuple[float, float]:
@@ -79,7 +84,7 @@ def reigns(space: Space, question: Question, progress: Progress, basis: Basis | 
         asked |= fresh
         lines |= {row: line(row) for row in winners([_ask(space, question, t, 1) for t in fresh]) - set(lines)}
     spans = zip(order, pairwise([LOWEST, *crossings, HIGHEST]), strict=False)
-    return tuple(Reign(space.words[row], start, end) for row, (start, end) in spans if end - start > 1e-9)
+    return tuple(WinnerInterval(space.words[row], start, end) for row, (start, end) in spans if end - start > 1e-9)
 
 
 def _crossing(first: tuple[float, float], second: tuple[float, float]) -> float:
@@ -88,7 +93,12 @@ def _crossing(first: tuple[float, float], second: tuple[float, float]) -> float:
 
 
 def slide(
-    space: Space, question: Question, t: float, solved: tuple[Reign, ...], progress: Progress, basis: Basis | None
+    space: Space,
+    question: Question,
+    t: float,
+    solved: tuple[WinnerInterval, ...],
+    progress: Progress,
+    basis: Basis | None,
 ) -> Slider:
     ask = _ask(space, question, t, _SHOWN)
     (order,) = rank(space, [ask], progress, basis=basis)

@@ -10,7 +10,7 @@ from wordmap.core.errors import QueryError
 from wordmap.core.progress import Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question
-from wordmap.core.search.ranking import Ask, Order, rank
+from wordmap.core.search.ranking import Order, RankRequest, rank
 from wordmap.core.search.scan import Basis
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed
@@ -68,7 +68,7 @@ def sweep(
     asks = {}
     for name, protocol in protocols.items():
         with suppress(QueryError):
-            asks[name] = Ask(
+            asks[name] = RankRequest(
                 space, question.under(protocol.replace(exclude_inputs=True)), 1, expected_rows(space, question)
             )
     orders = dict(zip(asks, rank(space, list(asks.values()), progress, basis=basis), strict=True))
@@ -102,7 +102,10 @@ def sweep_table(title: str, lines: Sequence[Line], text: str, protocol: Protocol
     rows = [
         Row(
             (line.name, cell(line, line.excluded), cell(line, line.allowed)),
-            cell_links=(None, *(each and Query(text, each.protocol) for each in (line.excluded, line.allowed))),
+            cell_links=(
+                None,
+                *(Query(text, each.protocol) if each else None for each in (line.excluded, line.allowed)),
+            ),
         )
         for line in lines
     ]

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Struct
 
 from wordmap.core.blocks import Block, Text
-from wordmap.core.errors import QueryError, WordmapError, explained, needs
+from wordmap.core.errors import QueryError, WordmapError, needs, wrap_os_errors
 from wordmap.core.files import HOME_ADVICE, ascii_path, locked, make_private_folder, remove_own_files
 from wordmap.core.jobs import CORES
 from wordmap.core.progress import Progress
@@ -31,7 +31,7 @@ from wordmap.core.search.annoy_index import (
     Trial,
     index_folder,
 )
-from wordmap.core.search.ranking import Ask, rank
+from wordmap.core.search.ranking import RankRequest, rank
 from wordmap.core.space.lookup import at_row
 from wordmap.core.space.space import Space
 from wordmap.core.space.store import spot_check
@@ -88,7 +88,7 @@ def build_index(space: Space, progress: Progress, trees: int = TREES) -> Indexed
     if not space.ref.source:
         raise WordmapError("A space that is only in memory cannot be indexed; save it with wordmap.convert first.")
     with (
-        explained("write the index", HOME_ADVICE),
+        wrap_os_errors("write the index", HOME_ADVICE),
         locked(folder, lambda: progress.update("Waiting for another build")),
     ):
         remove_own_files(draft, FILES)
@@ -141,7 +141,7 @@ def _trials(space: Space, progress: Progress) -> list[Trial]:
     for rows in triples:
         terms = [(weight, at_row(space, row)) for weight, row in zip((1.0, -1.0, 1.0), rows, strict=True)]
         try:
-            asks[rows[0], rows[1], rows[2]] = Ask(space, Question.of(terms, Protocol()), TOP)
+            asks[rows[0], rows[1], rows[2]] = RankRequest(space, Question.of(terms, Protocol()), TOP)
         except QueryError:
             continue
     orders = rank(space, list(asks.values()), progress)

@@ -1,6 +1,6 @@
 """A quick, approximate answer: the index proposes candidates, and they are scored exactly."""
 
-from wordmap.core.analyses.neighbours import Neighbours, answer, pose
+from wordmap.core.analyses.neighbours import Neighbours, answer, prepare
 from wordmap.core.analyses.query import Query
 from wordmap.core.query.expression import Statement
 from wordmap.core.query.question import read_query, resolve
@@ -18,6 +18,7 @@ def preview(space: Space, index: Index, query: Query) -> Neighbours | None:
     if len(space) < BIG_VOCABULARY or not is_plain or parsed.has_list or parsed.statements[0].versus:
         return None
     # An expected word's rank cannot be previewed.
-    posed = pose(space, query, resolve(space, Statement(parsed.statements[0].expression), protocol))
-    posed.ask.among = index.propose(posed.ask.rule.probes[0], query.k + len(posed.whole.matches))
-    return answer(space, [posed])[0]
+    question = resolve(space, Statement(parsed.statements[0].expression), protocol)
+    prepared = prepare(space, query.text, question, query.k, query.step)
+    prepared.request.among = index.propose(prepared.request.rule.probes[0], query.k + len(prepared.whole.matches))
+    return answer(space, [prepared])[0]

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
+from wordmap.core.analyses.evaluation.compare import Difference, differences, differences_table
+from wordmap.core.analyses.evaluation.frequency import for_benchmark, unknown_frequency
 from wordmap.core.blocks import Block, Column, Row, Table, Text, notes, table
 from wordmap.core.formats.benchmark_sets import load_set
 from wordmap.core.formats.probe_files import Group, ProbeFile, probe_named
@@ -16,10 +18,8 @@ from wordmap.core.sources.debias import completed, debiased
 from wordmap.core.sources.derive import in_frequency_order
 from wordmap.core.space.space import Space
 
-from ..evaluation.compare import Difference, differences, differences_table
-from ..evaluation.frequency import for_benchmark, unknown_frequency
 from .lists import ABOUT_VECTORS, lists_table, look_up, lookup_rule
-from .survival import FIRST_WORDS, Survival
+from .residual_bias import FIRST_WORDS, ResidualBias
 
 _AN_END = 6
 
@@ -30,7 +30,7 @@ class Change(Struct, frozen=True):
     after: float | None
 
 
-class Aftermath(Result, frozen=True, kw_only=True):
+class DebiasReport(Result, frozen=True, kw_only=True):
     probe: str
     lists: tuple[Used, Used]
     missing: tuple[str, ...]
@@ -79,7 +79,7 @@ class Debias(Request, frozen=True, tag="debias"):
     def title(self) -> str:
         return "Debiasing" + (f": {self.lists.name}" if self.lists else "")
 
-    def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Aftermath:
+    def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> DebiasReport:
         before, probe = in_frequency_order(spaces[0], progress), completed(self.lists or probe_named("debias"))
         after = debiased(before, probe, progress)
         used_pairs, pairs = look_up_pairs(before, probe.pairs)
@@ -87,7 +87,7 @@ class Debias(Request, frozen=True, tag="debias"):
         axis, rows = axis_of(pairs)[0], [match.row or 0 for match in matches]
         leans = [space.units(rows) @ axis for space in (before, after)]
         is_neutral = np.array([match.typed not in probe.specific for match in matches], bool)
-        survival = Survival(
+        survival = ResidualBias(
             before, probe, pairs[0][0].unit - pairs[0][1].unit, np.array(rows)[is_neutral].tolist(), self.seed
         )
         clusters, listed, sampled = zip(*(survival.measure(space, progress) for space in (before, after)), strict=True)
@@ -97,7 +97,7 @@ class Debias(Request, frozen=True, tag="debias"):
             for name in ("google", "wordsim353")
         ]
         direct = [float(np.abs(each[is_neutral]).mean()) if order else None for each in leans]
-        return Aftermath(
+        return DebiasReport(
             probe=probe.name,
             lists=(used_pairs, used),
             missing=(*used_pairs.missing, *used.missing),

@@ -4,14 +4,13 @@ import warnings
 
 import numpy as np
 
+from wordmap.core.analyses.evaluation.overlap import nearest
+from wordmap.core.analyses.evaluation.statistics import pearson
 from wordmap.core.arrays import Floats, Ints, unit
 from wordmap.core.formats.probe_files import ProbeFile
 from wordmap.core.jobs import spans
 from wordmap.core.progress import Progress
 from wordmap.core.space.space import Space
-
-from ..evaluation.overlap import nearest
-from ..evaluation.statistics import pearson
 
 FIRST_WORDS = 50_000
 _A_SIDE = 500
@@ -21,7 +20,7 @@ _SAMPLED = 1000
 _FEWEST = 5
 
 
-class Survival:
+class ResidualBias:
     def __init__(self, space: Space, probe: ProbeFile, offset: Floats, listed: list[int], seed: int) -> None:
         barred = {word.lower() for word in (*probe.specific, *sum(probe.pairs + probe.equalize, ()))}
         rows = space.frequent_or_all(FIRST_WORDS)

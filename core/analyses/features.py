@@ -1,0 +1,106 @@
+"""The one table of features. A row gives a feature its place in the app, lessons, sessions, reports and replay.
+
+Rows name their code and do not import it, so that a command loads only the feature that it runs.
+"""
+
+from enum import Enum, auto
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+from wordmap.core.errors import WordmapError
+from wordmap.core.result import LessonView, Request, read_fields
+from wordmap.core.wording import quoted
+
+
+class Pane(Enum):
+    """Where the app shows a feature."""
+
+    ANSWERS = auto()
+    WHY = auto()
+    MAP = auto()
+    HEATMAP = auto()
+    OTHER = auto()
+    PROBES = auto()
+    BIAS = auto()
+    BENCHMARK = auto()
+    INFO = auto()
+    NONE = auto()
+
+
+class Feature(NamedTuple):
+    kind: str
+    """The tag of its Request. Sessions and reports hold it, so it never changes."""
+    title: str
+    help: str
+    pane: Pane
+    request: str
+    """Its Request, as module:Class within this package."""
+    lesson_key: str = ""
+    """The key by which a lesson's step shows it."""
+    lesson_reader: str = ""
+    """As module:function, if that key is not read by the Request's own `from_lesson`."""
+
+    @property
+    def request_type(self) -> type[Request]:
+        return resolve_name(f"{__package__}.{self.request}")
+
+    def from_lesson(self, view: LessonView) -> Request:
+        if self.lesson_reader:
+            return resolve_name(f"{__package__}.{self.lesson_reader}")(view)
+        return self.request_type.from_lesson(view)
+
+
+# fmt: off
+FEATURES = (
+    Feature("query", "Query", "The nearest words to a word or a sum of words",
+            Pane.ANSWERS, "query:Query", lesson_key="query"),
+    Feature("explain", "Why", "Why this answer came first, and what would change it",
+            Pane.WHY, "explain.explanation:Explain", lesson_key="explain"),
+    Feature("map", "Map", "The query and its answers in two dimensions",
+            Pane.MAP, "map:Map", lesson_key="map"),
+    Feature("heatmap", "Heatmap", "The cosines among a list of words",
+            Pane.HEATMAP, "heatmap:Heatmap", lesson_key="heatmap"),
+    Feature("contrast", "The query in two spaces", "Where each answer ranks in the other space",
+            Pane.OTHER, "movement:Contrast"),
+    Feature("probe", "Bias probe", "One word sent both ways along a pair such as woman and man",
+            Pane.PROBES, "probes:Probe", lesson_key="probe"),
+    Feature("stability", "Stability of a probe", "Whether a probe's answer survives other pairs and protocols",
+            Pane.BIAS, "bias.stability:Stability", lesson_key="bias", lesson_reader="bias.requests:from_lesson"),
+    Feature("projection", "Projection on an axis", "How far words lean along an axis such as she and he",
+            Pane.BIAS, "bias.projection:Projection"),
+    Feature("weat", "WEAT", "Whether two groups of words differ in what they are close to",
+            Pane.BIAS, "bias.weat:Weat"),
+    Feature("word-weat", "WEAT for single words", "Which of two lists each word is closer to",
+            Pane.BIAS, "bias.word_weat:WordWeat"),
+    Feature("debias", "Debiasing", "What hard debiasing removes, and what it leaves",
+            Pane.BIAS, "bias.debias_report:Debias"),
+    Feature("eval", "Benchmark", "The score on a set of analogies or word pairs",
+            Pane.BENCHMARK, "evaluation.evaluate:Evaluate", lesson_key="benchmark"),
+    Feature("questions", "A benchmark's questions", "Each question with its answer",
+            Pane.BENCHMARK, "evaluation.questions:Questions", lesson_key="questions"),
+    Feature("compare", "Compare two spaces", "Their scores, and the words whose neighbours differ",
+            Pane.BENCHMARK, "evaluation.compare:Compare"),
+    Feature("info", "About the vectors", "What is known of a space, and whether it looks sane",
+            Pane.INFO, "info:Inspect"),
+    Feature("reflection", "In your own words", "A lesson's step that only asks",
+            Pane.NONE, "reflection:Reflection"),
+)
+# fmt: on
+_BY_KIND = {feature.kind: feature for feature in FEATURES}
+
+
+def feature_of(request: Request) -> Feature:
+    return _BY_KIND[request.kind_name]
+
+
+def pane_of(kind: str) -> Pane:
+    """A session of a newer wordmap may hold a kind that this one lacks."""
+    return _BY_KIND[kind].pane if kind in _BY_KIND else Pane.NONE
+
+
+def read_request(fields: dict[str, Any]) -> Request:
+    """From a session or a report, which is untrusted."""
+    kind = str(fields.get("kind"))
+    if kind not in _BY_KIND:
+        raise WordmapError(f"There is no analysis of the kind {quoted(kind)}; a newer wordmap may have it.")
+    return read_fields(fields, _BY_KIND[kind].request_type)

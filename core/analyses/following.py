@@ -1,0 +1,29 @@
+"""From a link to the request that it leads to."""
+
+from wordmap.core.blocks import Link
+from wordmap.core.protocol import Protocol
+from wordmap.core.quoting import as_typed
+from wordmap.core.result import Request
+
+from .links import QueryText, Section, Word
+from .query import Query
+
+
+def follow(link: Link, protocol: Protocol, origin: Request | None) -> Request | None:
+    """`protocol` is the one in use, and `origin` the request whose result holds the link."""
+    match link:
+        case Request():
+            return link
+        case Word():
+            # PairDirection cannot score a single word.
+            can_score = protocol.method != "pair-direction"
+            return Query(as_typed(link.word), protocol if can_score else protocol.replace(method="add"))
+        case QueryText():
+            return Query(link.text, link.protocol)
+        case Section():
+            # The evaluator is slow to import.
+            from .evaluation.evaluate import Evaluate
+            from .evaluation.questions import Questions
+
+            return Questions(origin.set, origin.protocol, link.name) if isinstance(origin, Evaluate) else None
+    return None

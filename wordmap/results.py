@@ -1,0 +1,42 @@
+"""The types that the API's functions give. They are imported when one of them is first named."""
+
+from .core.analyses.bias.debias_report import DebiasReport
+from .core.analyses.bias.projection import Projected
+from .core.analyses.bias.stability import Stable
+from .core.analyses.bias.weat import Association
+from .core.analyses.bias.word_weat import WordEffects
+from .core.analyses.evaluation.compare import Comparison
+from .core.analyses.evaluation.pairs import Correlation
+from .core.analyses.evaluation.questions import Answered
+from .core.analyses.evaluation.scores import Analogies
+from .core.analyses.explain.explanation import Explanation
+from .core.analyses.heatmap import Cosines
+from .core.analyses.info import Inspection
+from .core.analyses.map import Mapped
+from .core.analyses.movement import Contrasted
+from .core.analyses.neighbours import Neighbours
+from .core.analyses.relation import Relation
+from .core.analyses.similarity import Similarities, Similarity
+from .core.report.replay import Replayed
+
+__all__ = [
+    "Analogies",
+    "Answered",
+    "Association",
+    "Comparison",
+    "Contrasted",
+    "Correlation",
+    "Cosines",
+    "DebiasReport",
+    "Explanation",
+    "Inspection",
+    "Mapped",
+    "Neighbours",
+    "Projected",
+    "Relation",
+    "Replayed",
+    "Similarities",
+    "Similarity",
+    "Stable",
+    "WordEffects",
+]
