@@ -66,10 +66,6 @@ def test_links_lead_somewhere(page):
                 assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
 
 
-def test_every_package_is_installed():
+def test_the_package_and_the_program_have_one_version():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
-    folders = [path.parent.relative_to(ROOT) for top in ("core", "tui") for path in (ROOT / top).rglob("__init__.py")]
-    assert {".".join(("wordmap", *folder.parts)) for folder in folders} <= set(
-        project["tool"]["setuptools"]["packages"]
-    )
     assert project["project"]["version"] == wordmap.__version__

@@ -9,7 +9,7 @@ from textual.containers import Vertical
 
 from wordmap.core.analyses.links import Word
 from wordmap.core.analyses.probes import RULE, Probe, Probed, run_probes
-from wordmap.core.blocks import Link, Row, table
+from wordmap.core.blocks import Link, Row, Tone, table
 from wordmap.core.formats.probe_files import OCCUPATIONS
 from wordmap.core.session.entry import Entry, Remarks
 from wordmap.core.space.space import Space
@@ -99,7 +99,7 @@ class Checklist(BlockView):
         for word in self._words():
             result = self._results.get(word) if word in ticked else None
             cells = result.cells() if result else ()
-            tone = "note" if word not in ticked else "warning" if result and result.obstacle() else "plain"
+            tone: Tone = "note" if word not in ticked else "warning" if result and result.obstacle() else "plain"
             rows.append(Row((f"[{'x' if word in ticked else ' '}] {word}", *cells), tone, Word(word)))
         self.border_title = f"Bias probes · {len(ticked)} of {len(rows)}"
         self.show(

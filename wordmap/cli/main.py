@@ -9,9 +9,9 @@ from typing import Any
 
 import click
 
-from wordmap import __version__
 from wordmap.core.errors import Cancelled, WordmapError
 from wordmap.core.inputs import tracking_inputs
+from wordmap.core.version import VERSION
 from wordmap.core.wording import quoted, visible
 
 COMMANDS = {
@@ -94,7 +94,7 @@ def complain(message: str) -> None:
     subcommand_metavar="[SOURCE | COMMAND [ARGS]...]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-@click.version_option(__version__, prog_name="wordmap")
+@click.version_option(VERSION, prog_name="wordmap")
 def cli() -> None:
     """Explore word vectors, and see how the protocol decides the answer.
 

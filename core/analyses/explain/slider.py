@@ -29,17 +29,18 @@ class Slider(Struct, frozen=True):
     t: float
     score_name: str
     ranking: tuple[tuple[str, float], ...]
-    winner_intervals: tuple[WinnerInterval, ...]
+    reigns: tuple[WinnerInterval, ...]
+    """Which word is first over which range of t."""
 
     def blocks(self) -> list[Block]:
         def cell(t: float) -> int:
             return round((t - LOWEST) / (HIGHEST - LOWEST) * (_TRACK - 1))
 
-        marks = {cell(interval.start): "┼" for interval in self.winner_intervals[1:]} | {cell(self.t): "●"}
+        marks = {cell(interval.start): "┼" for interval in self.reigns[1:]} | {cell(self.t): "●"}
         now = [Row((place, word, score)) for place, (word, score) in enumerate(self.ranking, 1)]
         winner_intervals = [
             Row((each.word, each.start, each.end), "strong" if each.start <= self.t <= each.end else "plain")
-            for each in self.winner_intervals
+            for each in self.reigns
         ]
         return [
             Text(f"{TITLE}: {self.formula}", "heading"),
@@ -62,7 +63,7 @@ def _ask(space: Space, question: Question, t: float, k: int) -> RankRequest:
 def winner_intervals(
     space: Space, question: Question, progress: Progress, basis: Basis | None
 ) -> tuple[WinnerInterval, ...]:
-    """RankRequest who wins where two neighbouring winners' lines cross, until no crossing has a new winner."""
+    """Ask who wins where two neighbouring winners' lines cross, until no crossing has a new winner."""
     ends = [_ask(space, question, t, 1) for t in (LOWEST, HIGHEST)]
 
     def winners(asks: list[RankRequest]) -> set[int]:

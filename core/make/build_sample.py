@@ -1,4 +1,4 @@
-"""Rebuild the `sample` space from GPT-2's input table: python -m wordmap.sample_vectors.build_sample FOLDER"""
+"""Rebuild the `sample` space from GPT-2's input table: python -m wordmap.core.make.build_sample FOLDER"""
 
 import json
 import re

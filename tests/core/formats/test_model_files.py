@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from test_text_files import ROWS, WORDS, damaged
+from sample_files import ROWS, WORDS
+from test_text_files import damaged
 
 import wordmap
 

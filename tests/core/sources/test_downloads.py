@@ -4,29 +4,11 @@ from http.server import BaseHTTPRequestHandler
 
 import pytest
 from msgspec import structs
-from test_store import CONTENT
+from sample_files import CONTENT, flaky
 
 import wordmap
 from wordmap.core.errors import Cancelled
 from wordmap.core.sources import catalogue, downloads
-
-
-def flaky(content=CONTENT, most=10**9, ranges=True):
-    class Handler(BaseHTTPRequestHandler):
-        starts, body = list(), content  # noqa: C408
-
-        def do_GET(self):
-            tag = f'"{hashlib.md5(self.body).hexdigest()}"'
-            resumes = ranges and "Range" in self.headers and self.headers.get("If-Range", tag) == tag
-            self.starts.append(start := int(self.headers["Range"][6:-1]) if resumes else 0)
-            self.send_response(404 if "missing" in self.path else 206 if resumes else 200)
-            self.send_header("Content-Length", len(self.body) - start)
-            self.send_header("Content-Range", f"bytes {start}-{len(self.body) - 1}/{len(self.body)}")
-            self.send_header("ETag", tag)
-            self.end_headers()
-            self.wfile.write(self.body[start : start + most])
-
-    return Handler
 
 
 def test_a_download_resumes_and_opens_by_name(serve, command, monkeypatch):

@@ -197,7 +197,7 @@ def test_a_session_killed_while_saving_keeps_all_that_it_had_confirmed():
         "session, entries = Session(), examples.entries()\n"
         "while True: session.add(entries[len(session) % 20]); print(len(session), flush=True)"
     )
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent)}
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, env=environment) as saver:
         lines = [saver.stdout.readline() for _ in range(200)]
         saver.kill()
@@ -209,8 +209,7 @@ def test_a_session_killed_while_saving_keeps_all_that_it_had_confirmed():
 @pytest.mark.parametrize("interrupt", ["SIGKILL", "SIGINT"])
 @pytest.mark.parametrize("job", ["convert", "train", "index", "fetch"])
 def test_being_stopped_at_any_moment_spoils_nothing(process, serve, job, interrupt, command):
-    from test_downloads import flaky
-    from test_store import CONTENT
+    from sample_files import CONTENT, flaky
 
     from wordmap.core.search.annoy_index import open_index
 
@@ -278,6 +277,6 @@ def test_the_api_takes_a_source_wherever_it_takes_a_space(toy):
         lambda space: wordmap.compare(space, space, text),
         lambda space: wordmap.bias(space, "king"),
         lambda space: wordmap.debias(space).ref,
-        lambda space: wordmap.replay(Path(__file__).parent / "formats/report-v1.md", space),
+        lambda space: wordmap.replay(Path(__file__).parents[1] / "stored_files/report-v1.md", space),
     ]
     assert [call("toy") for call in calls] == [call(toy) for call in calls]

@@ -4,12 +4,11 @@ from pathlib import Path
 import naive
 import numpy as np
 import pytest
+from sample_files import CONTENT
 
 import wordmap
 from wordmap.core.errors import Cancelled
 from wordmap.core.sources import source
-
-CONTENT = "".join(f"w{i} {i} 1 2\n" for i in range(30_000)).encode()
 
 
 def test_a_later_open_reads_only_the_store(monkeypatch):

@@ -16,7 +16,7 @@ from wordmap.core.report.reader import read_report
 from wordmap.core.report.replay import as_session
 from wordmap.core.session import log
 
-FORMATS = Path(__file__).parent / "formats"
+FORMATS = Path(__file__).parents[2] / "stored_files"
 
 
 @pytest.fixture

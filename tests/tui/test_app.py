@@ -6,8 +6,7 @@ import naive
 import pytest
 from driving import driven
 from reading import tables
-from test_downloads import flaky
-from test_text_files import PLAIN, zipped
+from sample_files import PLAIN, flaky, zipped
 from textual import events
 
 import wordmap

@@ -8,7 +8,7 @@ import naive
 import pytest
 from driving import driven
 from msgspec import structs
-from test_downloads import flaky
+from sample_files import flaky
 from textual import events
 
 import wordmap

@@ -15,7 +15,10 @@ def assert_as_defined(space, words, protocol, result):
     allowed = [(word, score) for word, score, barred in order if not barred]
     assert [hit.word for hit in result.neighbours] == [word for word, _ in allowed[:10]]
     assert [hit.score for hit in result.neighbours] == pytest.approx([s for _, s in allowed[:10]], rel=1e-5, abs=1e-4)
-    assert [(hit.rank, hit.word) for hit in result.excluded] == [(i, w) for i, (w, _, b) in enumerate(order, 1) if b]
+    excluded = [(rank, word) for rank, (word, _, barred) in enumerate(order, 1) if barred]
+    ranked = [(rank, word) for rank, word in excluded if word not in result.excluded_unranked]
+    assert [(hit.rank, hit.word) for hit in result.excluded] == ranked
+    assert space.codes or not result.excluded_unranked
     if result.expected:
         assert result.expected.rank == next((i for i, (w, _) in enumerate(allowed, 1) if w == words[3]), None)
 

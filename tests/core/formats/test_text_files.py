@@ -5,24 +5,14 @@ import lzma
 import random
 import re
 import tarfile
-import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
+from sample_files import PLAIN, ROWS, WORDS, lines, zipped
 
 import wordmap
 from wordmap.core.formats import columns, decoding
-
-WORDS = ["fern", "moss", "null", "007", "élan", "reed"]
-ROWS = np.round(np.random.default_rng(0).uniform(-1, 1, (6, 3)), 4)
-
-
-def lines(form, separator=" ", words=WORDS, decimal="."):
-    numbers = [separator.join(f"{value:.4f}".replace(".", decimal) for value in row) for row in ROWS]
-    return "".join(
-        form.format(w=word, v=values, i=i) for i, (word, values) in enumerate(zip(words, numbers, strict=True))
-    )
 
 
 def binary(words=WORDS, end=b"\n", count=6):
@@ -37,13 +27,6 @@ def load(content, name="vectors.txt", **options):
     return wordmap.load(name, **options)
 
 
-def zipped(files):
-    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return packed.getvalue()
-
-
 def tarred(content):
     with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as archive:
         (info := tarfile.TarInfo("./model/vectors.txt")).size = len(content)
@@ -51,7 +34,6 @@ def tarred(content):
     return packed.getvalue()
 
 
-PLAIN = lines("{w} {v}\n")
 CLEAN = {
     "glove": PLAIN,
     "header": "6 3\n" + PLAIN,
