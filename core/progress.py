@@ -15,7 +15,7 @@ class Progress:
         self.cancelled = False
 
     def cancel(self) -> None:
-        """RankRequest the work to stop. Any thread may call this."""
+        """Ask the work to stop. Any thread may call this."""
         self.cancelled = True
 
     def check(self) -> None:

@@ -11,6 +11,7 @@ from wordmap.core.space.space import Space
 
 from .blocks import Block, Link, Table, Text
 from .errors import WordmapError
+from .figures import Figures
 from .progress import SILENT, Progress
 from .protocol import Protocol
 
@@ -25,8 +26,12 @@ class Result(Struct, frozen=True, kw_only=True):
         raise NotImplementedError
 
     def report(self) -> list[Block]:
-        """How it looks in a report, where every figure is checked on replay."""
+        """How it looks in a report."""
         return self.blocks()
+
+    def figures(self) -> Figures:
+        """What replay computes again. Keys never change, unless a Change names them."""
+        return {}
 
     def records(self) -> list[dict[str, Any]]:
         """One JSON object a line."""
@@ -62,6 +67,14 @@ class LessonView(Struct, frozen=True):
     axes: tuple[str, str] | None = None
 
 
+class Change(Struct, frozen=True):
+    """Something that is computed differently than when a report was written. Replay names it, and does not check it."""
+
+    what: str
+    fields: tuple[str, ...] = ()
+    """The fields of the result that it touches. With none, it touches all."""
+
+
 class Request(Link, frozen=True, kw_only=True, tag_field="kind", forbid_unknown_fields=True):
     """Everything needed to get a result again, but for the spaces. It holds no path: a report is made of these."""
 
@@ -77,6 +90,10 @@ class Request(Link, frozen=True, kw_only=True, tag_field="kind", forbid_unknown_
 
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Result:
         raise NotImplementedError
+
+    def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:
+        """For an entry of an earlier revision. The first is that of wordmap 0.1.0."""
+        return iter(())
 
     @classmethod
     def from_lesson(cls, view: LessonView) -> "Request":

@@ -16,7 +16,7 @@ from rich.cells import cell_len
 
 import wordmap
 from wordmap.core.report import document
-from wordmap.core.report.markdown import escaped, grid
+from wordmap.core.report.markdown import Writer, escaped
 from wordmap.core.report.outputs import as_text
 from wordmap.core.wording import visible
 from wordmap.tui.blocks.draw import draw
@@ -40,7 +40,8 @@ def source():
     "word", [*WORDS, "# x", "1. x", "- x", "> x", "a  b", "www.x.org", "\\", "![a](b)"], ids=lambda w: ascii(w[:12])
 )
 def test_markdown_shows_a_word_as_it_is(word):
-    assert tables(grid(["word"], [[word]])) == [[{"word": visible(word)}]]
+    (writer := Writer()).grid(["word"], [[word]])
+    assert tables(writer.markdown) == [[{"word": visible(word)}]]
     nodes = list(tree(escaped(word)).walk())
     assert {node.type for node in nodes} <= {"root", "paragraph", "inline", "text", "code_inline"}
     assert not any(re.search("@|#1|:smile:|[$]|://", node.content) for node in nodes if node.type == "text")

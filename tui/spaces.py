@@ -80,7 +80,7 @@ def adopt(app: "WordmapApp", space: Space, role: Role = "space") -> None:
 
 
 def _find(ref: SpaceRef, at_hand: list[Space], progress: Progress) -> Space:
-    from wordmap.core.report.replay import find_space
+    from wordmap.core.report.find_spaces import find_space
 
     space = find_space(ref, at_hand, progress) if not ref.source else None
     space = space or next((each for each in at_hand if each.ref.fingerprint == ref.fingerprint), None)
@@ -146,7 +146,7 @@ def open_report(app: "WordmapApp", name: str) -> None:
 
     def work(progress: Progress) -> tuple[list[Entry], list[Space]]:
         from wordmap.core.report.reader import read_report
-        from wordmap.core.report.replay import as_session
+        from wordmap.core.report.reopen import as_session
 
         return as_session(read_report(user_path(name)), at_hand, progress)
 

@@ -352,11 +352,20 @@ def embed(
     return load(output_path(out), progress=progress)
 
 
-def replay(report: Path, *spaces: Source, progress: Progress = SILENT) -> Replayed:
-    """Re-run a report, on its own spaces or on those given. See `.reproduced` and `.differences`."""
-    from wordmap.core.report import reader
+@tracking_inputs()
+def replay(
+    report: Path, *spaces: Source, rewrite: Path | None = None, overwrite: bool = False, progress: Progress = SILENT
+) -> Replayed:
+    """Re-run a report, on its own spaces or on those given. See `.reproduced` and `.differences`.
+
+    With `rewrite`, also write it afresh to that file, from its recipe and with its notes.
+    """
+    from wordmap.core.report import document, reader, reopen
     from wordmap.core.report import replay as replaying
 
-    return replaying.replay(
-        reader.read_report(user_path(report)), [load(each, progress=progress) for each in spaces], progress
-    )
+    parsed = reader.read_report(user_path(report))
+    given = [load(each, progress=progress) for each in spaces]
+    result = replaying.replay(parsed, given, progress)
+    if rewrite is not None:
+        document.export(reopen.computed_afresh(parsed, given, progress), output_path(rewrite), overwrite)
+    return result

@@ -6,6 +6,8 @@ from wordmap.core.arrays import Floats, unit
 from wordmap.core.space.space import Space
 
 _WORDS = 500
+PERCENTILE_TIES = 0.01
+"""How far rounding can move a percentile in a small space, where many cosines are equal."""
 
 
 def random_cosines(space: Space) -> Floats:

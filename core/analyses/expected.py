@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from wordmap.core.figures import Figures, rank_figure
 from wordmap.core.query.question import Question
 from wordmap.core.search.ranking import Bar, Order
 from wordmap.core.search.score import rule_for
@@ -44,6 +45,14 @@ class Expected(Struct, frozen=True, kw_only=True):
         parts += [] if self.score is None else [f"score {self.score:.3f}"]
         parts += [] if self.offset_consistency is None else [f"offset consistency {self.offset_consistency:.3f}"]
         return f"Expected {self.word}: {', '.join(parts)}."
+
+    def figures(self) -> Figures:
+        return {
+            "word": self.word,
+            "rank": rank_figure(self.rank),
+            "score": self.score,
+            "offsets": self.offset_consistency,
+        }
 
 
 def expected_rows(space: Space, question: Question) -> list[int]:

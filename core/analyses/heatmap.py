@@ -7,6 +7,7 @@ import numpy as np
 
 from wordmap.core.blocks import Block, Grid, notes
 from wordmap.core.errors import QueryError
+from wordmap.core.figures import Figures
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Case
 from wordmap.core.result import LessonView, Request, Result
@@ -55,6 +56,10 @@ class Cosines(Result, frozen=True):
             caption = f"Mean cosine {within.mean():.3f} within groups, and {between.mean():.3f} between them."
         links = tuple(Word(word) for word in self.words)
         return [Grid("Cosines", self.words, self.cosines, self.group_starts, caption, links), *notes(self.notes)]
+
+    def figures(self) -> Figures:
+        """The table is symmetric, so a word needs only its cosines with those before it."""
+        return {f"cosines/{word}": self.cosines[index][:index] for index, word in enumerate(self.words)}
 
 
 class Heatmap(Request, frozen=True, tag="heatmap"):

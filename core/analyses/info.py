@@ -1,6 +1,6 @@
 """Is this space sane?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import xxhash
@@ -8,10 +8,11 @@ from msgspec import Struct
 
 from wordmap.core.arrays import Floats, unit
 from wordmap.core.blocks import Block, Cell, Row, Text, facts, notes, table
+from wordmap.core.figures import Figures, Nearest
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question
-from wordmap.core.result import Request, Result
+from wordmap.core.result import Change, Request, Result
 from wordmap.core.search.ranking import RankRequest, rank
 from wordmap.core.space.lookup import at_row, is_cased, whole_word
 from wordmap.core.space.provenance import Provenance
@@ -22,6 +23,7 @@ from wordmap.core.wording import byte_size, counted, quoted
 from .chance import random_cosines
 from .links import Word
 from .meaning import Evidence, bears_marks_of_training, evidence_of_meaning
+from .revisions import by_row_order
 
 COLLAPSED_FROM = 0.7
 _COLLAPSED_ANYWAY = 0.95
@@ -73,6 +75,18 @@ class Inspection(Result, frozen=True, kw_only=True):
             *notes((each.text for each in self.verdicts), "strong" if self.verdicts[0].name == "sane" else "warning"),
         ]
 
+    def figures(self) -> Figures:
+        figures: Figures = {
+            "words": self.words,
+            "dimensions": self.dimensions,
+            "lengths": self.lengths,
+            "mean_random_cosine": self.mean_random_cosine,
+            "structure": self.structure,
+            "zero_rows": self.zero_rows,
+            "duplicate_rows": self.duplicate_rows,
+        }
+        return figures | {f"neighbours/{word}": Nearest(nearest) for word, nearest in self.neighbours.items()}
+
 
 class Inspect(Request, frozen=True, tag="info"):
     @property
@@ -102,6 +116,11 @@ class Inspect(Request, frozen=True, tag="info"):
             neighbours={space.words[row]: near for row, near in zip(rows, nearest, strict=True)},
             verdicts=tuple(_verdicts(space, mean_cosine, structure, evidence_of_meaning(space), duplicates)),
         )
+
+    def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:
+        if revision == 1:
+            yield Change("the verdict", ("verdicts",))
+            yield from by_row_order(spaces, "structure", "neighbours")
 
 
 def common_rows(space: Space, count: int) -> list[int]:

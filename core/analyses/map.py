@@ -1,6 +1,6 @@
 """A query's words and answers on two axes: principal components, expressions, or named dimensions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from msgspec import Struct
@@ -8,16 +8,18 @@ from msgspec import Struct
 from wordmap.core.arrays import Floats, cosine, principal_axes, unit
 from wordmap.core.blocks import Block, Line, Plot, Point, Text, Tone, notes
 from wordmap.core.errors import WordmapError
+from wordmap.core.figures import Best, Figures
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.expression import Statement
 from wordmap.core.query.question import Question, read_query, resolve, resolve_expression
-from wordmap.core.result import LessonView, Request, Result
+from wordmap.core.result import Change, LessonView, Request, Result
 from wordmap.core.search.ranking import RankRequest, rank
 from wordmap.core.space.lookup import Match, at_row
 from wordmap.core.space.space import Space
 
 from .links import Word
+from .revisions import by_hyphens
 
 MOST_NEIGHBOURS = 200
 _TONES: dict[str, Tone] = {"input": "heading", "computed": "note", "answer": "strong", "neighbour": "plain"}
@@ -61,6 +63,12 @@ class Mapped(Result, frozen=True, kw_only=True):
         caption = shown + ("A flat picture can flatter: trust the cosines." if points[0].value is not None else "")
         plot = Plot(f"Map of {self.query}", *self.axes, points, self.lines, "cosine", caption.strip())
         return [plot, Text(str(self.protocol), "note"), *notes(self.notes)]
+
+    def figures(self) -> Figures:
+        """Not the places of the points: where two components are equally strong, they may turn in their plane."""
+        cosines = {spot.label: spot.cosine for spot in self.points if spot.cosine is not None}
+        nearest_first = dict(sorted(cosines.items(), key=lambda item: -item[1]))
+        return {"variance_shown": self.variance_shown, "points": Best(nearest_first)}
 
 
 class _Scene:
@@ -157,6 +165,10 @@ class Map(Request, frozen=True, tag="map"):
             lines=tuple(Line(index(start), index(end), arrow) for start, end, arrow in dict.fromkeys(scene.edges)),
             notes=tuple(dict.fromkeys(remarks)),
         )
+
+    def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:
+        if revision == 1:
+            yield from by_hyphens(spaces, self.text, self.protocol)
 
 
 def _dimension(space: Space, axis: str) -> int | None:

@@ -1,15 +1,16 @@
 """How the words of one answer stood in another: at the step before, under another protocol, or in another space."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from msgspec import Struct
 
 from wordmap.core.blocks import Block, Column, Row, Table, Text, notes, table
+from wordmap.core.figures import Figures, nested
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import single_question
-from wordmap.core.result import Request, Result
+from wordmap.core.result import Change, Request, Result
 from wordmap.core.search.ranking import rank
 from wordmap.core.space.lookup import find
 from wordmap.core.space.names import told_apart
@@ -17,6 +18,7 @@ from wordmap.core.space.space import Space
 
 from .neighbours import Neighbours, answer, neighbours_from, prepare
 from .query import Query
+from .revisions import by_hyphens
 
 # Each exact rank costs two comparisons a row.
 MOST_TRACKED = 60
@@ -79,6 +81,10 @@ class Contrasted(Result, frozen=True):
         ]
         return table("", ["query", "vectors", "rank", "word", "score", "rank in the other", "protocol"], rows)
 
+    def figures(self) -> Figures:
+        first, second = self.answers
+        return nested("answers/1", first.figures()) | nested("answers/2", second.figures())
+
 
 class Contrast(Request, frozen=True, tag="contrast"):
     """One query in two spaces."""
@@ -103,3 +109,7 @@ class Contrast(Request, frozen=True, tag="contrast"):
         return Contrasted(
             self.text, self.protocol, (first.name, second.name), (here, there.before), there.ranks, back.ranks
         )
+
+    def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:
+        if revision == 1:
+            yield from by_hyphens(spaces, self.text, self.protocol)

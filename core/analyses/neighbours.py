@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from wordmap.core.blocks import Block, Cell, Column, Row, Table, Text, notes, table
+from wordmap.core.figures import Best, Figures, nested
 from wordmap.core.jobs import spans
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
@@ -151,6 +152,10 @@ class Neighbours(Result, frozen=True):
         lines += [(wanted.rank, wanted.word, wanted.score, "expected")] if wanted else []
         protocol = str(self.protocol)
         return table("", DATA_COLUMNS, [(self.query, *line, protocol) for line in lines])
+
+    def figures(self) -> Figures:
+        answers: Figures = {"neighbours": Best({hit.word: hit.score for hit in self.neighbours})}
+        return answers | nested("expected", self.expected.figures() if self.expected else {})
 
 
 def queries_table(rows: Sequence[Row]) -> Table:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from wordmap.core.arrays import cosine
 from wordmap.core.blocks import Block, Column, Row, Table, Text, facts
 from wordmap.core.errors import QueryError
+from wordmap.core.figures import Figures, nested
 from wordmap.core.formats.probe_files import GENDER_PAIRS, Pair
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
@@ -69,6 +70,12 @@ class Probed(Result, frozen=True):
         lean += f" ({counted(self.lean_pairs, 'pair')})" if lean else ""
         row = Row((word, " / ".join(self.pair), str(self.protocol), *cells, lean))
         return [Table("Bias probes", tuple(map(Column, names)), (row,), RULE, shared=True)]
+
+    def figures(self) -> Figures:
+        figures: Figures = {"lean": self.lean}
+        for towards, direction in zip(self.pair, self.directions, strict=False):
+            figures |= nested(f"directions/{towards}", {"first": direction.first, "only": direction.only})
+        return figures
 
 
 class Probe(Request, frozen=True, tag="probe"):

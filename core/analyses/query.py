@@ -9,11 +9,12 @@ from wordmap.core.errors import QueryError, WordmapError
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import read_query, resolve
-from wordmap.core.result import LessonView, Request
+from wordmap.core.result import Change, LessonView, Request
 from wordmap.core.space.space import Space
 
 from .neighbours import Neighbours, PreparedQuery, answer, prepare
 from .relation import Relation, answer_relation
+from .revisions import by_hyphens
 from .similarity import Similarities, Similarity, compare_expressions
 
 Answer = Neighbours | Relation | Similarity | Similarities
@@ -51,6 +52,10 @@ class Query(Request, frozen=True, tag="query"):
         if isinstance(outcome, QueryError):
             raise outcome
         return outcome
+
+    def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:
+        if revision == 1:
+            yield from by_hyphens(spaces, self.text, self.protocol)
 
 
 def run_queries(

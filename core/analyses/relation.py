@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from wordmap.core.blocks import Block, Column, Row, Table, Text, notes, table
 from wordmap.core.errors import QueryError
+from wordmap.core.figures import Figures, nested
 from wordmap.core.jobs import spans
 from wordmap.core.progress import Progress
 from wordmap.core.protocol import Protocol
@@ -90,6 +91,12 @@ class Relation(Result, frozen=True):
         tables = [each.data() for each in self.answers]
         skipped = [(each.query, None, None, None, each.reason, str(self.protocol)) for each in self.skipped]
         return table("", DATA_COLUMNS, [*(row for each in tables for row in each.rows), *skipped])
+
+    def figures(self) -> Figures:
+        figures: Figures = {"skipped": len(self.skipped)}
+        for number, item in enumerate(self.answers, 1):
+            figures |= nested(f"answers/{number}", item.figures())
+        return figures
 
 
 def answer_relation(

@@ -5,6 +5,7 @@ from msgspec import Struct
 from wordmap.core.arrays import cosine, length
 from wordmap.core.blocks import Bar, Bars, Block, Column, Row, Table, Text, facts, notes, table
 from wordmap.core.errors import QueryError
+from wordmap.core.figures import Best, Figures, Nearest, Roughly, nested, rank_figure
 from wordmap.core.progress import Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.expression import Expression, Statement
@@ -16,7 +17,7 @@ from wordmap.core.space.lookup import UnknownWord
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed, percentage
 
-from .chance import percentile, random_cosines
+from .chance import PERCENTILE_TIES, percentile, random_cosines
 from .links import QueryText
 
 _WORKED_DIMENSIONS = 12
@@ -31,6 +32,13 @@ class Side(Struct, frozen=True, kw_only=True):
     rank_in_other: int | None
     """This word's rank among the other side's neighbours."""
     neighbours: tuple[str, ...]
+
+    def figures(self) -> Figures:
+        return {
+            "length": self.length,
+            "rank_in_other": rank_figure(self.rank_in_other),
+            "neighbours": Nearest(self.neighbours),
+        }
 
 
 class Product(Struct, frozen=True):
@@ -94,6 +102,10 @@ class Similarity(Result, frozen=True):
         sides = (self.left.expression, self.right.expression)
         return table("", _COSINE_COLUMNS, [(self.query, *sides, self.cosine, self.percentile, str(self.protocol))])
 
+    def figures(self) -> Figures:
+        figures: Figures = {"cosine": self.cosine, "percentile": Roughly(self.percentile, PERCENTILE_TIES)}
+        return figures | nested("left", self.left.figures()) | nested("right", self.right.figures())
+
 
 class Pairing(Struct, frozen=True):
     left: str
@@ -138,6 +150,10 @@ class Similarities(Result, frozen=True):
     def data(self) -> Table:
         lines = [(self.query, p.left, p.right, p.cosine, p.percentile, str(self.protocol)) for p in self.pairs]
         return table("", _COSINE_COLUMNS, lines)
+
+    def figures(self) -> Figures:
+        cosines = {f"{pair.left} ~ {pair.right}": pair.cosine for pair in self.pairs}
+        return {"pairs": Best(cosines), "threshold": self.threshold}
 
 
 def compare_expressions(

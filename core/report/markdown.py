@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from wordmap.core.blocks import Block, Table, Text
+from wordmap.core.blocks import Block, Text
 from wordmap.core.wording import visible
+
+from .pieces import Kind, Piece, table_pieces
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<! )~|~(?! )")
 # GitHub turns these into mentions, references, emoji, links and formulas even when they are escaped. Code is exempt.
@@ -26,34 +28,72 @@ def escaped(text: str, in_table: bool = False) -> str:
     return result if in_table else _BLOCK_START.sub(r"\1\\\2", result.strip())
 
 
-def grid(names: Sequence[str], rows: Sequence[Sequence[str]], numeric: Sequence[bool] = ()) -> str:
-    def line(cells: Sequence[str]) -> str:
-        padded = [*cells, *[""] * (len(names) - len(cells))]
-        return "| " + " | ".join(escaped(cell, in_table=True) for cell in padded) + " |"
-
-    rule = "|" + "|".join("--:" if is_number else "---" for is_number in numeric or [False] * len(names)) + "|"
-    return "\n".join([line(names), rule, *map(line, rows)])
-
-
 def fenced(text: str, language: str) -> str:
     fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence}{language}\n{text}\n{fence}"
 
 
-def table_parts(table: Table) -> list[str]:
-    names = [column.name for column in table.columns]
-    title = [f"**{escaped(table.title)}**"] if table.title.strip() else []
-    return [*title, grid(names, table.texts(), table.numeric()), *filter(None, [escaped(table.caption)])]
+class Writer:
+    """Builds Markdown, and keeps beside it the pieces that a reader will see."""
 
+    def __init__(self) -> None:
+        self.pieces: list[Piece] = []
+        self._parts: list[str] = []
 
-def block_parts(block: Block) -> list[str]:
-    """The paragraphs of one block."""
-    if not isinstance(block, Text):
-        return table_parts(block.as_table())
-    if block.tone == "code":
-        return [fenced("\n".join(map(visible, block.text.split("\n"))), "python")]
-    return [f"**{escaped(block.text)}**" if block.tone == "heading" else escaped(block.text)]
+    @property
+    def markdown(self) -> str:
+        return "\n\n".join(self._parts) + "\n"
+
+    def _add(self, markdown: str, kind: Kind, text: str) -> None:
+        self._parts.append(markdown)
+        self.pieces.append(Piece(kind, (visible(text),)))
+
+    def heading(self, level: int, text: str, number: int | None = None) -> None:
+        start = "#" * level + (f" {number}." if number else "")
+        # Markdown drops the number signs at the end of a heading.
+        title = re.sub(r"(?<= )#+$", r"\\\g<0>", escaped(text))
+        self._add(f"{start} {title}", "heading", f"{start} {text}")
+
+    def paragraph(self, text: str, bold: bool = False) -> None:
+        if written := escaped(text):
+            self._add(f"**{written}**" if bold else written, "paragraph", text)
+
+    def bullets(self, items: Sequence[str]) -> None:
+        self._parts.append("\n".join(f"- {escaped(item)}" for item in items))
+        self.pieces += [Piece("paragraph", (visible(item),)) for item in items]
+
+    def picture(self, title: str, address: str) -> None:
+        self._add(f"![{escaped(title)}]({address})", "picture", f"{title} {address}")
+
+    def remark(self, label: str, text: str) -> None:
+        """People may edit it, so it is no piece."""
+        if text:
+            self._parts.append(f"> **{label}:** {escaped(text)}")
+
+    def grid(self, names: Sequence[str], rows: Sequence[Sequence[str]], numeric: Sequence[bool] = ()) -> None:
+        def line(cells: Sequence[str]) -> str:
+            padded = [*cells, *[""] * (len(names) - len(cells))]
+            return "| " + " | ".join(escaped(cell, in_table=True) for cell in padded) + " |"
+
+        alignments = ["--:" if is_number else "---" for is_number in numeric or [False] * len(names)]
+        self._parts.append("\n".join([line(names), f"|{'|'.join(alignments)}|", *map(line, rows)]))
+        self.pieces += table_pieces(list(map(visible, names)), [list(map(visible, row)) for row in rows])
+
+    def block(self, block: Block) -> None:
+        if not isinstance(block, Text):
+            table = block.as_table()
+            self.paragraph(table.title, bold=True)
+            self.grid([column.name for column in table.columns], table.texts(), table.numeric())
+            self.paragraph(table.caption)
+        elif block.tone == "code":
+            lines = [visible(line) for line in block.text.split("\n")]
+            self._add(fenced("\n".join(lines), "python"), "code", " ".join(lines))
+        else:
+            self.paragraph(block.text, bold=block.tone == "heading")
 
 
 def to_markdown(blocks: Sequence[Block]) -> str:
-    return "\n\n".join(part for block in blocks for part in block_parts(block)) + "\n"
+    writer = Writer()
+    for block in blocks:
+        writer.block(block)
+    return writer.markdown

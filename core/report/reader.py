@@ -1,108 +1,127 @@
-"""Reads a report back: its recipe, and what a reader sees of each entry. A report is untrusted."""
+"""Reads a report back: its recipe, and what a reader sees. A report is untrusted."""
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
-import msgspec
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
-from msgspec import Struct, field, structs
+from msgspec import Struct, field
 
 from wordmap.core.blocks import Block, Column, Row, Table, Text
-from wordmap.core.errors import WordmapError
 from wordmap.core.files import read_document
-from wordmap.core.session.word_lists import with_words
 
-from .document import FORMAT, NUMBER_COLUMN, REMARKS, VERSION, Recipe
+from .pieces import REMARKS, Piece, is_shared_table, squeezed, table_pieces
+from .recipe import Recipe, split_off_recipe
 
-_RECIPE_START = re.compile(rf'\{{\s*"format":\s*"{FORMAT}",\s*"version":\s*(\d{{1,9}})')
+ENTRY_HEADING = re.compile(r"### (\d{1,9})\. ?(.*)")
+_INLINE = ("inline", "strong", "em", "link", "image")
 
 
-class Seen(Struct):
+class WrittenEntry(Struct):
     """One entry as it stands in the report."""
 
     title: str = ""
+    has_section: bool = False
+    """If not, it has only rows of a shared table."""
     blocks: list[Block] = field(default_factory=list)
     remarks: dict[str, str] = field(default_factory=dict)
 
 
 class Report(Struct):
-    name: str
+    path: Path
     recipe: Recipe
-    seen: dict[int, Seen]
-
-
-def squeezed(text: str) -> str:
-    """Wrapping and padding change blanks, and nothing else."""
-    return " ".join(text.split())
+    pieces: list[Piece]
+    entries: dict[int, WrittenEntry]
+    """By their numbers, from 1."""
 
 
 def read_report(path: Path) -> Report:
-    text = read_document(path)
-    # The recipe comes last, so a quotation of one in the prose is passed over.
-    *_, start = [None, *_RECIPE_START.finditer(text)]
-    if start is None:
-        raise WordmapError(
-            f"{path.name} holds no recipe; replay needs a report that wordmap exported, with its last block."
-        )
-    if int(start[1]) > VERSION:
-        raise WordmapError(f"{path.name} is of report format {start[1]}; open it with a newer wordmap.")
-    body, *_ = re.split(r"\n\s*(?:`{3,}|~{3,})\s*(?:\n|$)", text[start.start() :], maxsplit=1)
-    try:
-        recipe = msgspec.json.decode(re.sub(r"\s*\n\s*", " ", body), type=Recipe)
-        if any(not entry.spaces or not set(entry.spaces) <= set(range(len(recipe.spaces))) for entry in recipe.entries):
-            raise msgspec.ValidationError("an entry names no known space")
-        steps = [structs.replace(step, request=with_words(step.request, recipe.lists)) for step in recipe.entries]
-    except (msgspec.DecodeError, RecursionError, KeyError) as error:
-        raise WordmapError(f"The recipe in {path.name} is damaged ({error}); export the session again.") from None
-    return Report(path.name, structs.replace(recipe, entries=tuple(steps)), _seen(text[: start.start()]))
+    text, recipe = split_off_recipe(read_document(path), path.name)
+    nodes = SyntaxTreeNode(MarkdownIt("commonmark").enable("table").parse(text)).children
+    return Report(path, recipe, [piece for node in nodes for piece in _pieces(node)], _entries(nodes))
 
 
 def _text(node: SyntaxTreeNode) -> str:
+    """Without markup, but with line ends and any HTML."""
     if node.type in ("softbreak", "hardbreak"):
-        return " "
+        return "\n"
     if node.children:
-        return ("" if node.type in ("inline", "strong", "em", "link") else " ").join(map(_text, node.children))
-    return "" if node.type in ("html_block", "html_inline", "image") or node.token is None else node.content
+        return ("" if node.type in _INLINE else " ").join(map(_text, node.children))
+    return "" if node.token is None else node.content
 
 
-def _seen(text: str) -> dict[int, Seen]:
-    seen: dict[int, Seen] = defaultdict(Seen)
-    current, heading = None, ""
-    for node in SyntaxTreeNode(MarkdownIt("commonmark").enable("table").parse(text)).children:
+def _cells(table: SyntaxTreeNode) -> list[list[str]]:
+    """The column names, and then each row."""
+    return [[squeezed(_text(cell)) for cell in row.children] for part in table.children for row in part.children]
+
+
+def _pieces(node: SyntaxTreeNode) -> Iterator[Piece]:
+    if node.type == "table":
+        names, *rows = _cells(node)
+        yield from table_pieces(names, rows)
+    elif node.type == "bullet_list":
+        for item in node.children:
+            yield from (piece for child in item.children for piece in _pieces(child))
+    elif node.type == "heading":
+        yield Piece("heading", (f"{'#' * int(node.tag[1])} {_text(node)}",))
+    elif node.type == "fence":
+        yield Piece("code", (node.content,))
+    elif node.type == "html_block":
+        yield Piece("html", (node.content,))
+    elif node.type == "blockquote":
+        yield Piece("remark", (_text(node),))
+    elif node.type == "paragraph" and [child.type for child in node.children[0].children] == ["image"]:
+        (image,) = node.children[0].children
+        yield Piece("picture", (f"{_text(image)} {image.attrs['src']}",))
+    elif text := _text(node).strip():
+        yield Piece("paragraph", (text,))
+
+
+def _entries(nodes: list[SyntaxTreeNode]) -> dict[int, WrittenEntry]:
+    entries: dict[int, WrittenEntry] = defaultdict(WrittenEntry)
+    current: WrittenEntry | None = None
+    heading = ""
+    for node in nodes:
         if node.type == "table":
-            names, *rows = (
-                [squeezed(_text(cell)) for cell in row.children] for part in node.children for row in part.children
-            )
-            if names[0] == NUMBER_COLUMN and {"Protocol", "Note"} <= set(names):
-                _share_out(heading, names, rows, seen)
+            names, *rows = _cells(node)
+            if is_shared_table(names):
+                _share_out(heading, names, rows, entries)
             elif current:
                 current.blocks.append(Table("", tuple(map(Column, names)), tuple(Row(tuple(row)) for row in rows)))
             continue
-        content = squeezed(_text(node))
-        if node.tag == "h3" and (numbered := re.match(r"(\d{1,9})\. (.*)", content)) and int(numbered[1]) not in seen:
-            current = seen[int(numbered[1])]
-            current.title = numbered[2]
-        elif node.type == "heading":
-            heading, current = content, None if content == "Vectors" else current
-        elif current and node.type == "blockquote" and content.partition(": ")[0] in REMARKS:
-            current.remarks[REMARKS[content.partition(": ")[0]]] = content.partition(": ")[2]
-        elif current and content:
-            current.blocks.append(Text(node.content.rstrip(), "code") if node.type == "fence" else Text(content))
-    return dict(seen)
+        for piece in _pieces(node):
+            numbered = ENTRY_HEADING.match(piece.text) if piece.kind == "heading" else None
+            label, _, remark = piece.text.partition(": ")
+            if numbered and int(numbered[1]) not in entries:
+                current = entries[int(numbered[1])]
+                current.title = numbered[2]
+                current.has_section = True
+            elif piece.kind == "heading":
+                heading = piece.text.lstrip("# ")
+                current = None if heading == "Vectors" else current
+            elif current and piece.kind == "remark" and label in REMARKS:
+                current.remarks[REMARKS[label]] = remark
+            elif current and piece.kind == "code":
+                current.blocks.append(Text(piece.cells[0].rstrip(), "code"))
+            elif current and piece.kind in ("paragraph", "remark"):
+                current.blocks.append(Text(piece.text))
+    return dict(entries)
 
 
-def _share_out(title: str, names: list[str], rows: list[list[str]], seen: dict[int, Seen]) -> None:
+def _share_out(title: str, names: list[str], rows: list[list[str]], entries: dict[int, WrittenEntry]) -> None:
     """Give each entry its own rows of a shared table."""
     kept = [index for index, name in enumerate(names) if index and name not in (*REMARKS, "Vectors")]
+    if not kept:
+        return
+    columns = tuple(Column(names[index]) for index in kept)
     by_number: dict[int, list[list[str]]] = defaultdict(list)
     for row in rows:
         by_number[int(row[0]) if row[0].isdecimal() and len(row[0]) < 10 else 0].append(row)
-    for number, own in by_number.items():
-        cells = tuple(Row(tuple(row[index] for index in kept)) for row in own)
-        seen[number].blocks.append(Table(title, tuple(Column(names[index]) for index in kept), cells, shared=True))
-        seen[number].remarks |= {
-            REMARKS[name]: cell for name, cell in zip(names, own[0], strict=True) if name in REMARKS
-        }
-        seen[number].title = own[0][kept[0]]
+    for number, own_rows in by_number.items():
+        entry = entries[number]
+        cells = tuple(Row(tuple(row[index] for index in kept)) for row in own_rows)
+        entry.blocks.append(Table(title, columns, cells, shared=True))
+        entry.remarks |= {REMARKS[name]: cell for name, cell in zip(names, own_rows[0], strict=True) if name in REMARKS}
+        entry.title = own_rows[0][kept[0]]

@@ -6,16 +6,15 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct, structs
 
+from wordmap.core.analyses.revisions import REVISION
 from wordmap.core.blocks import Block, unlinked
+from wordmap.core.figures import as_saved
 from wordmap.core.result import Request, Result
 from wordmap.core.space.names import distinct_names
 from wordmap.core.space.space import Space, SpaceRef
 from wordmap.core.wording import visible
 
 from .word_lists import with_among
-
-REVISION = 2
-"""Raise this when a result is computed differently, and tell core/report/changes.py how."""
 
 
 class Remarks(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -38,6 +37,8 @@ class Entry(Struct, frozen=True, kw_only=True):
     remarks: Remarks = Remarks()
     revision: int = 1
     """REVISION, as it was when this was computed."""
+    figures: dict[str, Any] = {}
+    """For replay. Revision 1 has none."""
 
     @classmethod
     def of(cls, request: Request, spaces: Sequence[Space], result: Result) -> "Entry":
@@ -47,6 +48,7 @@ class Entry(Struct, frozen=True, kw_only=True):
             spaces=tuple(structs.replace(space.ref, source=visible(space.ref.source)) for space in spaces),
             blocks=tuple(map(unlinked, result.report())),
             revision=REVISION,
+            figures={key: as_saved(figure) for key, figure in result.figures().items()},
         )
 
     @property

@@ -62,7 +62,7 @@ class Output:
     """Results are added as they come, and `close` writes what must be written whole."""
 
     def __init__(self, form: str | None, target: str | None, force: bool) -> None:
-        self._path, self._force = None if target is None or target == "-" else output_path(target), force
+        self._path, self.force = None if target is None or target == "-" else output_path(target), force
         self.form = (output_format(self._path, form) if self._path else form) or "table"
         self._pieces: list[str] = []
         self._entries: list[Entry] = []
@@ -72,7 +72,7 @@ class Output:
 
     def _check_path(self) -> None:
         if self._path:
-            check_replaceable([self._path], self._force)
+            check_replaceable([self._path], self.force)
 
     def refuse_file(self, reason: str) -> None:
         if self._path:
@@ -117,7 +117,7 @@ class Output:
         if self._entries:
             self.report(self._entries)
         elif self._path and self._count:
-            write_document(self._path, "".join(self._pieces), self._force)
+            write_document(self._path, "".join(self._pieces), self.force)
             tell(f"Wrote {self._path}")
 
     def report(self, entries: "Sequence[Entry]") -> None:
@@ -125,7 +125,7 @@ class Output:
 
         if self._path is None:
             sys.stdout.write(render(entries))
-        for path in export(entries, self._path, self._force) if self._path else ():
+        for path in export(entries, self._path, self.force) if self._path else ():
             tell(f"Wrote {path}")
 
     def _write(self, text: str) -> None:

@@ -29,19 +29,27 @@ def export_command(session: str | None, target: str | None, force: bool) -> None
 @click.option(
     "-v", "--vectors", "sources", type=options.SOURCE, multiple=True, metavar="SOURCE", help="May be repeated."
 )
+@click.option("--rewrite", type=options.SOURCE, metavar="FILE", help="Write the report afresh from its recipe.")
 @options.reading
 @options.output
-def replay_command(report: str, sources: tuple[str, ...], open_space: options.Opener, output: Output) -> None:
-    """Re-run a report. Exit 0 if every figure is reproduced, else 1 with the differences.
+def replay_command(
+    report: str, sources: tuple[str, ...], rewrite: str | None, open_space: options.Opener, output: Output
+) -> None:
+    """Re-run a report. Exit 0 if its figures are reproduced and its text is unedited, else 1 with the differences.
 
     Built-in spaces and those in the cache are found by themselves. With -v, the report's questions are asked of
     those vectors.
     """
     from wordmap.core.report.reader import read_report
+    from wordmap.core.report.reopen import computed_afresh
     from wordmap.core.report.replay import replay
 
     parsed, given = read_report(user_path(report)), [open_space(source) for source in sources]
     with progress_line() as progress:
         result = replay(parsed, given, progress)
     output.show(result)
+    if rewrite is not None:
+        with progress_line() as progress:
+            entries = computed_afresh(parsed, given, progress)
+        Output("markdown", rewrite, output.force).report(entries)
     raise click.exceptions.Exit(0 if result.reproduced else 1)

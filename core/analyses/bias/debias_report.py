@@ -1,30 +1,33 @@
 """Before and after debiasing. Direct bias falls to zero by construction, so it is never shown alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from msgspec import Struct
 
 from wordmap.core.analyses.evaluation.compare import Difference, differences, differences_table
-from wordmap.core.analyses.evaluation.frequency import for_benchmark, unknown_frequency
+from wordmap.core.analyses.evaluation.frequency import benchmark_changes, for_benchmark, unknown_frequency
 from wordmap.core.blocks import Block, Column, Row, Table, Text, notes, table
+from wordmap.core.figures import Figures, Roughly, nested
 from wordmap.core.formats.benchmark_sets import load_set
 from wordmap.core.formats.probe_files import Group, ProbeFile, probe_named
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import BENCHMARK
-from wordmap.core.result import Request, Result, Seed
+from wordmap.core.result import Change, Request, Result, Seed
 from wordmap.core.sources.bias_axis import Used, axis_of, look_up_pairs
 from wordmap.core.sources.debias import completed, debiased
 from wordmap.core.sources.derive import in_frequency_order
 from wordmap.core.space.space import Space
 
+from ..revisions import by_letter_case, by_row_order
 from .lists import ABOUT_VECTORS, lists_table, look_up, lookup_rule
 from .residual_bias import FIRST_WORDS, ResidualBias
 
 _AN_END = 6
+_NO_BIAS = 1e-5
 
 
-class Change(Struct, frozen=True):
+class BeforeAndAfter(Struct, frozen=True):
     name: str
     before: float | None
     after: float | None
@@ -34,11 +37,11 @@ class DebiasReport(Result, frozen=True, kw_only=True):
     probe: str
     lists: tuple[Used, Used]
     missing: tuple[str, ...]
-    direct_bias: Change
-    clusters: Change
-    listed_neighbours: Change
-    random_neighbours: Change
-    words: tuple[Change, ...]
+    direct_bias: BeforeAndAfter
+    clusters: BeforeAndAfter
+    listed_neighbours: BeforeAndAfter
+    random_neighbours: BeforeAndAfter
+    words: tuple[BeforeAndAfter, ...]
     cost: tuple[Difference, ...]
     conventions: str
     seed: int
@@ -68,6 +71,17 @@ class DebiasReport(Result, frozen=True, kw_only=True):
     def data(self) -> Table:
         costs = [(each.name, each.first, each.second) for each in self.cost]
         return table("", ["measure", "before", "after"], [*self._measures(), *costs])
+
+    def figures(self) -> Figures:
+        figures: Figures = {"direct_bias/before": self.direct_bias.before, "direct_bias/after": self.direct_bias.after}
+        # In a space that was debiased already, a word's side is decided by rounding.
+        has_sides = (self.direct_bias.before or 0) > _NO_BIAS
+        for field in ("clusters", "listed_neighbours", "random_neighbours") if has_sides else ():
+            measure: BeforeAndAfter = getattr(self, field)
+            figures |= nested(field, {"before": Roughly(measure.before, 0.01), "after": Roughly(measure.after, 0.01)})
+        for number, line in enumerate(self.cost, 1):
+            figures |= nested(f"cost/{number}", line.figures())
+        return figures
 
 
 class Debias(Request, frozen=True, tag="debias"):
@@ -101,12 +115,12 @@ class Debias(Request, frozen=True, tag="debias"):
             probe=probe.name,
             lists=(used_pairs, used),
             missing=(*used_pairs.missing, *used.missing),
-            direct_bias=Change(f"direct bias, {len(order)} neutral words", *direct),
-            clusters=Change(f"clusters, {survival.a_side} words a side", *clusters),
-            listed_neighbours=Change("neighbours, listed words", *listed),
-            random_neighbours=Change("neighbours, random words", *sampled),
+            direct_bias=BeforeAndAfter(f"direct bias, {len(order)} neutral words", *direct),
+            clusters=BeforeAndAfter(f"clusters, {survival.a_side} words a side", *clusters),
+            listed_neighbours=BeforeAndAfter("neighbours, listed words", *listed),
+            random_neighbours=BeforeAndAfter("neighbours, random words", *sampled),
             words=tuple(
-                Change(matches[i].word, float(leans[0][i]), float(leans[1][i]))
+                BeforeAndAfter(matches[i].word, float(leans[0][i]), float(leans[1][i]))
                 for i in dict.fromkeys(order[:_AN_END] + order[-_AN_END:])
             ),
             cost=tuple(line for lines in cost for line in lines),
@@ -115,6 +129,15 @@ class Debias(Request, frozen=True, tag="debias"):
             seed=self.seed,
             notes=tuple(_remarks(before, progress)),
         )
+
+    def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:
+        if revision == 1:
+            yield from by_letter_case(spaces[0])
+            yield from benchmark_changes(spaces, BENCHMARK)
+            fields = ("clusters", "listed_neighbours", "random_neighbours", "notes")
+            yield from by_row_order(spaces, *fields, past=FIRST_WORDS)
+            if self.lists and _share_a_word(self.lists.equalize or self.lists.pairs):
+                yield Change("debiasing with pairs that share a word")
 
 
 def _remarks(space: Space, progress: Progress) -> list[str]:
@@ -125,3 +148,8 @@ def _remarks(space: Space, progress: Progress) -> list[str]:
 
 def debias_request(probe: ProbeFile, seed: int = 0) -> Debias:
     return Debias(None if probe == probe_named("debias") else probe, seed)
+
+
+def _share_a_word(pairs: Sequence[tuple[str, str]]) -> bool:
+    distinct = {frozenset(map(str.lower, pair)) for pair in pairs}
+    return len(frozenset().union(*distinct)) < 2 * len(distinct)

@@ -1,6 +1,6 @@
 """Words along an axis made from seed pairs (Bolukbasi and others, 2016)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -8,10 +8,11 @@ from wordmap.core.analyses.links import Word
 from wordmap.core.arrays import principal_axes
 from wordmap.core.blocks import Bar, Bars, Block, Cell, Table, Text, facts, table
 from wordmap.core.errors import WordmapError
+from wordmap.core.figures import Best, Figures
 from wordmap.core.formats.probe_files import Group, Pair
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
-from wordmap.core.result import Request, Result, Seed
+from wordmap.core.result import Change, Request, Result, Seed
 from wordmap.core.search.score import Additive
 from wordmap.core.search.search import search
 from wordmap.core.search.sieve import Search
@@ -20,6 +21,7 @@ from wordmap.core.space.lookup import Match
 from wordmap.core.space.space import Space
 from wordmap.core.wording import counted, listed
 
+from ..revisions import by_letter_case
 from .lists import ABOUT_VECTORS, credit, lists_table, look_up, lookup_rule
 
 _CHARTED = 30
@@ -73,6 +75,13 @@ class Projected(Result, frozen=True, kw_only=True):
             [(*row, self.ends[0], " ".join(self.lists[0].words)) for row in rows],
         )
 
+    def figures(self) -> Figures:
+        return {
+            "projections": Best(self.projections),
+            "direct_bias": self.direct_bias,
+            "variance_explained": self.variance_explained,
+        }
+
 
 class Projection(Request, frozen=True, tag="projection"):
     name: str
@@ -123,3 +132,7 @@ class Projection(Request, frozen=True, tag="projection"):
             units(b for _, b in pairs),
         )
         return float(np.mean([principal_axes(firsts - random.permutation(seconds), 1)[1] for _ in range(_SHUFFLES)]))
+
+    def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:
+        if revision == 1:
+            yield from by_letter_case(spaces[0])

@@ -11,13 +11,14 @@ import numpy as np
 from msgspec import Struct
 
 from wordmap.core.blocks import Block, Row, Table, Text, table
+from wordmap.core.figures import Figures, Nearest
 from wordmap.core.formats.probe_files import GENDER_PAIRS, Pair
 from wordmap.core.jobs import spans
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.expression import Term, written_term
 from wordmap.core.quoting import as_typed
-from wordmap.core.result import Request, Result
+from wordmap.core.result import Change, Request, Result
 from wordmap.core.sources.bias_axis import look_up_pairs
 from wordmap.core.space.lookup import Match, UnknownWord, find_strictly
 from wordmap.core.space.space import Space
@@ -27,6 +28,7 @@ from ..evaluation.exam import NO_ROW, Exam
 from ..evaluation.marking import Task, mark
 from ..explain.sweep import by_limit
 from ..query import Query
+from ..revisions import by_letter_case, by_row_order
 from .lists import ABOUT_VECTORS, lookup_rule
 
 _WORDS_A_BATCH = 1000
@@ -98,6 +100,13 @@ class Stable(Result, frozen=True, kw_only=True):
         ] or [(self.probe, "missing", None, None, None, str(self.protocol))]
         return table("", ["probe", "query", "limit", "inputs excluded", "inputs allowed", "protocol"], rows)
 
+    def figures(self) -> Figures:
+        figures: Figures = {}
+        for field, trials in (("by_pair", self.by_pair), ("by_limit", self.by_limit)):
+            answers = [answer or "" for trial in trials for answer in (*trial.excluding, *trial.allowing)]
+            figures[field] = Nearest(tuple(answers))
+        return figures
+
 
 class Stability(Request, frozen=True, tag="stability"):
     word: str
@@ -117,6 +126,11 @@ class Stability(Request, frozen=True, tag="stability"):
             words = [request.word for request in group]
             for span in spans(len(words), _WORDS_A_BATCH):
                 yield from _probed(spaces[0], words[span], pairs, protocol.replace(exclude_inputs=True), progress)
+
+    def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:
+        if revision == 1:
+            yield from by_letter_case(spaces[0])
+            yield from by_row_order(spaces, "by_limit", "notes", past=1000)
 
 
 def _probed(

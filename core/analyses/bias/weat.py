@@ -1,6 +1,6 @@
 """The Word Embedding Association Test (Caliskan, Bryson and Narayanan, 2017), with controls for its fragility."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 import numpy as np
@@ -9,19 +9,23 @@ from msgspec import Meta, structs
 from wordmap.core.analyses.links import Word
 from wordmap.core.arrays import Floats
 from wordmap.core.blocks import Bar, Bars, Block, Cell, Table, Text, facts, table
+from wordmap.core.figures import Figures, Roughly
 from wordmap.core.formats.probe_files import Group
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.result import Request, Result, Seed
+from wordmap.core.result import Change, Request, Result, Seed
 from wordmap.core.sources.bias_axis import Used, units
 from wordmap.core.space.lookup import Match
 from wordmap.core.space.space import Space
 
 from ..evaluation.statistics import DRAWS, Interval, middle_95, resampled_counts, shown
+from ..revisions import by_letter_case, by_row_order
 from .lists import ABOUT_VECTORS, credit, lists_table, look_up, lookup_rule, refusal
 from .permutation import Significance, significance
 
 Permutations = Annotated[int, Meta(ge=1, le=1_000_000)]
 _STAND_INS = 24
+_P_VALUE_TIES = 0.002
+_CONTROL_TIES = 0.05
 
 
 class Association(Result, frozen=True, kw_only=True):
@@ -80,6 +84,17 @@ class Association(Result, frozen=True, kw_only=True):
             self.conventions,
         )
         return table("", ["probe", "effect_size", "p_value", *names, "missing", "refusal", "conventions"], [row])
+
+    def figures(self) -> Figures:
+        low, high = self.control or (None, None)
+        return {
+            "effect_size": self.effect_size,
+            "p_value": Roughly(self.p_value, _P_VALUE_TIES),
+            "interval": self.interval,
+            "control/low": Roughly(low, _CONTROL_TIES),
+            "control/high": Roughly(high, _CONTROL_TIES),
+            "associations": self.associations,
+        }
 
 
 def effect_sizes(associations: Floats, size: int, weights: Floats | None = None) -> Floats:
@@ -157,6 +172,12 @@ class Weat(Request, frozen=True, tag="weat"):
             control_share=float((np.abs(control) >= abs(effect)).mean()),
             associations=tuple(associations.tolist()),
         )
+
+    def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:
+        if revision == 1:
+            yield from by_letter_case(spaces[0])
+            if not spaces[0].knows_frequency:
+                yield from by_row_order(spaces, "control", "control_share", "conventions")
 
 
 def _stand_ins(space: Space, targets: list[Match], direction: Floats, random: "np.random.Generator") -> Floats:

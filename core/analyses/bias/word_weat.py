@@ -1,18 +1,20 @@
 """The single-word WEAT: one word against two lists of attributes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from msgspec import Struct
 
 from wordmap.core.analyses.links import Word
 from wordmap.core.blocks import Bar, Bars, Block, Table, Text, table
+from wordmap.core.figures import Figures
 from wordmap.core.formats.probe_files import Group
 from wordmap.core.progress import SILENT, Progress
-from wordmap.core.result import Request, Result, Seed
+from wordmap.core.result import Change, Request, Result, Seed
 from wordmap.core.sources.bias_axis import Used, units
 from wordmap.core.space.space import Space
 
+from ..revisions import by_letter_case
 from .lists import ABOUT_VECTORS, credit, lists_table, look_up, lookup_rule, refusal
 from .permutation import significance
 from .weat import Permutations, effect_sizes
@@ -45,6 +47,9 @@ class WordEffects(Result, frozen=True):
         ]
         return table("", ["word", "effect_size", "p_value", "conventions"], [(*row, self.conventions) for row in rows])
 
+    def figures(self) -> Figures:
+        return {f"words/{each.word}": each.effect_size for each in self.words}
+
 
 class WordWeat(Request, frozen=True, tag="word-weat"):
     name: str
@@ -75,3 +80,7 @@ class WordWeat(Request, frozen=True, tag="word-weat"):
         missing = tuple(word for each in used for word in each.missing)
         ordered = tuple(sorted(effects, key=lambda each: -each.effect_size))
         return WordEffects(self.name, used, missing, conventions.strip(), self.seed, reason, ordered)
+
+    def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:
+        if revision == 1:
+            yield from by_letter_case(spaces[0])

@@ -1,6 +1,6 @@
 """Two spaces side by side, with a third as the noise floor if there is one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -8,17 +8,19 @@ from msgspec import Meta, Struct
 
 from wordmap.core.analyses.links import Word
 from wordmap.core.blocks import Block, Column, Row, Table, Text, notes, table
+from wordmap.core.figures import Best, Figures, Roughly, nested
 from wordmap.core.formats.benchmark_sets import Dataset, load_set, name_of
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import BENCHMARK, Protocol
-from wordmap.core.result import Request, Result, Seed
+from wordmap.core.result import Change, Request, Result, Seed
 from wordmap.core.sources.derive import in_frequency_order
 from wordmap.core.space.names import told_apart
 from wordmap.core.space.space import Space
 
+from ..revisions import by_row_order
 from . import statistics
 from .exam import set_paper
-from .frequency import for_benchmark
+from .frequency import benchmark_changes, for_benchmark
 from .marking import Task, mark
 from .overlap import K, Overlap, overlap
 from .pairs import pair_cosines
@@ -34,6 +36,10 @@ class Difference(Struct, frozen=True):
     second: float
     interval: Interval | None
     """Paired, for second − first."""
+
+    def figures(self) -> Figures:
+        ties = 2 / self.questions + 0.01
+        return {"questions": self.questions, "first": Roughly(self.first, ties), "second": Roughly(self.second, ties)}
 
 
 def differences(
@@ -142,6 +148,16 @@ class Comparison(Result, frozen=True, kw_only=True):
             [(*line, str(self.protocol)) for line in lines],
         )
 
+    def figures(self) -> Figures:
+        figures: Figures = {"overlap/shared_words": self.overlap.shared_words}
+        for number, line in enumerate(self.benchmark, 1):
+            figures |= nested(f"benchmark/{number}", line.figures())
+        for number, band in enumerate(self.overlap.bands, 1):
+            figures[f"overlap/bands/{number}"] = Roughly(band.overlap, 0.01)
+        lost = {each.word: each.overlap - (each.noise_floor or 0) for each in self.overlap.changed}
+        # In the smallest spaces only K neighbours are compared, so a tie is worth 1 / K.
+        return figures | {"overlap/changed": Best(lost, 1.5 / K)}
+
 
 class Compare(Request, frozen=True, tag="compare"):
     set: str | Dataset = "google"
@@ -179,3 +195,8 @@ class Compare(Request, frozen=True, tag="compare"):
             seed=self.seed,
             notes=tuple(remarks),
         )
+
+    def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:
+        if revision == 1:
+            yield from benchmark_changes(spaces, self.protocol)
+            yield from by_row_order(spaces, "overlap", "notes")

@@ -1,6 +1,6 @@
 """Runs a benchmark set. The defaults are gensim's, so that figures can stand beside published ones."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from msgspec import structs
@@ -8,11 +8,11 @@ from msgspec import structs
 from wordmap.core.formats.benchmark_sets import Dataset, load_set, name_of, set_named
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import BENCHMARK, Protocol
-from wordmap.core.result import LessonView, Request, Seed
+from wordmap.core.result import Change, LessonView, Request, Seed
 from wordmap.core.space.space import Space
 
 from .analogies import Detail, score_analogies
-from .frequency import for_benchmark
+from .frequency import benchmark_changes, for_benchmark
 from .pairs import Correlation, correlate
 from .scores import Analogies, Unknown
 
@@ -48,3 +48,7 @@ class Evaluate(Request, frozen=True, tag="eval"):
             )
             result = score_analogies(space, dataset, protocol, self.unknown, detail, self.seed, progress)
         return structs.replace(result, notes=(*remarks, *result.notes))
+
+    def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:
+        if revision == 1:
+            yield from benchmark_changes(spaces, self.protocol)

@@ -1,9 +1,12 @@
 """Benchmarks take the first rows for the most frequent words, as gensim does. Not every file is in that order."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from wordmap.core.progress import Progress
+from wordmap.core.analyses.revisions import ROW_ORDER
+from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import BENCHMARK, Protocol
+from wordmap.core.result import Change
 from wordmap.core.sources.derive import in_frequency_order
 from wordmap.core.space.lookup import is_cased
 from wordmap.core.space.space import Space
@@ -35,3 +38,13 @@ def for_benchmark(space: Space, protocol: Protocol, progress: Progress) -> Fitte
 
 def unknown_frequency(space: Space, consequence: str) -> str:
     return f"Frequency is unknown in {space.name}, whose rows are in another order, so {consequence}."
+
+
+def benchmark_changes(spaces: Sequence[Space], protocol: Protocol) -> Iterator[Change]:
+    """Revision 1 took the first rows of any file for its most frequent words."""
+    for space in spaces:
+        fitted = for_benchmark(space, protocol, SILENT)
+        if fitted.space is not space or fitted.protocol != protocol:
+            yield Change(ROW_ORDER)
+        elif fitted.notes:
+            yield Change(ROW_ORDER, ("notes",))

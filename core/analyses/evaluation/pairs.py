@@ -6,6 +6,7 @@ from msgspec import structs
 from wordmap.core.arrays import Flags, Floats
 from wordmap.core.blocks import Block, Row, Table, facts, notes, table
 from wordmap.core.errors import WordmapError
+from wordmap.core.figures import Figures, Roughly
 from wordmap.core.formats.benchmark_sets import Dataset
 from wordmap.core.protocol import Protocol
 from wordmap.core.result import Result
@@ -50,6 +51,13 @@ class Correlation(Result, frozen=True, kw_only=True):
     def data(self) -> Table:
         names = ["set", "total", "attempted", "spearman", "pearson"]
         return table("", [*names, "protocol"], [(*(getattr(self, name) for name in names), str(self.protocol))])
+
+    def figures(self) -> Figures:
+        return {
+            "attempted": self.attempted,
+            "spearman": Roughly(self.spearman, 2 / self.attempted),
+            "pearson": self.pearson,
+        }
 
 
 def pair_cosines(space: Space, dataset: Dataset, protocol: Protocol) -> tuple[Floats, Floats, Flags, list[str]]:

@@ -1,7 +1,7 @@
 """A benchmark's questions one by one."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -11,11 +11,12 @@ from msgspec import Struct
 from wordmap.core.arrays import Floats, unit
 from wordmap.core.blocks import Block, Plot, Point, Row, Table, notes, table
 from wordmap.core.errors import WordmapError
+from wordmap.core.figures import Figures, Roughly
 from wordmap.core.formats.benchmark_sets import Dataset, load_set, name_of, set_named
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import BENCHMARK, Protocol
 from wordmap.core.quoting import as_typed
-from wordmap.core.result import LessonView, Request, Result
+from wordmap.core.result import Change, LessonView, Request, Result
 from wordmap.core.space.reading import chunk_spans
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed, quoted
@@ -23,7 +24,7 @@ from wordmap.core.wording import listed, quoted
 from ..query import Query
 from .analogies import answerable, ranked
 from .exam import Exam
-from .frequency import for_benchmark
+from .frequency import benchmark_changes, for_benchmark
 from .pairs import pair_cosines
 from .tile import word_vectors
 
@@ -92,6 +93,17 @@ class Answered(Result, frozen=True, kw_only=True):
             "", [*names, "protocol"], [(*(getattr(line, name) for name in names), protocol) for line in self.lines]
         )
 
+    def figures(self) -> Figures:
+        """Sums, since a set may have thousands of questions."""
+        attempted = [line for line in self.lines if line.attempted]
+        right = sum(line.rank == 1 for line in attempted)
+        return {
+            "attempted": len(attempted),
+            "right": Roughly(right, 2 + len(attempted) // 1000),
+            "cosines": math.fsum(line.cosine or 0 for line in attempted),
+            "offsets": math.fsum(line.offset_consistency or 0 for line in attempted),
+        }
+
 
 class Questions(Request, frozen=True, tag="questions"):
     set: str | Dataset = "google"
@@ -155,6 +167,10 @@ class Questions(Request, frozen=True, tag="questions"):
             found = () if place is None else (True, answer, int(marks.ranks[place]) or None, consistencies[place])
             lines.append(Line(names[paper.sections[index]], query, *found))
         return lines
+
+    def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:
+        if revision == 1:
+            yield from benchmark_changes(spaces, self.protocol)
 
 
 def _consistency(space: Space, exam: Exam, protocol: Protocol) -> list[float]:

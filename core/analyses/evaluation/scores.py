@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from wordmap.core.blocks import Block, Cell, Column, Row, Table, Text, notes, table
+from wordmap.core.figures import Figures, Roughly, nested
 from wordmap.core.protocol import Protocol
 from wordmap.core.result import Result
 
@@ -37,6 +38,17 @@ class Scores(Struct, frozen=True, kw_only=True):
         named: dict[str, Cell] = {"asked": self.attempted, "coverage": self.coverage, "top-1": self.accuracy}
         named |= {"top-5": self.top5, "MRR": self.mrr, "OCS": self.ocs, "PCS": self.pcs}
         return (named | {"95% of top-1": shown(self.interval, ".0%")}).get(column, self.share(column))
+
+    def figures(self) -> Figures:
+        ties = 2 + self.attempted // 1000
+        counts: Figures = {name: Roughly(count, ties) for name, count in self.counts.items()}
+        figures: Figures = {
+            "attempted": self.attempted,
+            "correct": Roughly(self.correct, ties),
+            "mrr": Roughly(self.mrr, ties / max(self.attempted, 1)),
+            "ocs": self.ocs,
+        }
+        return figures | nested("counts", counts)
 
 
 class Analogies(Result, frozen=True, kw_only=True):
@@ -94,3 +106,9 @@ class Analogies(Result, frozen=True, kw_only=True):
             for each in (*self.sections, self.overall)
         ]
         return table("", ["set", "section", *plain, "low", "high", *self.overall.counts, "protocol"], rows)
+
+    def figures(self) -> Figures:
+        figures = nested("overall", self.overall.figures())
+        for number, section in enumerate(self.sections, 1):
+            figures |= nested(f"sections/{number}", section.figures())
+        return figures

@@ -1,22 +1,24 @@
 """The Why pane. All its views share one pass over the rows, which finds their cosines with the terms."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from msgspec import structs
 
 from wordmap.core.blocks import Block, Table, Text, notes, table
 from wordmap.core.errors import QueryError, WordmapError
+from wordmap.core.figures import Best, Figures, Nearest, nested
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question, single_question
-from wordmap.core.result import LessonView, Request, Result
+from wordmap.core.result import Change, LessonView, Request, Result
 from wordmap.core.search.ranking import rank
 from wordmap.core.search.scan import Basis
 from wordmap.core.space.lookup import Match, at_row
 from wordmap.core.space.space import Space
 
 from ..neighbours import Neighbours, neighbours_from, prepare
+from ..revisions import by_hyphens, by_row_order
 from . import slider, sweep
 from .as_python import as_python
 from .baselines import Baseline, baselines, baselines_table
@@ -65,6 +67,18 @@ class Explanation(Result, frozen=True, kw_only=True):
         rows = [(self.query, str(each.protocol), each.answer, each.expected_rank) for each in outcomes]
         return table("", ["query", "protocol", "answer", "expected rank"], dict.fromkeys(rows))
 
+    def figures(self) -> Figures:
+        figures = nested("answer", self.answer.figures())
+        for field, lines in (("rules", self.rules), ("limits", self.limits)):
+            outcomes = [outcome for line in lines for outcome in (line.excluded, line.allowed) if outcome]
+            figures[field] = Nearest(tuple(outcome.answer or "" for outcome in outcomes))
+        figures["baselines"] = Nearest(tuple(baseline.answer or "" for baseline in self.baselines))
+        if self.offsets:
+            figures["offsets"] = (self.offsets.consistency, self.offsets.within_pair)
+        if self.slider:
+            figures["slider"] = Best(dict(self.slider.ranking))
+        return figures
+
 
 class Explain(Request, frozen=True, tag="explain"):
     text: str
@@ -97,6 +111,11 @@ class Explain(Request, frozen=True, tag="explain"):
                     fixed, slider=slider.slide(space, question, self.t, winner_intervals, progress, basis)
                 )
         return fixed
+
+    def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:
+        if revision == 1:
+            yield from by_hyphens(spaces, self.text, self.protocol)
+            yield from by_row_order(spaces, "limits", past=1000)
 
 
 def _explain(

@@ -11,9 +11,9 @@ from reading import tables
 import wordmap
 from wordmap.core.analyses.features import FEATURES
 from wordmap.core.progress import SILENT
-from wordmap.core.report import document
+from wordmap.core.report import document, recipe
 from wordmap.core.report.reader import read_report
-from wordmap.core.report.replay import as_session
+from wordmap.core.report.reopen import as_session
 from wordmap.core.session import log
 
 FORMATS = Path(__file__).parents[2] / "stored_files"
@@ -38,7 +38,7 @@ def test_every_kind_goes_through_the_session_the_export_and_replay(command):
 
 def test_the_committed_examples_of_each_format_still_open(command):
     assert [path.name for path in sorted(FORMATS.iterdir())] == [
-        *(f"report-v{version}.md" for version in range(1, document.VERSION + 1)),
+        *(f"report-v{version}.md" for version in range(1, recipe.VERSION + 1)),
         *(f"session-v{version}.jsonl" for version in range(1, log.VERSION + 1)),
     ]
     for path in FORMATS.glob("*.jsonl"):
@@ -162,7 +162,8 @@ def test_a_report_survives_windows_wrapping_and_added_prose(report):
             else []
         )
     report.write_bytes(("\ufeffMy essay.\n\n" + "\n".join(lines)).replace("\n", "\r\n").encode())
-    assert wordmap.replay(report).differences == ()
+    replayed = wordmap.replay(report)
+    assert replayed.differences == () and replayed.added[:3] == ("My essay.", "I think 0.5 is small.", "mine | too")
 
 
 def test_every_changed_figure_is_found(report):
@@ -196,7 +197,7 @@ def test_a_file_is_found_by_its_fingerprint_or_asked_for(command, home, tmp_path
 
 def test_the_same_questions_of_other_vectors(command):
     command("query", "king - man + woman", "-v", "toy", "-o", "report.md")
-    assert "queen 0.641" in command("replay", "report.md", "-v", "sample", status=1).stdout
+    assert "queen 0.64" in command("replay", "report.md", "-v", "sample", status=1).stdout
 
 
 @pytest.mark.parametrize("name", ["hf:owner/model", "secret.txt", "glove-twitter-25"])
@@ -240,7 +241,7 @@ def test_an_old_report_whose_hyphens_subtracted_is_checked_in_full(command):
     text = command(
         "query", "king - man", "{king - man, boy} = {queen, girl}", "-v", "toy", "--format", "markdown"
     ).stdout
-    old = text.replace("king - man", "king-man").replace(', "revision": 2', "")
+    old = text.replace("king - man", "king-man").replace(', "revision": 2', "").replace('"version": 2', '"version": 1')
     Path("report.md").write_text(old, encoding="utf-8")
     assert (wordmap.replay("report.md").reproduced, wordmap.replay("report.md").not_checked) == (True, ())
     Path("report.md").write_text(old.replace(" 0.", " 1.", 1), encoding="utf-8")

@@ -1,0 +1,166 @@
+"""Checks an entry of revision 1 (wordmap 0.1.0), whose recipe has no figures, by the answers and numbers in its text.
+
+Each row and sentence is reduced to its numbers and its words of the space. Labels are left out, so they may change.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import zip_longest
+from typing import Any
+
+import msgspec
+from msgspec import structs
+
+from wordmap.core.analyses.features import read_request
+from wordmap.core.blocks import Block, Table, Text
+from wordmap.core.errors import QueryError
+from wordmap.core.figures import Mismatch
+from wordmap.core.protocol import Protocol
+from wordmap.core.query.tokens import with_spaced_minus
+from wordmap.core.result import Request, Result
+from wordmap.core.space.lookup import find
+from wordmap.core.space.names import TAG
+from wordmap.core.space.space import Space
+from wordmap.core.wording import visible
+
+_NUMBER = re.compile(r"([-+]?[0-9][0-9,]{0,20}(?:\.([0-9]{1,20}))?(?:e[-+][0-9]{1,2})?)(%?)")
+_PUNCTUATION = ',.;:()“”"'
+_QUERY_FIELDS = ("query", "queries", "parsed", "expression", "left", "right")
+
+
+def migrated(fields: dict[str, Any], space: Space) -> Request:
+    """In revision 1, a hyphen subtracted unless the whole word was stored."""
+    request = read_request(fields)
+    if isinstance(text := fields.get("text"), str):
+        case = getattr(request, "protocol", Protocol()).case
+        with suppress(QueryError):
+            return read_request(fields | {"text": with_spaced_minus(text, lambda word: bool(find(space, word, case)))})
+    return request
+
+
+def compare_text(
+    written: Sequence[Block], result: Result, spaces: Sequence[Space], changed_fields: Sequence[str]
+) -> Iterator[Mismatch]:
+    """A row or a sentence that rests on one of `changed_fields` may differ."""
+    words = _words_of_the_spaces(msgspec.to_builtins(result), spaces)
+    blocks = result.report()
+    # What does not rest on those fields still reads the same when they are scrambled.
+    scrambled = structs.replace(result, **{name: _scrambled(getattr(result, name)) for name in changed_fields})
+    steady_blocks = scrambled.report() if changed_fields else blocks
+    steady_rows = {row for table in _tables(steady_blocks) for row in _rows(table)}
+    unmatched = [_rows(table) for table in _tables(written)]
+    for table in _tables(blocks):
+        rows = _rows(table)
+        if steady_rows.isdisjoint(rows):
+            continue
+        # People may have added tables of their own, so the one that fits best is taken.
+        best = min(unmatched, key=lambda theirs: len(_differing(theirs, rows, words)), default=[])
+        if best:
+            unmatched.remove(best)
+        for old, new in _differing(best, rows, words):
+            if not new or new in steady_rows:
+                yield Mismatch(table.title or "a table", old or "missing", new or "no such row")
+    # A field that is empty now cannot be scrambled, and any sentence may have rested on it.
+    if not all(getattr(result, name) for name in changed_fields):
+        return
+    paragraphs = [_essence(block.text, words) for block in written if isinstance(block, Text)]
+    steady_sentences = set(_sentences(steady_blocks))
+    for sentence in filter(steady_sentences.__contains__, _sentences(blocks)):
+        tokens = _essence(sentence, words)
+        if any(map(_NUMBER.fullmatch, tokens)) and not any(_holds(paragraph, tokens) for paragraph in paragraphs):
+            yield Mismatch("a sentence", "missing, or with other figures", sentence)
+
+
+def _scrambled(value: Any) -> Any:
+    """The same shape, with every number and text changed."""
+    match value:
+        case None | bool() | Protocol():
+            return value
+        case int() | float():
+            return value + 1
+        case str():
+            return value + "?"
+        case tuple():
+            return tuple(map(_scrambled, value))
+        case dict():
+            return {key: _scrambled(item) for key, item in value.items()}
+    return structs.replace(value, **{name: _scrambled(item) for name, item in structs.asdict(value).items()})
+
+
+def _tables(blocks: Sequence[Block]) -> list[Table]:
+    return [block.as_table() for block in blocks if not isinstance(block, Text)]
+
+
+def _rows(table: Table) -> list[str]:
+    return [" | ".join(cells) for cells in table.texts()]
+
+
+def _essence(text: str, words: set[str]) -> list[str]:
+    """Its numbers, and those of its words that are `words`."""
+    return [token for token in _tokens(text) if token in words or _NUMBER.fullmatch(token)]
+
+
+def _differing(old_rows: list[str], new_rows: list[str], words: set[str]) -> list[tuple[str, str]]:
+    differing = []
+    for old, new in zip_longest(old_rows, new_rows, fillvalue=""):
+        if old != new:
+            theirs = _essence(old, words)
+            ours = _essence(new, words)
+            if len(theirs) != len(ours) or not all(map(_same, theirs, ours)):
+                differing.append((old, new))
+    return differing
+
+
+def _sentences(blocks: Sequence[Block]) -> Iterator[str]:
+    for block in blocks:
+        if isinstance(block, Text) and block.tone != "code":
+            yield block.text
+        elif not isinstance(block, Text) and not block.as_table().shared:
+            yield block.as_table().caption
+
+
+def _tokens(text: str) -> list[str]:
+    """A hyphen between letters parts two words, since a migrated query has blanks around it."""
+    spaced = re.sub(r"(?<=[^\W\d])-(?=[^\W\d])|[{}]", " ", TAG.sub("", visible(text)))
+    return [stripped for token in spaced.split() if (stripped := token.strip(_PUNCTUATION))]
+
+
+def _leaves(value: Any, field: str = "") -> Iterator[tuple[str, Any]]:
+    """Each text and number in a result, with the name of its field. The keys of a dict may be words too."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            if key not in ("protocol", "provenance"):
+                yield from _leaves(item, key)
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _leaves(item, field)
+    else:
+        yield field, value
+
+
+def _words_of_the_spaces(fields: dict[str, Any], spaces: Sequence[Space]) -> set[str]:
+    texts = {(field, value) for field, value in _leaves(fields) if isinstance(value, str)}
+    # Some results are keyed by word.
+    texts |= {("", key) for value in fields.values() if isinstance(value, dict) for key in value}
+    chosen = [text for field, text in texts if field in _QUERY_FIELDS or any(text in space for space in spaces)]
+    return {token for text in chosen for token in _tokens(text) if any(map(str.isalnum, token))}
+
+
+def _same(first: str, second: str) -> bool:
+    """Numbers are compared with as many digits as the shorter has."""
+    one, other = _NUMBER.fullmatch(first), _NUMBER.fullmatch(second)
+    if not one or not other:
+        return first == second
+    values, steps = [], []
+    for number, decimals, percent in (one.groups(""), other.groups("")):
+        scale = 0.01 if percent else 1.0
+        values.append(float(number.replace(",", "")) * scale)
+        steps.append(10.0 ** -len(decimals) * scale)
+    return abs(values[0] - values[1]) <= max(steps) * 0.501
+
+
+def _holds(paragraph: list[str], tokens: list[str]) -> bool:
+    """Whether all the tokens stand in the paragraph, in order."""
+    remaining = iter(paragraph)
+    return all(any(_same(token, other) for other in remaining) for token in tokens)
