@@ -5,7 +5,7 @@ from msgspec import Struct
 from wordmap.core.figures import Figures, rank_figure
 from wordmap.core.query.question import Question
 from wordmap.core.search.ranking import Bar, Order
-from wordmap.core.search.score import rule_for
+from wordmap.core.search.scoring import rule_for
 from wordmap.core.space.space import Space
 
 

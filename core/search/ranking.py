@@ -11,10 +11,10 @@ from wordmap.core.progress import SILENT, Progress
 from wordmap.core.query.question import Question, candidates
 from wordmap.core.space.space import Space
 
-from .scan import Basis
-from .score import rule_for
+from .candidate_filter import Found, Search, beating
+from .estimators import Basis
+from .scoring import rule_for
 from .search import search
-from .sieve import Found, Search, beating
 
 Bar = Literal["excluded", "not a candidate", "never ranked"]
 

@@ -12,9 +12,9 @@ from wordmap.core.jobs import in_any_order
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.space.space import Space
 
-from .scan import BLOCK, ESTIMATES_AT_ONCE, FEW_PROBES, Basis, Combination, Estimator, Scan, whole_tiles
-from .sieve import Found, Search, Sieve
-from .together import Together
+from .batch_filter import Together
+from .candidate_filter import Found, Search, Sieve
+from .estimators import BLOCK, ESTIMATES_AT_ONCE, FEW_PROBES, Basis, Combination, Estimator, Scan, whole_tiles
 
 _PROBES_A_PASS = 256
 _BATCH = 64
@@ -44,7 +44,7 @@ def _estimators(space: Space, searches: Sequence[Search], basis: Basis | None) -
         return [partial(Combination, basis)]
     screens = []
     if among is None and space.codes and find_spec("numkong"):
-        from .screen import FineScreen, Screen
+        from .int8_estimator import FineScreen, Screen
 
         is_few = sum(len(each.rule.probes) for each in searches if each.targets) <= 2
         screens = [partial(screen, space.codes) for screen in ([Screen, FineScreen] if is_few else [Screen])]

@@ -13,9 +13,9 @@ from wordmap.core.formats.probe_files import Group, Pair
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.result import Change, Request, Result, Seed
-from wordmap.core.search.score import Additive
+from wordmap.core.search.candidate_filter import Search
+from wordmap.core.search.scoring import Additive
 from wordmap.core.search.search import search
-from wordmap.core.search.sieve import Search
 from wordmap.core.sources.bias_axis import Used, axis_of, look_up_pairs, units
 from wordmap.core.space.lookup import Match
 from wordmap.core.space.space import Space

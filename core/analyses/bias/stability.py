@@ -19,13 +19,13 @@ from wordmap.core.protocol import Protocol
 from wordmap.core.query.expression import Term, written_term
 from wordmap.core.quoting import as_typed
 from wordmap.core.result import Change, Request, Result
+from wordmap.core.search.analogies.batch import NO_ROW, Exam
+from wordmap.core.search.analogies.predict import Task, mark
 from wordmap.core.sources.bias_axis import look_up_pairs
 from wordmap.core.space.lookup import Match, UnknownWord, find_strictly
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed
 
-from ..evaluation.exam import NO_ROW, Exam
-from ..evaluation.marking import Task, mark
 from ..explain.sweep import by_limit
 from ..query import Query
 from ..revisions import by_letter_case, by_row_order

@@ -10,12 +10,13 @@ from wordmap.core.errors import WordmapError
 from wordmap.core.formats.benchmark_sets import Dataset
 from wordmap.core.progress import Progress
 from wordmap.core.protocol import Protocol
+from wordmap.core.search.analogies.batch import SHALLOW, Exam, Marks
+from wordmap.core.search.analogies.predict import Task, mark
 from wordmap.core.space.space import Space
 
 from ..explain.baselines import BASELINES
 from . import statistics
-from .exam import SHALLOW, Exam, Marks, Paper, right_rows, set_paper
-from .marking import Task, mark
+from .lookup import Paper, right_rows, set_paper
 from .scores import Analogies, Scores, Unknown
 from .statistics import Interval
 

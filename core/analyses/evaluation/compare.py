@@ -13,15 +13,15 @@ from wordmap.core.formats.benchmark_sets import Dataset, load_set, name_of
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import BENCHMARK, Protocol
 from wordmap.core.result import Change, Request, Result, Seed
+from wordmap.core.search.analogies.predict import Task, mark
 from wordmap.core.sources.derive import in_frequency_order
 from wordmap.core.space.names import told_apart
 from wordmap.core.space.space import Space
 
 from ..revisions import by_row_order
 from . import statistics
-from .exam import set_paper
 from .frequency import benchmark_changes, for_benchmark
-from .marking import Task, mark
+from .lookup import set_paper
 from .overlap import K, Overlap, overlap
 from .pairs import pair_cosines
 from .statistics import Interval

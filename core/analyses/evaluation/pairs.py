@@ -10,12 +10,13 @@ from wordmap.core.figures import Figures, Roughly
 from wordmap.core.formats.benchmark_sets import Dataset
 from wordmap.core.protocol import Protocol
 from wordmap.core.result import Result
+from wordmap.core.search.analogies.batch import NO_ROW
 from wordmap.core.space.reading import chunk_spans
 from wordmap.core.space.space import Space
 
 from ..links import Section
 from . import statistics
-from .exam import NO_ROW, Finder
+from .lookup import Finder
 from .scores import Unknown
 from .statistics import Interval
 

@@ -17,16 +17,16 @@ from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import BENCHMARK, Protocol
 from wordmap.core.quoting import as_typed
 from wordmap.core.result import Change, LessonView, Request, Result
+from wordmap.core.search.analogies.batch import Exam
+from wordmap.core.search.analogies.grid import word_vectors
 from wordmap.core.space.reading import chunk_spans
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed, quoted
 
 from ..query import Query
 from .analogies import answerable, ranked
-from .exam import Exam
 from .frequency import benchmark_changes, for_benchmark
 from .pairs import pair_cosines
-from .tile import word_vectors
 
 _PLOTTED = 200
 

@@ -4,9 +4,8 @@ import numpy as np
 
 from wordmap.core.arrays import Floats, Ints, distinct, unit
 from wordmap.core.jobs import spans
+from wordmap.core.search.analogies.batch import Exam
 from wordmap.core.space.space import Space
-
-from .exam import Exam
 
 DRAWS = 1000
 _SHUFFLES = 50

@@ -1,7 +1,7 @@
 """The same query in gensim, or in numpy where gensim has no call for it. Words enter the code only through repr."""
 
 from wordmap.core.query.question import Question, candidates
-from wordmap.core.search.score import EPSILON
+from wordmap.core.search.scoring import EPSILON
 from wordmap.core.space.space import Space
 
 _PREAMBLE = "# vectors is a gensim KeyedVectors; wordmap convert writes files that it can load."

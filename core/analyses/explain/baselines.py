@@ -9,14 +9,12 @@ from wordmap.core.errors import QueryError
 from wordmap.core.progress import Progress
 from wordmap.core.query.expression import written
 from wordmap.core.query.question import Question
+from wordmap.core.search.analogies.batch import Weights
+from wordmap.core.search.estimators import Basis
 from wordmap.core.search.ranking import RankRequest, rank
-from wordmap.core.search.scan import Basis
 from wordmap.core.space.lookup import Match
 from wordmap.core.space.space import Space
 
-Weights = tuple[float, float, float]
-"""Of b, a and a*. A word with no weight is still an input, and so is still excluded."""
-ANALOGY: Weights = (1, -1, 1)
 BASELINES: dict[str, Weights] = {"only-b": (1, 0, 0), "ignore-a": (1, 0, 1), "add-opposite": (1, 1, -1)}
 TOP = 10
 

@@ -12,8 +12,8 @@ from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question, single_question
 from wordmap.core.result import Change, LessonView, Request, Result
+from wordmap.core.search.estimators import Basis
 from wordmap.core.search.ranking import rank
-from wordmap.core.search.scan import Basis
 from wordmap.core.space.lookup import Match, at_row
 from wordmap.core.space.space import Space
 

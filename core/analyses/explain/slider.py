@@ -7,9 +7,9 @@ from msgspec import Struct
 from wordmap.core.blocks import Block, Column, Row, Text, table
 from wordmap.core.progress import Progress
 from wordmap.core.query.question import Question
+from wordmap.core.search.estimators import Basis
 from wordmap.core.search.ranking import RankRequest, rank
-from wordmap.core.search.scan import Basis
-from wordmap.core.search.score import Additive
+from wordmap.core.search.scoring import Additive
 from wordmap.core.space.space import Space
 
 LOWEST, HIGHEST = -1.0, 3.0

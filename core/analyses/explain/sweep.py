@@ -10,8 +10,8 @@ from wordmap.core.errors import QueryError
 from wordmap.core.progress import Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question
+from wordmap.core.search.estimators import Basis
 from wordmap.core.search.ranking import Order, RankRequest, rank
-from wordmap.core.search.scan import Basis
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed
 

@@ -7,13 +7,15 @@ import pytest
 
 import wordmap
 from wordmap import BENCHMARK, Protocol
-from wordmap.core.analyses.evaluation import marking, statistics
-from wordmap.core.analyses.evaluation.exam import DEEP, set_paper
-from wordmap.core.analyses.evaluation.plain import mark_plainly
-from wordmap.core.analyses.explain.baselines import ANALOGY, BASELINES
+from wordmap.core.analyses.evaluation import statistics
+from wordmap.core.analyses.evaluation.lookup import set_paper
+from wordmap.core.analyses.explain.baselines import BASELINES
 from wordmap.core.formats import benchmark_sets
 from wordmap.core.formats.benchmark_sets import Dataset, Section, load_set, read_set
 from wordmap.core.progress import SILENT
+from wordmap.core.search.analogies import predict as marking
+from wordmap.core.search.analogies.batch import ANALOGY, DEEP
+from wordmap.core.search.analogies.one_by_one import mark_plainly
 
 DATA = Path(benchmark_sets.__file__).parent / "data" / "benchmarks"
 

@@ -6,7 +6,8 @@ import pytest
 
 import wordmap
 from wordmap import Protocol
-from wordmap.core.search import search, sieve
+from wordmap.core.search import candidate_filter as sieve
+from wordmap.core.search import search
 from wordmap.core.space import codes
 
 
@@ -62,7 +63,7 @@ def test_the_screen_changes_no_answer(shape, monkeypatch):
 @pytest.mark.parametrize("kind", ["Screen", "FineScreen"])
 def test_a_screen_alone_finds_deep_ranks(shape, kind, monkeypatch):
     pytest.importorskip("numkong", reason="NumKong has no release for this Python")
-    from wordmap.core.search import screen
+    from wordmap.core.search import int8_estimator as screen
 
     monkeypatch.setattr(codes, "SMALLEST", 0)
     monkeypatch.setattr(search, "BLOCK", 256)
@@ -82,7 +83,7 @@ def test_a_screen_alone_finds_deep_ranks(shape, kind, monkeypatch):
 @pytest.mark.parametrize("count", [1, 3, 10])
 def test_a_screens_intervals_hold_the_true_cosines(shape, kind, count):
     pytest.importorskip("numkong", reason="NumKong has no release for this Python")
-    from wordmap.core.search import screen
+    from wordmap.core.search import int8_estimator as screen
 
     space = naive.hard_space(shape, 500, 100)
     probes, span = space.units(range(count)), slice(100, 500)

@@ -11,7 +11,7 @@ from wordmap.core.jobs import in_any_order, spans
 from wordmap.core.progress import Progress
 from wordmap.core.space.space import Space
 
-from .score import Width, rounding_error
+from .scoring import Width, rounding_error
 
 BLOCK = 32_768
 TILE_ROWS = 64

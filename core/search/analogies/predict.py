@@ -11,14 +11,13 @@ from wordmap.core.jobs import in_any_order, single_threaded_blas, spans
 from wordmap.core.progress import Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import candidates
-from wordmap.core.search import scan
+from wordmap.core.search import estimators as scan
 from wordmap.core.space.space import Space
 
-from ..explain.baselines import ANALOGY, Weights
-from .contest import Contest
-from .exam import DEEP, SHALLOW, Exam, Marks
-from .plain import mark_plainly
-from .tile import tile_places, word_vectors
+from .batch import ANALOGY, DEEP, SHALLOW, Exam, Marks, Weights
+from .grid import tile_places, word_vectors
+from .one_by_one import mark_plainly
+from .pruned_scorer import Contest
 
 # Not a power of two, at which a block's lines would all compete for the same places in the cache.
 BLOCK = 6_080

@@ -11,8 +11,7 @@ from wordmap.core.search.ranking import RankRequest, rank
 from wordmap.core.space.lookup import at_row
 from wordmap.core.space.space import Space
 
-from ..explain.baselines import Weights
-from .exam import DEEP, NO_RANK, SHALLOW, Exam, Marks
+from .batch import DEEP, NO_RANK, SHALLOW, Exam, Marks, Weights
 
 _BATCH = 1024
 

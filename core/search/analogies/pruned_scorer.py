@@ -18,11 +18,10 @@ from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import candidates
 from wordmap.core.space.space import Space
 
-from ..explain.baselines import Weights
-from .deep import DeepCount
-from .exam import DEEP, NO_RANK, NO_ROW, SHALLOW, Exam, Marks
-from .standings import Standings
-from .tile import Gate, Tile
+from .batch import DEEP, NO_RANK, NO_ROW, SHALLOW, Exam, Marks, Weights
+from .deep_ranks import DeepCount
+from .grid import Gate, Tile
+from .running_best import Standings
 
 # Some twenty times the error that float32 leaves in a cosine.
 _TOLERANCE = 2e-6

@@ -5,8 +5,8 @@ import numpy as np
 from wordmap.core.arrays import Flags, Floats, Ints, set_bits
 from wordmap.core.jobs import spans
 
-from .standings import Standings
-from .tile import Tile
+from .grid import Tile
+from .running_best import Standings
 
 _BYTES_AT_ONCE = 2 << 20
 _LARGEST = np.iinfo(np.int16).max

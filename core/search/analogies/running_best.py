@@ -6,7 +6,7 @@ import numpy as np
 
 from wordmap.core.arrays import Flags, Floats, Ints
 
-from .exam import NO_ROW
+from .batch import NO_ROW
 
 _MOST_CLOSE_CALLS = 100
 

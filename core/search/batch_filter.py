@@ -4,8 +4,8 @@ import numpy as np
 
 from wordmap.core.arrays import Floats, Ints
 
-from .scan import Estimator, Hits
-from .sieve import Sieve
+from .candidate_filter import Sieve
+from .estimators import Estimator, Hits
 
 
 class Together:

@@ -11,8 +11,8 @@ from wordmap.core.arrays import Floats, Ints
 from wordmap.core.jobs import in_any_order, spans
 from wordmap.core.space.codes import Codes, quantize
 
-from .scan import ESTIMATES_AT_ONCE, MOST_SURVIVORS, TILE_ROWS, Estimate, Estimator, Hits, hits, whole_tiles
-from .score import rounding_error
+from .estimators import ESTIMATES_AT_ONCE, MOST_SURVIVORS, TILE_ROWS, Estimate, Estimator, Hits, hits, whole_tiles
+from .scoring import rounding_error
 
 # From this many probes it pays to repack each block of codes for a matrix product.
 _MANY_PROBES = 8

@@ -8,11 +8,10 @@ import numpy as np
 from wordmap.core import arrays
 from wordmap.core.arrays import Flags, Floats, Ints
 from wordmap.core.protocol import Protocol
-from wordmap.core.search.score import additive_key, along_needed, direction_key, multiplicative_key
+from wordmap.core.search.scoring import additive_key, along_needed, direction_key, multiplicative_key
 from wordmap.core.space.space import Space
 
-from ..explain.baselines import Weights
-from .exam import Exam
+from .batch import Exam, Weights
 
 _SIDE = 96
 _STEPS = 32

@@ -11,8 +11,8 @@ from wordmap.core.jobs import in_any_order, spans
 from wordmap.core.space.reading import chunk_spans
 from wordmap.core.space.space import Space
 
-from .scan import ESTIMATES_AT_ONCE, MOST_SURVIVORS, Estimate, estimate
-from .score import Additive, Rule
+from .estimators import ESTIMATES_AT_ONCE, MOST_SURVIVORS, Estimate, estimate
+from .scoring import Additive, Rule
 
 _FEW = 256
 
