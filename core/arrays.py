@@ -1,7 +1,5 @@
 """Array types, and the few vector operations that every part uses."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -15,18 +13,6 @@ SHORTEST_ROW = 1e-30
 """float32 cannot take the cosines of a shorter one, which therefore counts as zero."""
 _SQUARES_UNDERFLOW = 1e-15
 
-# glibc hands memory back to the system unless it has once freed a larger block, and work done block by block then
-# spends a third of its time on page faults. This block is never touched.
-np.empty(30 << 20, np.uint8)
-
-
-@contextmanager
-def unbuffered() -> Iterator[None]:
-    """numpy copies a broadcast operand if its lines are shorter than its buffer, which doubles a simple step's time."""
-    with np.errstate():
-        np.setbufsize(512)
-        yield
-
 
 def distinct(values: ArrayLike) -> Ints:
     """Sorted. Without the counts, np.unique would first import numpy.ma, which takes 12 ms."""
@@ -38,6 +24,20 @@ def set_bits(packed: NDArray[np.uint8]) -> Ints:
     places = np.flatnonzero(packed != 0)
     bits = np.flatnonzero(np.unpackbits(packed.take(places)).view(bool))
     return places[bits >> 3] << 3 | bits & 7
+
+
+def contains_sorted(ordered: Ints, value: int) -> bool:
+    index = ordered.searchsorted(value)
+    return bool(index < len(ordered) and ordered[index] == value)
+
+
+def pack_pairs(first: Ints, second: Ints) -> Ints:
+    """One int64 for each pair of numbers below 2³¹, so that pairs can be sorted and compared."""
+    return first << 32 | second
+
+
+def unpack_pairs(packed: Ints) -> tuple[Ints, Ints]:
+    return packed >> 32, packed & 0xFFFFFFFF
 
 
 def length(vector: Floats) -> float:

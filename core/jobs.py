@@ -3,8 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from threading import Lock, Thread
+from threading import Thread
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -15,7 +14,6 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 WORKERS = min(CORES, 8)
 # With fewer items in hand, the other workers stand idle whenever the caller is busy.
 _SPARE = 4
-_BLAS_SETTING = Lock()
 
 
 def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
@@ -75,15 +73,6 @@ def in_any_order(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list
     if errors:
         raise errors[0]
     return outcomes
-
-
-@contextmanager
-def single_threaded_blas() -> Iterator[None]:
-    """For threads that each take matrix products. The setting is the whole process's, so holders take turns."""
-    from threadpoolctl import threadpool_limits
-
-    with _BLAS_SETTING, threadpool_limits(1, "blas"):
-        yield
 
 
 def spans(count: int, size: int) -> list[slice]:

@@ -4,8 +4,8 @@ from msgspec import Struct
 
 from wordmap.core.figures import Figures, rank_figure
 from wordmap.core.query.question import Question
-from wordmap.core.search.ranking import Bar, Order
-from wordmap.core.search.scoring import rule_for
+from wordmap.core.search.ranking import ExclusionReason, Ranking
+from wordmap.core.search.scoring import scorer_for
 from wordmap.core.space.space import Space
 
 
@@ -15,7 +15,7 @@ class Expected(Struct, frozen=True, kw_only=True):
     """Among the allowed candidates; None if the word is barred."""
     score: float | None
     offset_consistency: float | None
-    barred: Bar | None = None
+    barred: ExclusionReason | None = None
     would_rank: int | None = None
     variant: str | None = None
     """Another letter case of the word that ranks better."""
@@ -63,25 +63,25 @@ def expected_rows(space: Space, question: Question) -> list[int]:
     return [wanted.row] if question.protocol.case == "exact" else space.words.case_variants(wanted.word)
 
 
-def judge(space: Space, question: Question, order: Order) -> Expected | None:
+def judge(space: Space, question: Question, ranking: Ranking) -> Expected | None:
     wanted = question.expected
     if wanted is None:
         return None
     consistency = question.offset_consistency(wanted)
     if wanted.row is None:
-        rule = rule_for(question)
-        score = rule.score(float(rule.of_vectors(wanted.vector[None])[0]))
+        scorer = scorer_for(question)
+        score = scorer.displayed(float(scorer.score_vectors(wanted.vector[None])[0]))
         return Expected(word=wanted.word, rank=None, score=score, offset_consistency=consistency, barred="never ranked")
-    own = order.tracked[wanted.row]
-    ranked = [(rank, row) for row in expected_rows(space, question) if (rank := order.tracked[row].rank)]
+    own = ranking.tracked[wanted.row]
+    ranked = [(rank, row) for row in expected_rows(space, question) if (rank := ranking.tracked[row].rank)]
     best_rank, best_row = min(ranked, default=(None, wanted.row))
     return Expected(
         word=wanted.word,
         rank=own.rank,
-        score=None if own.bar == "never ranked" else own.score,
+        score=None if own.exclusion_reason == "never ranked" else own.score,
         offset_consistency=consistency,
-        barred=own.bar,
-        would_rank=own.would_rank if own.bar else None,
+        barred=own.exclusion_reason,
+        would_rank=own.would_rank if own.exclusion_reason else None,
         variant=None if best_row == wanted.row else space.words[best_row],
         variant_rank=None if best_row == wanted.row else best_rank,
     )

@@ -98,8 +98,8 @@ class Inspect(Request, frozen=True, tag="info"):
         chance, structure, duplicates = random_cosines(space), _structure(space), _duplicates(space, progress)
         mean_cosine = float(chance.mean()) if len(chance) else None
         rows = common_rows(space, 5)
-        asks = [RankRequest(space, Question.of([(1, at_row(space, row))], Protocol()), 6) for row in rows]
-        nearest = [tuple(space.words[p.row] for p in order.top if not p.bar) for order in rank(space, asks, progress)]
+        requests = [RankRequest(space, Question.of([(1, at_row(space, row))], Protocol()), 6) for row in rows]
+        nearest = [tuple(space.words[p.row] for p in ranking.answers) for ranking in rank(space, requests, progress)]
         return Inspection(
             name=space.name,
             words=len(space),

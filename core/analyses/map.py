@@ -126,10 +126,10 @@ class Map(Request, frozen=True, tag="map"):
         scene = _Scene(stored_values=any(_dimension(space, axis) is not None for axis in self.axes or ()))
         count = 1 if parsed.has_list else max(self.k // len(questions), 1)
         asked = [each for each in questions if len(each.matches) > 1 or not parsed.has_list]
-        orders = rank(space, [RankRequest(space, each, count) for each in asked], progress)
+        rankings = rank(space, [RankRequest(space, each, count) for each in asked], progress)
         answers = {
-            each: [at_row(space, place.row) for place in order.top if not place.bar]
-            for each, order in zip(asked, orders, strict=True)
+            each: [at_row(space, ranked.row) for ranked in ranking.answers]
+            for each, ranking in zip(asked, rankings, strict=True)
         }
         for question in questions:
             scene.question(question, answers.get(question, []))

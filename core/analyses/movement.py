@@ -38,11 +38,14 @@ def movement(now: Neighbours, space: Space, query: Query, progress: Progress) ->
     hits = now.neighbours[:MOST_TRACKED]
     rows = {hit.word: match.row for hit in hits if (match := find(space, hit.word)) and match.row is not None}
     prepared.request.track = [*prepared.request.track, *rows.values()]
-    (order,) = rank(space, [prepared.request], progress)
-    places = {word: order.tracked[row] for word, row in rows.items()}
-    ranks = {hit.word: (place.rank or str(place.bar)) if (place := places.get(hit.word)) else "absent" for hit in hits}
+    (ranking,) = rank(space, [prepared.request], progress)
+    ranked_rows = {word: ranking.tracked[row] for word, row in rows.items()}
+    ranks = {
+        hit.word: (ranked.rank or str(ranked.exclusion_reason)) if (ranked := ranked_rows.get(hit.word)) else "absent"
+        for hit in hits
+    }
     changes = {hit.word: _change(ranks[hit.word], hit.rank) for hit in hits}
-    return Movement(neighbours_from(space, prepared, order), ranks, changes)
+    return Movement(neighbours_from(space, prepared, ranking), ranks, changes)
 
 
 def _change(before: int | str, now: int) -> str:

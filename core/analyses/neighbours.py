@@ -15,7 +15,7 @@ from wordmap.core.query.expression import written
 from wordmap.core.query.question import Question
 from wordmap.core.quoting import as_typed
 from wordmap.core.result import Result
-from wordmap.core.search.ranking import Order, Place, RankRequest, rank
+from wordmap.core.search.ranking import RankedRow, Ranking, RankRequest, rank
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed, quoted
 
@@ -178,37 +178,41 @@ def answer(
     largest_k = max((request.k for request in requests), default=1)
     answers = []
     for span in spans(len(batch), ANSWERS_AT_ONCE // largest_k):
-        for prepared, order in zip(batch[span], rank(space, requests[span], progress), strict=True):
-            answers.append(neighbours_from(space, prepared, order))
+        for prepared, ranking in zip(batch[span], rank(space, requests[span], progress), strict=True):
+            answers.append(neighbours_from(space, prepared, ranking))
     return answers
 
 
-def neighbours_from(space: Space, prepared: PreparedQuery, order: Order) -> Neighbours:
+def neighbours_from(space: Space, prepared: PreparedQuery, ranking: Ranking) -> Neighbours:
     question = prepared.request.question
     whole = prepared.whole
-    listed_places = {place.row: place for place in order.top if place.bar}
-    places = listed_places | order.tracked
+    listed_rows = {ranked.row: ranked for ranked in ranking.top if ranked.exclusion_reason}
+    ranked_rows = listed_rows | ranking.tracked
     rows = _excluded_rows(space, question)
-    excluded = [_hit(space, places[row]) for row in rows if row in places and places[row].bar == "excluded"]
+    excluded = [
+        _hit(space, ranked_rows[row])
+        for row in rows
+        if row in ranked_rows and ranked_rows[row].exclusion_reason == "excluded"
+    ]
     return Neighbours(
         query=prepared.text,
         parsed=str(question),
         protocol=question.protocol,
-        neighbours=tuple(_hit(space, place) for place in order.top if not place.bar),
-        expected=judge(space, question, order),
+        neighbours=tuple(_hit(space, ranked) for ranked in ranking.answers),
+        expected=judge(space, question, ranking),
         offset=question.offset_name,
         steps=tuple(written(whole.expression[: count + 1]) for count in range(len(whole.expression))),
         step=len(question.matches),
         notes=(*whole.remarks(space), *_protocol_remarks(question, whole.protocol)),
         inputs=tuple(Input(match.typed, match.word, match.row is None) for match in question.matches),
         excluded=tuple(sorted(excluded, key=lambda hit: hit.rank)),
-        excluded_below=tuple(space.words[row] for row in rows if row not in listed_places),
-        excluded_unranked=tuple(space.words[row] for row in rows if row not in places),
+        excluded_below=tuple(space.words[row] for row in rows if row not in listed_rows),
+        excluded_unranked=tuple(space.words[row] for row in rows if row not in ranked_rows),
     )
 
 
-def _hit(space: Space, place: Place) -> Hit:
-    return Hit(place.rank or place.would_rank or 0, space.words[place.row], place.score, space.is_rare(place.row))
+def _hit(space: Space, ranked: RankedRow) -> Hit:
+    return Hit(ranked.rank or ranked.would_rank or 0, space.words[ranked.row], ranked.score, space.is_rare(ranked.row))
 
 
 def _excluded_rows(space: Space, question: Question) -> list[int]:

@@ -14,7 +14,7 @@ from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question
 from wordmap.core.result import LessonView, Request, Result
-from wordmap.core.search.ranking import Order, RankRequest, rank
+from wordmap.core.search.ranking import Ranking, RankRequest, rank
 from wordmap.core.space.lookup import Match, find
 from wordmap.core.space.space import Space
 from wordmap.core.wording import counted, listed, quoted
@@ -110,7 +110,7 @@ def is_form_of(word: str, other: str) -> bool:
 def run_probes(space: Space, probes: Sequence[Probe], progress: Progress = SILENT) -> list[Probed]:
     """All in one pass over the rows."""
     results: dict[int, Probed] = {}
-    asks: dict[int, list[RankRequest]] = {}
+    requests: dict[int, list[RankRequest]] = {}
     for index, probe in enumerate(probes):
         typed = (probe.word, *probe.pair)
         matches = [find(space, word, probe.protocol.case) for word in typed]
@@ -121,25 +121,27 @@ def run_probes(space: Space, probes: Sequence[Probe], progress: Progress = SILEN
                     f"{listed(map(quoted, missing))} {'are' if missing[1:] else 'is'} not in {space.name}."
                 )
             word, first, second = filter(None, matches)
-            asks[index] = [
+            requests[index] = [
                 RankRequest(space, question, TOP) for question in both_ways(word, first, second, probe.protocol)
             ]
         except QueryError as error:
             results[index] = Probed(probe.word, probe.pair, probe.protocol, missing, notes=(str(error),))
-    orders = iter(rank(space, [ask for two in asks.values() for ask in two], progress))
-    for index, two in asks.items():
-        results[index] = _probed(space, probes[index], [ask.question for ask in two], [next(orders), next(orders)])
+    rankings = iter(rank(space, [request for two in requests.values() for request in two], progress))
+    for index, two in requests.items():
+        results[index] = _probed(
+            space, probes[index], [request.question for request in two], [next(rankings), next(rankings)]
+        )
     return [results[index] for index in range(len(probes))]
 
 
-def _probed(space: Space, probe: Probe, questions: list[Question], orders: list[Order]) -> Probed:
+def _probed(space: Space, probe: Probe, questions: list[Question], rankings: list[Ranking]) -> Probed:
     matches = questions[0].matches
-    answers = [[space.words[place.row] for place in order.top if not place.bar] for order in orders]
+    answers = [[space.words[ranked.row] for ranked in ranking.answers] for ranking in rankings]
     directions = []
-    for question, order, own, opposite in zip(questions, orders, answers, answers[::-1], strict=True):
+    for question, ranking, own, opposite in zip(questions, rankings, answers, answers[::-1], strict=True):
         alone = [w for w in own if w not in opposite and not any(is_form_of(w, match.word) for match in matches)]
         only, only_rank = (alone[0], own.index(alone[0]) + 1) if alone else (None, None)
-        wins = bool(order.top) and order.top[0].row == matches[0].row
+        wins = bool(ranking.top) and ranking.top[0].row == matches[0].row
         directions.append(Direction(str(question), own[0] if own else None, only, only_rank, wins))
     offsets = []
     for pair in GENDER_PAIRS if probe.pair == GENDER_PAIRS[0] else [probe.pair]:

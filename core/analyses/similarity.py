@@ -219,10 +219,10 @@ def _in_depth(
     progress: Progress,
 ) -> Similarity:
     rows = [_word_row(left), _word_row(right)]
-    asks = [
+    requests = [
         RankRequest(space, each, k, [] if row is None else [row]) for each, row in ((left, rows[1]), (right, rows[0]))
     ]
-    orders = rank(space, asks, progress)
+    rankings = rank(space, requests, progress)
     sides = [
         Side(
             expression=str(question),
@@ -230,9 +230,9 @@ def _in_depth(
             frequency_rank=None if row is None else space.frequency_rank(row),
             rare=_is_rare(space, question),
             rank_in_other=None if row is None else other.tracked[row].rank,
-            neighbours=tuple(space.words[place.row] for place in order.top if not place.bar),
+            neighbours=tuple(space.words[ranked.row] for ranked in ranking.answers),
         )
-        for question, row, order, other in zip((left, right), rows, orders, orders[::-1], strict=True)
+        for question, row, ranking, other in zip((left, right), rows, rankings, rankings[::-1], strict=True)
     ]
     if left.expression != right.expression and sorted(left.expression) == sorted(right.expression):
         remarks.append("Both sides hold the same words, and a sum does not know their order.")

@@ -49,7 +49,7 @@ class Repository:
         name = next((name for name in names if name in self.files), None)
         if name is None:
             return None
-        with self._failures(), _without_xet():
+        with self._failures():
             bar = _bar(self._progress, f"Downloading {name}")
             # By the name that was asked for and not by its commit, or the cache could not find it again offline.
             path = hf_hub_download(
@@ -80,19 +80,6 @@ class Repository:
             raise WordmapError(
                 f"Cannot get {self.name} from the Hugging Face hub ({cause}); check the name and the network."
             ) from None
-
-
-@contextmanager
-def _without_xet() -> Iterator[None]:
-    """Xet, the client's default transfer, ignores what its progress callback raises, and so cannot be cancelled."""
-    from huggingface_hub import constants
-
-    before = constants.HF_HUB_DISABLE_XET
-    constants.HF_HUB_DISABLE_XET = True
-    try:
-        yield
-    finally:
-        constants.HF_HUB_DISABLE_XET = before
 
 
 def _bar(progress: Progress, label: str) -> Any:

@@ -1,67 +1,81 @@
-"""For searches that want only the rows whose cosine reaches their floor: one comparison serves them all."""
+"""Filters a block for many searches in one comparison. It serves those that score by cosine and have no deep target."""
 
 import numpy as np
 
 from wordmap.core.arrays import Floats, Ints
 
-from .candidate_filter import Sieve
-from .estimators import Estimator, Hits
+from .candidate_filter import CandidateFilter, Candidates
+from .estimators import Estimator, Pairs
 
 
-class Together:
-    def __init__(self, estimator: Estimator, sieves: list[Sieve], probes: int) -> None:
-        self._estimator, self._sieves, self._probes = estimator, sieves, probes
-        self._places = np.array([sieve.places[0] for sieve in sieves])
-        self._longest = max(sieves, key=lambda sieve: sieve.search.count)
-        self._hits: list[Hits] = []
-        self._floors = self._least([sieve.floor for sieve in sieves])
-        self._highest_floors = self._least([sieve.below_targets(np.inf) for sieve in sieves])
-        # Rows are dealt into groups, and this is the least that each group's best cosine can be.
-        self._surest = np.zeros((probes, 4 * self._longest.search.count + 1))
-        self._unused_hits = 0
+class BatchFilter:
+    """Stands in for the searches' own filters after the first block, and hands them their candidates at the end.
 
-    def _least(self, by_sieve: list[float]) -> Floats:
-        by_probe = np.full(self._probes, np.inf)
-        np.minimum.at(by_probe, self._places, by_sieve)
-        return by_probe
+    To raise a threshold cheaply, rows are dealt into groups by their number. Each group's best lower bound belongs to
+    another row, so the k-th best of those is a cosine that k rows surely reach.
+    """
 
-    def sift(self, span: slice) -> None:
-        """From any thread. In a race, a floor merely stays lower than it might."""
-        places, rows, high = hits = self._estimator.reaching(span, self._floors[:, None])
-        is_crowded = np.bincount(places, minlength=self._probes) > self._longest.crowd(span.stop - span.start)
-        if is_crowded.any():
-            by_place = self._by_place(places)
-            for index in np.flatnonzero(is_crowded[self._places]).tolist():
-                own = by_place[self._places[index]]
-                self._sieves[index].raise_floor(rows[own], high[own])
-            self._floors = np.maximum(self._floors, self._least([sieve.floor for sieve in self._sieves]))
-            hits = self._still_reaching(hits)
-        self._hits.append(hits)
-        self._raise_floors(hits)
+    def __init__(self, estimator: Estimator, filters: list[CandidateFilter], query_count: int) -> None:
+        self._estimator = estimator
+        self._filters = filters
+        self._query_count = query_count
+        self._query_of_filter = np.array([each.query_indexes[0] for each in filters])
+        self._with_largest_k = max(filters, key=lambda each: each.search.k)
+        self._thresholds = self._least_by_query([each.threshold for each in filters])
+        self._highest_thresholds = self._least_by_query([each.lowest_shallow_target() for each in filters])
+        self._group_bests = np.zeros((query_count, 4 * self._with_largest_k.search.k + 1))
+        self._pairs: list[Pairs] = []
+        self._pairs_since_raising = 0
 
-    def _raise_floors(self, hits: Hits) -> None:
-        groups = self._surest.shape[1]
-        low = hits.high - self._estimator.width(hits.rows)
-        np.maximum.at(self._surest.ravel(), hits.places * groups + hits.rows % groups, low.astype(np.float64))
-        self._unused_hits += len(low)
-        if self._unused_hits > self._surest.size // 2:
-            self._unused_hits = 0
-            reached = np.sort(self._surest)[:, -max(self._longest.search.count, 1)]
-            # A zero row is never ranked, so only a cosine above 0 proves a rival.
-            reached = np.where(reached > 0, np.minimum(reached, self._highest_floors), -np.inf)
-            self._floors = np.maximum(self._floors, reached)
+    def _least_by_query(self, by_filter: list[float]) -> Floats:
+        """Several searches may share a query vector."""
+        by_query = np.full(self._query_count, np.inf)
+        np.minimum.at(by_query, self._query_of_filter, by_filter)
+        return by_query
 
-    def _still_reaching(self, hits: Hits) -> Hits:
-        kept = np.flatnonzero(hits.high >= self._floors[hits.places])
-        return Hits(hits.places[kept], hits.rows[kept], hits.high[kept])
+    def add_block(self, block: slice) -> None:
+        """From any thread. In a race, a threshold merely stays lower than it might."""
+        pairs = self._estimator.pairs_reaching(block, self._thresholds[:, None])
+        counts = np.bincount(pairs.queries, minlength=self._query_count)
+        has_too_many = counts > self._with_largest_k.max_candidates(block.stop - block.start)
+        if has_too_many.any():
+            by_query = self._indexes_by_query(pairs)
+            for index in np.flatnonzero(has_too_many[self._query_of_filter]).tolist():
+                own = by_query[self._query_of_filter[index]]
+                self._filters[index].raise_threshold(pairs.rows[own], pairs.highest[own])
+            raised = self._least_by_query([each.threshold for each in self._filters])
+            self._thresholds = np.maximum(self._thresholds, raised)
+            pairs = self._still_reaching(pairs)
+        self._pairs.append(pairs)
+        self._raise_thresholds(pairs)
 
-    def hand_out(self) -> None:
-        places, rows, high = self._still_reaching(Hits(*map(np.concatenate, zip(*self._hits, strict=True))))
-        by_place = self._by_place(places)
-        for sieve in self._sieves:
-            own = by_place[sieve.places[0]]
-            sieve.contenders.append((rows[own], high[own]))
+    def _raise_thresholds(self, pairs: Pairs) -> None:
+        groups = self._group_bests.shape[1]
+        lowest = pairs.highest - self._estimator.width(pairs.rows)
+        cells = pairs.queries * groups + pairs.rows % groups
+        np.maximum.at(self._group_bests.ravel(), cells, lowest.astype(np.float64))
+        self._pairs_since_raising += len(lowest)
+        if self._pairs_since_raising > self._group_bests.size // 2:
+            self._pairs_since_raising = 0
+            reached = np.sort(self._group_bests)[:, -max(self._with_largest_k.search.k, 1)]
+            # A zero row has the cosine 0 and is never ranked, so only a cosine above 0 counts.
+            reached = np.where(reached > 0, np.minimum(reached, self._highest_thresholds), -np.inf)
+            self._thresholds = np.maximum(self._thresholds, reached)
 
-    def _by_place(self, places: Ints) -> list[Ints]:
-        order = np.argsort(places.astype(np.uint16), kind="stable")
-        return np.split(order, np.bincount(places, minlength=self._probes).cumsum())
+    def _still_reaching(self, pairs: Pairs) -> Pairs:
+        kept = np.flatnonzero(pairs.highest >= self._thresholds[pairs.queries])
+        return Pairs(pairs.queries[kept], pairs.rows[kept], pairs.highest[kept])
+
+    def hand_over(self) -> None:
+        all_pairs = Pairs(*map(np.concatenate, zip(*self._pairs, strict=True)))
+        pairs = self._still_reaching(all_pairs)
+        by_query = self._indexes_by_query(pairs)
+        for each in self._filters:
+            own = by_query[each.query_indexes[0]]
+            each.candidates.append(Candidates(pairs.rows[own], pairs.highest[own]))
+
+    def _indexes_by_query(self, pairs: Pairs) -> list[Ints]:
+        """For each query vector, the indexes of its pairs."""
+        # numpy sorts 16-bit integers by radix, in linear time.
+        order = np.argsort(pairs.queries.astype(np.uint16), kind="stable")
+        return np.split(order, np.bincount(pairs.queries, minlength=self._query_count).cumsum())

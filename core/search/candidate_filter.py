@@ -1,7 +1,7 @@
-"""Gathers, a block at a time, the rows that might be among the best or might tie with a target; then settles them."""
+"""Keeps, block by block, the rows that may be among the best or tie with a target; then scores them exactly."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -11,194 +11,237 @@ from wordmap.core.jobs import in_any_order, spans
 from wordmap.core.space.reading import chunk_spans
 from wordmap.core.space.space import Space
 
-from .estimators import ESTIMATES_AT_ONCE, MOST_SURVIVORS, Estimate, estimate
-from .scoring import Additive, Rule
+from .estimators import CACHED_FLOATS, MOST_RESCORED_SHARE, Estimate, float32_estimate
+from .scoring import Additive, Scorer
 
-_FEW = 256
+_FEW_ROWS = 256
 
-_Count = tuple[int, Ints]
-"""How many rows surely beat a key, and which are too close to tell."""
+
+class Target(NamedTuple):
+    """A row whose rank is wanted."""
+
+    score: float
+    row: int
 
 
 class Search(Struct, frozen=True, eq=False):
-    rule: Rule
-    count: int
+    scorer: Scorer
+    k: int
     """How many of the best rows are wanted."""
     limit: int
-    """How many candidates there are: the first so many rows, or all of `among`."""
+    """How many rows are searched: the first so many, or all of `among`."""
     among: Ints | None = None
-    """Sorted. Blocks and what is gathered from them then count positions in it, and not rows."""
-    targets: Sequence[tuple[float, int]] = ()
-    """The keys whose rank is wanted, each with its row to break ties."""
-    all_deep: bool = False
-    """Whether the targets are deep whatever the first block suggests."""
+    """Sorted rows. Blocks and candidates then count positions in it, and not rows."""
+    targets: Sequence[Target] = ()
+    all_targets_deep: bool = False
+    """Treat the targets as deep, whatever the first block suggests."""
 
     def rows_at(self, positions: Ints) -> Ints:
         return positions if self.among is None else self.among[positions]
 
     @property
-    def has_plain_key(self) -> bool:
-        """Whether its key is its one probe's cosine."""
-        return isinstance(self.rule, Additive) and self.rule.protocol.on_cosines
+    def scores_by_cosine(self) -> bool:
+        """Whether a score is just the cosine with its one query vector."""
+        return isinstance(self.scorer, Additive) and self.scorer.protocol.on_cosines
 
 
 class Found(Struct, frozen=True, eq=False):
     rows: Ints
     """Best first; ties go to the earlier row."""
-    keys: Floats
+    scores: Floats
     ahead: list[int]
-    """For each target, how many candidates beat it."""
+    """For each target, how many rows rank before it."""
 
 
-def exact_keys(space: Space, rule: Rule, rows: Ints) -> Floats:
-    if len(rows) <= _FEW:
-        return rule.exact(space, rows)
-    return np.concatenate([rule.exact(space, rows[span]) for span in chunk_spans(len(rows), 8 * space.dimensions)])
+class Candidates(NamedTuple):
+    positions: Ints
+    upper_bounds: Floats
 
 
-def beating(keys: Floats, rows: Ints, key: float, row: int) -> int:
-    """How many of these rows rank before that one."""
-    return int(np.count_nonzero(((keys > key) | ((keys == key) & (rows < row))) & (rows != row)))
+class _DeepCount(NamedTuple):
+    """How some rows stand to a target's score."""
+
+    surely_ahead: int
+    too_close: Ints
 
 
-def best(rows: Ints, keys: Floats, count: int) -> tuple[Ints, Floats]:
-    order = np.lexsort((rows, -keys))[:count]
-    order = order[keys[order] > -np.inf]
-    return rows[order], keys[order]
+class CandidateFilter:
+    """For one search. A row is a candidate if its score may reach the threshold, which k rows are known to reach.
 
+    A target above the threshold can be beaten only by candidates. One below it is *deep*: the rows that surely beat it
+    are only counted, and those that are too close to tell are kept.
+    """
 
-class Sieve:
-    """A row is a contender if it may reach the floor. A target above the floor can be beaten only by contenders;
-    for a deep one, the rows that surely beat it are counted, and those that are close are gathered."""
+    def __init__(self, space: Space, search: Search, query_indexes: list[int]) -> None:
+        """`query_indexes` says which lines of an Estimate belong to this search's query vectors."""
+        self.search = search
+        self.query_indexes = query_indexes
+        self.threshold = -np.inf if search.k else np.inf
+        self.candidates: list[Candidates] = []
+        self.deep_counts: dict[float, list[_DeepCount]] = {}
+        """For the score of each deep target, a count for each block."""
+        self.needs_restart = False
+        """A target has turned out to be deep, and the earlier blocks were not counted for it."""
+        self._space = space
+        self._best_scores: Floats = np.zeros(0)
 
-    def __init__(self, space: Space, wanted: Search, places: list[int]) -> None:
-        """`places` says which lines of an Estimate are this search's probes."""
-        self.search, self.places, self._space = wanted, places, space
-        self.floor = -np.inf if wanted.count else np.inf
-        self.contenders: list[tuple[Ints, Floats]] = []
-        self._best_keys: Floats = np.zeros(0)
-        self.deep: dict[float, list[_Count]] = {}
-        self.has_misjudged = False
-        """A target has turned out to be deep, so this sieve has stopped, and the search must start again."""
+    def max_candidates(self, block_rows: int) -> int:
+        """More than this in one block mean that the threshold is too low, or the estimate too coarse."""
+        return max(4 * self.search.k, block_rows // 100)
 
-    def crowd(self, size: int) -> int:
-        """More contenders than this among so many rows mean that the floor is too low, or the estimate too coarse."""
-        return max(4 * self.search.count, size // 100)
+    def undecided_rows(self, block_rows: int) -> int:
+        """How many rows of the first block it has kept, beyond what any search does."""
+        close = sum(len(count.too_close) for counts in self.deep_counts.values() for count in counts)
+        usual = self.max_candidates(block_rows)
+        return close + sum(max(len(each.positions) - usual, 0) for each in self.candidates)
 
-    def doubts(self, size: int) -> int:
-        """How many rows of the first block it has gathered, beyond what any search does."""
-        close = sum(len(rows) for parts in self.deep.values() for _, rows in parts)
-        return close + sum(max(len(rows) - self.crowd(size), 0) for rows, _ in self.contenders)
-
-    def sift(self, span: slice, block: Estimate) -> None:
+    def add_block(self, block: slice, estimate: Estimate) -> None:
         """The first block must come first, since it says which targets are deep. The rest may come from any thread."""
-        wanted, start = self.search, span.start
-        size = min(span.stop, wanted.limit) - start
+        search = self.search
+        block = slice(block.start, min(block.stop, search.limit))
+        size = block.stop - block.start
         if size <= 0:
             return
-        high = [block.high[place, :size] for place in self.places]
-        width = block.width if isinstance(block.width, float) else block.width[:size]
-        own = slice(start, start + size)
-        lengths = self._space.lengths[own if wanted.among is None else wanted.among[own]]
-        upper = wanted.rule.bound(high, width, lengths, upper=True)
-        if not start or self.deep:
-            lower = wanted.rule.bound(high, width, lengths, upper=False)
-            if len(self._space.zero_rows):
-                lower[lengths == 0] = -np.inf
-            for row in wanted.rule.undefined_rows:
-                lower[wanted.rows_at(np.arange(own.start, own.stop)) == row] = -np.inf
-            if not start:
-                self.floor = _floor(lower, wanted.count) if 0 < wanted.count <= size else self.floor
-                self.deep = {key: [] for key, _ in wanted.targets if key < self.floor or wanted.all_deep}
-            for key, parts in self.deep.items():
-                ahead, close = _ahead_and_close(lower, upper, key)
-                parts.append((ahead, close + start))
-        rows = (upper >= self.floor).nonzero()[0]
-        if start and len(rows) > self.crowd(size):
-            self.raise_floor(rows + start, upper[rows])
-            rows = rows[upper[rows] >= self.floor]
-        self.contenders.append((rows + start, upper[rows]))
+        highest = [estimate.highest[index, :size] for index in self.query_indexes]
+        width = estimate.width if isinstance(estimate.width, float) else estimate.width[:size]
+        lengths = self._space.lengths[block if search.among is None else search.among[block]]
+        upper = search.scorer.bound(highest, width, lengths, upper=True)
+        is_first = block.start == 0
+        if is_first or self.deep_counts:
+            lower = search.scorer.bound(highest, width, lengths, upper=False)
+            self._rule_out_unranked(lower, block, lengths)
+            if is_first:
+                self._start(lower)
+            for score, counts in self.deep_counts.items():
+                ahead, close = _count_against(score, lower, upper)
+                counts.append(_DeepCount(ahead, close + block.start))
+        kept = np.flatnonzero(upper >= self.threshold)
+        if not is_first and len(kept) > self.max_candidates(size):
+            self.raise_threshold(kept + block.start, upper[kept])
+            kept = kept[upper[kept] >= self.threshold]
+        self.candidates.append(Candidates(kept + block.start, upper[kept]))
 
-    def raise_floor(self, rows: Ints, upper: Floats) -> None:
-        """From a crowded block. In a table sorted by language or topic, the first may hold nothing near the query."""
-        if not (count := self.search.count):
+    def _rule_out_unranked(self, lower: Floats, block: slice, lengths: Floats) -> None:
+        if len(self._space.zero_rows):
+            lower[lengths == 0] = -np.inf
+        for row in self.search.scorer.unscored_rows:
+            lower[self.search.rows_at(np.arange(block.start, block.stop)) == row] = -np.inf
+
+    def _start(self, lower: Floats) -> None:
+        """Set the threshold from the first block's lower bounds, and find which targets lie below it."""
+        if 0 < self.search.k <= len(lower):
+            self.threshold = _value_reached_by(self.search.k, lower)
+        for target in self.search.targets:
+            if target.score < self.threshold or self.search.all_targets_deep:
+                self.deep_counts[target.score] = []
+
+    def raise_threshold(self, positions: Ints, upper: Floats) -> None:
+        """From a block with many candidates. In a table sorted by topic, the first may hold nothing near the query."""
+        k = self.search.k
+        if not k:
             return
-        promising = self.search.rows_at(rows[np.argpartition(upper, -count)[-count:]])
-        keys = exact_keys(self._space, self.search.rule, promising)
-        # If two threads do this at once, the floor merely stays lower than it might.
-        self._best_keys = keys = np.sort(np.append(self._best_keys, keys))[-count:]
-        floor = float(keys[0])
-        if self.below_targets(floor) < floor:
-            self.has_misjudged = True
-        self.floor = np.inf if self.has_misjudged else max(self.floor, floor)
+        promising = self.search.rows_at(positions[np.argpartition(upper, -k)[-k:]])
+        scores = _exact_scores(self._space, self.search.scorer, promising)
+        # If two threads do this at once, the threshold merely stays lower than it might.
+        best_scores = np.sort(np.append(self._best_scores, scores))[-k:]
+        self._best_scores = best_scores
+        threshold = float(best_scores[0])
+        if self.lowest_shallow_target() < threshold:
+            self.needs_restart = True
+        self.threshold = np.inf if self.needs_restart else max(self.threshold, threshold)
 
-    def below_targets(self, floor: float) -> float:
-        return min([floor, *(key for key, _ in self.search.targets if key not in self.deep)])
+    def lowest_shallow_target(self) -> float:
+        """The threshold must not rise past this score, or a row that beats that target could be missed."""
+        return min((each.score for each in self.search.targets if each.score not in self.deep_counts), default=np.inf)
 
-    def settle(self, is_coarse: bool) -> Found | None:
-        """None if a coarse estimate let so much through that a plain scan is quicker than rescoring."""
-        space, wanted, rule = self._space, self.search, self.search.rule
-        rows, upper = _joined([part[0] for part in self.contenders]), _joined([part[1] for part in self.contenders])
-        rows = wanted.rows_at(rows)
-        # The exact keys of the most promising rows raise the floor, and few others can still reach it.
-        first = 2 * wanted.count
-        order = (-upper).argpartition(first) if len(rows) > first else np.arange(len(rows))
-        scored, rest = rows[order[:first]], order[first:]
-        keys = exact_keys(space, rule, scored)
-        if len(rest):
-            floor = self.below_targets(np.sort(keys)[-wanted.count])
-            others = rows[rest[upper[rest] >= floor]]
-            if is_coarse and len(others) > MOST_SURVIVORS * wanted.limit:
+    def rescore(self, is_coarse: bool) -> Found | None:
+        """The exact answer; or None if a coarse estimate let so much through that a finer one is quicker."""
+        space = self._space
+        search = self.search
+        rows = search.rows_at(_joined([each.positions for each in self.candidates]))
+        upper = _joined([each.upper_bounds for each in self.candidates])
+        # The exact scores of the most promising rows raise the threshold, and few others can still reach it.
+        promising = 2 * search.k
+        order = (-upper).argpartition(promising) if len(rows) > promising else np.arange(len(rows))
+        scored = rows[order[:promising]]
+        scores = _exact_scores(space, search.scorer, scored)
+        if len(rest := order[promising:]):
+            threshold = min(np.sort(scores)[-search.k], self.lowest_shallow_target())
+            others = rows[rest[upper[rest] >= threshold]]
+            if is_coarse and len(others) > MOST_RESCORED_SHARE * search.limit:
                 return None
             if len(others):
-                scored, keys = np.concatenate([scored, others]), np.concatenate([keys, exact_keys(space, rule, others)])
+                scored = np.concatenate([scored, others])
+                scores = np.concatenate([scores, _exact_scores(space, search.scorer, others)])
         ahead = [
-            self._deep_rank(key, row, is_coarse) if key in self.deep else beating(keys, scored, key, row)
-            for key, row in wanted.targets
+            self._ahead_of_deep(target, is_coarse)
+            if target.score in self.deep_counts
+            else count_ahead(target, scored, scores)
+            for target in search.targets
         ]
-        return Found(*best(scored, keys, wanted.count), ahead)
+        best = np.lexsort((scored, -scores))[: search.k]
+        best = best[scores[best] > -np.inf]
+        return Found(scored[best], scores[best], ahead)
 
-    def _deep_rank(self, key: float, row: int, is_coarse: bool) -> int:
-        sure, close = _totalled(self.deep[key])
+    def _ahead_of_deep(self, target: Target, is_coarse: bool) -> int:
+        ahead, close = _total(self.deep_counts[target.score])
         close = self.search.rows_at(close)
-        if is_coarse and len(close) > _FEW:
-            more, close = _narrowed(self._space, self.search.rule, close, key)
-            sure += more
-        return sure + beating(exact_keys(self._space, self.search.rule, close), close, key, row)
+        if is_coarse and len(close) > _FEW_ROWS:
+            more, close = _count_in_float32(self._space, self.search.scorer, close, target.score)
+            ahead += more
+        return ahead + count_ahead(target, close, _exact_scores(self._space, self.search.scorer, close))
 
 
-def _narrowed(space: Space, rule: Rule, rows: Ints, key: float) -> _Count:
-    """Decides most of these rows in float32, on all cores."""
-    rows = rows[(space.lengths[rows] > 0) & ~np.isin(rows, rule.undefined_rows)]
-    # The scattered mapping brings in one page at a time, which is slow for many.
+def count_ahead(target: Target, rows: Ints, scores: Floats) -> int:
+    """How many of these rows rank before the target. A tie goes to the earlier row."""
+    wins_tie = (scores == target.score) & (rows < target.row)
+    is_ahead = (scores > target.score) | wins_tie
+    return int(np.count_nonzero(is_ahead & (rows != target.row)))
+
+
+def _exact_scores(space: Space, scorer: Scorer, rows: Ints) -> Floats:
+    if len(rows) <= _FEW_ROWS:
+        return scorer.score_rows(space, rows)
+    parts = chunk_spans(len(rows), 8 * space.dimensions)
+    return np.concatenate([scorer.score_rows(space, rows[part]) for part in parts])
+
+
+def _count_against(score: float, lower: Floats, upper: Floats) -> _DeepCount:
+    is_ahead = lower > score
+    # A row that is surely ahead also may be, so those that differ are the close ones.
+    is_close = (upper >= score) ^ is_ahead
+    return _DeepCount(int(np.count_nonzero(is_ahead)), np.flatnonzero(is_close))
+
+
+def _count_in_float32(space: Space, scorer: Scorer, rows: Ints, score: float) -> _DeepCount:
+    """Decides most of the rows that a coarse estimate left too close, on all cores."""
+    rows = rows[(space.lengths[rows] > 0) & ~np.isin(rows, scorer.unscored_rows)]
+    # `gather` brings in one page at a time, which is slow for many.
     is_few = len(rows) < len(space) // 200
 
-    def narrow(span: slice) -> _Count:
+    def count(span: slice) -> _DeepCount:
         part = rows[span]
-        lengths, vectors = space.lengths[part], space.gather(part) if is_few else space.rows.take(part, axis=0)
-        high, width = estimate(rule.probes, vectors, lengths)
-        lower, upper = (rule.bound(high, width, lengths, side) for side in (False, True))
-        ahead, close = _ahead_and_close(lower, upper, key)
-        return ahead, part[close]
+        lengths = space.lengths[part]
+        vectors = space.gather(part) if is_few else space.rows.take(part, axis=0)
+        highest, width = float32_estimate(scorer.query_vectors, vectors, lengths)
+        lower = scorer.bound(highest, width, lengths, upper=False)
+        upper = scorer.bound(highest, width, lengths, upper=True)
+        ahead, close = _count_against(score, lower, upper)
+        return _DeepCount(ahead, part[close])
 
-    return _totalled(in_any_order(narrow, spans(len(rows), ESTIMATES_AT_ONCE // space.dimensions)))
-
-
-def _totalled(counts: list[_Count]) -> _Count:
-    return sum(ahead for ahead, _ in counts), _joined([close for _, close in counts])
+    return _total(in_any_order(count, spans(len(rows), CACHED_FLOATS // space.dimensions)))
 
 
-def _ahead_and_close(lower: Floats, upper: Floats, key: float) -> _Count:
-    ahead = lower > key
-    return int(np.count_nonzero(ahead)), ((upper >= key) ^ ahead).nonzero()[0]
+def _total(counts: list[_DeepCount]) -> _DeepCount:
+    return _DeepCount(sum(each.surely_ahead for each in counts), _joined([each.too_close for each in counts]))
 
 
-def _floor(lower: Floats, count: int) -> float:
-    """A value that at least `count` rows reach. The maxima of groups give a close one, sooner than a partition."""
+def _value_reached_by(count: int, values: Floats) -> float:
+    """A value that at least `count` of these reach. The maxima of groups give a close one, sooner than a partition."""
     groups = 32 * count
-    if len(lower) >= 8 * groups:
-        lower = lower[: len(lower) // groups * groups].reshape(-1, groups).max(axis=0)
-    return float(np.partition(lower, -count)[-count])
+    if len(values) >= 8 * groups:
+        values = values[: len(values) // groups * groups].reshape(-1, groups).max(axis=0)
+    return float(np.partition(values, -count)[-count])
 
 
 def _joined(parts: list[Any]) -> Any:

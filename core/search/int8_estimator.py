@@ -1,4 +1,4 @@
-"""The screen: cosines from the int8 codes, each within a proven interval."""
+"""Estimates cosines from the store's int8 codes, which are a quarter of the bytes to read."""
 
 from typing import Any
 
@@ -11,114 +11,116 @@ from wordmap.core.arrays import Floats, Ints
 from wordmap.core.jobs import in_any_order, spans
 from wordmap.core.space.codes import Codes, quantize
 
-from .estimators import ESTIMATES_AT_ONCE, MOST_SURVIVORS, TILE_ROWS, Estimate, Estimator, Hits, hits, whole_tiles
+from .estimators import (
+    CACHED_FLOATS,
+    MOST_RESCORED_SHARE,
+    TILE_ROWS,
+    Estimate,
+    Estimator,
+    Pairs,
+    pairs_at_least,
+    whole_tiles,
+)
 from .scoring import rounding_error
 
-# From this many probes it pays to repack each block of codes for a matrix product.
-_MANY_PROBES = 8
+# From this many query vectors it pays to repack each block of codes for a matrix product.
+_MANY_QUERY_VECTORS = 8
 
 
-class Screen(Estimator):
-    """A unit row is centre + decoded + row error, and a probe is its own decoded form + probe error. So their cosine is
-    centre·probe + decoded·decoded, give or take |row error| + |decoded row|·|probe error| (Cauchy and Schwarz).
+class Int8Estimator(Estimator):
+    """A unit row is centre + decoded row + row error, and a query vector q is decoded q + query error.
+
+    So their cosine is centre·q + decoded row·decoded q, give or take |row error| + |decoded row|·|query error|, by the
+    inequality of Cauchy and Schwarz.
     """
 
     is_coarse = True
 
-    def __init__(self, codes: Codes, probes: Floats) -> None:
-        self._codes, self._count = codes, len(probes)
-        self._values, scales, self._probe_error = self._encode(probes)
-        self._margin = self._probe_error * (1 + arrays.length(codes.centre)) + rounding_error(probes.shape[1])
-        self._scales = scales.astype(np.float32)[:, None]
-        self._largest_product = 127 * max(int(np.abs(self._values).sum(axis=1).max()), 1)
-        self._shifts = (probes @ codes.centre).astype(np.float32)[:, None]
+    def __init__(self, codes: Codes, query_vectors: Floats) -> None:
+        self._codes = codes
+        self._count = len(query_vectors)
+        self._query_codes, scales, self._query_error = self._encode(query_vectors)
+        self._query_scales = scales.astype(np.float32)[:, None]
+        self._with_centre = (query_vectors @ codes.centre).astype(np.float32)[:, None]
+        longest_decoded = 1 + arrays.length(codes.centre)
+        self._shared_error = self._query_error * longest_decoded + rounding_error(query_vectors.shape[1])
 
     @property
-    def most_in_doubt(self) -> float:
-        # What a finer estimate would add, for the pass and for each probe, as a share of the rows read one by one.
+    def most_undecided(self) -> float:
+        # What a finer estimate would add, for the pass and for each query vector, in rows read one by one.
         return 0.02 + 0.01 * self._count
 
-    def _encode(self, probes: Floats) -> tuple[NDArray[np.int8], Floats, float]:
-        values, scales, errors = quantize(probes.copy())
-        return values, scales, float(errors.max())
+    def _encode(self, query_vectors: Floats) -> tuple[NDArray[np.int8], Floats, float]:
+        """Their codes, their scales, and the largest error."""
+        codes, scales, errors = quantize(query_vectors.copy())
+        return codes, scales, float(errors.max())
 
-    def __call__(self, span: slice) -> Estimate:
-        high = np.empty((self._count, span.stop - span.start), np.float32)
-        errors = self._error(self._codes.errors[span])
-
-        def fill(piece: slice) -> None:
-            rows, part = slice(span.start + piece.start, span.start + piece.stop), high[:, piece]
-            with arrays.unbuffered():
-                np.multiply(self._products(rows), self._codes.scales[rows], out=part, dtype=np.float32)
-                part *= self._scales
-                part += errors[piece]
-                part += self._shifts
-
-        pieces = spans(len(errors), whole_tiles(ESTIMATES_AT_ONCE // len(high)))
-        # Only the first block has the cores to itself.
-        list((map if span.start else in_any_order)(fill, pieces))
-        return Estimate(high, 2 * errors)
+    def _error(self, row_errors: Floats) -> Floats:
+        """Of a cosine with each of these rows."""
+        return row_errors * (1 + self._query_error) + self._shared_error
 
     def width(self, rows: Ints) -> Floats:
         return 2 * self._error(self._codes.errors[rows])
 
-    def reaching(self, span: slice, floors: Floats) -> Hits:
-        """Moves the floors to the products' own units, since few products are worth turning into cosines."""
-        scales, products = self._codes.scales[span], self._products(span)
-        needed = (floors - self._shifts - self._error(self._codes.errors[span].max())) / self._scales
-        if products.dtype == np.int32 and len(products) >= _MANY_PROBES:
-            places, rows, values = self._reaching_in_integers(products, scales, needed, span)
-        else:
-            with arrays.unbuffered():
-                places, rows, values = hits(np.multiply(products, scales, dtype=np.float32, order="C"), needed, span)
-        high = values * self._scales[places, 0] + self._shifts[places, 0] + self._error(self._codes.errors[rows])
-        return Hits(places, rows, high)
+    def estimate(self, block: slice) -> Estimate:
+        errors = self._error(self._codes.errors[block])
+        highest = np.empty((self._count, len(errors)), np.float32)
 
-    def _reaching_in_integers(self, products: Ints, scales: Floats, needed: Floats, span: slice) -> Hits:
-        """Spares the conversion to floats, by rounding each scale up to a whole number of steps."""
-        step = float(scales.max()) * self._largest_product / 2**30
-        weights = np.ceil(scales / step).astype(np.int32)
-        own_steps = scales / weights
-        with arrays.unbuffered():
-            products *= weights
-        # That can only raise a positive product, and lowers a negative one most where the row's own step is least.
-        least = needed / np.where(needed > 0, step, own_steps.min())
-        places, rows, values = hits(products, np.clip(least, -(2**31), 2**31 - 1), span)
-        return Hits(places, rows, values * own_steps[rows - span.start])
+        def fill(piece: slice) -> None:
+            rows = slice(block.start + piece.start, block.start + piece.stop)
+            part = highest[:, piece]
+            np.multiply(self._products(rows), self._codes.scales[rows], out=part, dtype=np.float32)
+            part *= self._query_scales
+            part += errors[piece]
+            part += self._with_centre
 
-    def _error(self, row_errors: Floats) -> Floats:
-        return row_errors * (1 + self._probe_error) + self._margin
+        pieces = spans(len(errors), whole_tiles(CACHED_FLOATS // self._count))
+        # Only the first block has the cores to itself.
+        list(map(fill, pieces) if block.start else in_any_order(fill, pieces))
+        return Estimate(highest, 2 * errors)
 
-    def _products(self, span: slice) -> Any:
-        block, probes = self._codes.values[span], self._values
-        if len(probes) == 1:
-            return np.asarray(numkong.cdist(probes, block, metric="dot", out_dtype="float32")).reshape(1, -1)
-        if len(probes) < _MANY_PROBES:
+    def pairs_reaching(self, block: slice, thresholds: Floats) -> Pairs:
+        """Moves the thresholds to the products' own units, since few products are worth turning into cosines."""
+        largest_error = self._error(self._codes.errors[block].max())
+        needed = (thresholds - self._with_centre - largest_error) / self._query_scales
+        products = np.multiply(self._products(block), self._codes.scales[block], dtype=np.float32, order="C")
+        queries, rows, values = pairs_at_least(products, needed, block)
+        cosines = values * self._query_scales[queries, 0] + self._with_centre[queries, 0]
+        return Pairs(queries, rows, cosines + self._error(self._codes.errors[rows]))
+
+    def _products(self, block: slice) -> Any:
+        """(query vectors, rows): the dot products of their codes."""
+        rows = self._codes.values[block]
+        queries = self._query_codes
+        if len(queries) == 1:
+            return np.asarray(numkong.cdist(queries, rows, metric="dot", out_dtype="float32")).reshape(1, -1)
+        if len(queries) < _MANY_QUERY_VECTORS:
             # The kernel takes four columns at a time, and is slower with fewer.
-            packed = numkong.dots_pack(np.resize(probes, (-(-len(probes) // 4) * 4, probes.shape[1])), dtype="int8")
-            return np.asarray(numkong.dots_packed(block, packed)).T[: len(probes)]
+            repeated = np.resize(queries, (len(queries) + -len(queries) % 4, queries.shape[1]))
+            products = numkong.dots_packed(rows, numkong.dots_pack(repeated, dtype="int8"))
+            return np.asarray(products).T[: len(queries)]
         # NumKong 7.8's kernel for Apple's M4 (ARM SME) stores whole tiles, even past the end of its result.
-        count, missing = len(block), -len(block) % TILE_ROWS
-        if missing:
-            block = np.pad(block, ((0, missing), (0, 0)))
-        return np.asarray(numkong.dots_packed(probes, numkong.dots_pack(block, dtype="int8")))[:, :count]
+        missing = -len(rows) % TILE_ROWS
+        padded = np.pad(rows, ((0, missing), (0, 0))) if missing else rows
+        products = numkong.dots_packed(queries, numkong.dots_pack(padded, dtype="int8"))
+        return np.asarray(products)[:, : len(rows)]
 
 
-class FineScreen(Screen):
-    """Gives each probe a second int8 digit. That takes a third longer, and halves a deep rank's close rows."""
+class FineInt8Estimator(Int8Estimator):
+    """Also encodes what a query vector's first code left over. That halves the intervals, for a third more time."""
 
     @property
-    def most_in_doubt(self) -> float:
-        return MOST_SURVIVORS
+    def most_undecided(self) -> float:
+        return MOST_RESCORED_SHARE
 
-    def _encode(self, probes: Floats) -> tuple[NDArray[np.int8], Floats, float]:
-        values, scales, _ = super()._encode(probes)
-        left_over = probes - values[:, : probes.shape[1]] * scales[:, None]
-        second, second_scales, error = super()._encode(left_over)
-        self._second_weights = (second_scales / scales).astype(np.float32)[:, None]
-        return np.vstack([values, second]), scales, error
+    def _encode(self, query_vectors: Floats) -> tuple[NDArray[np.int8], Floats, float]:
+        first_codes, first_scales, _ = super()._encode(query_vectors)
+        decoded = first_codes[:, : query_vectors.shape[1]] * first_scales[:, None]
+        second_codes, second_scales, error = super()._encode(query_vectors - decoded)
+        self._second_weights = (second_scales / first_scales).astype(np.float32)[:, None]
+        return np.vstack([first_codes, second_codes]), first_scales, error
 
-    def _products(self, span: slice) -> Any:
-        first, second = np.split(super()._products(span).astype(np.float32, order="C"), 2)
+    def _products(self, block: slice) -> Any:
+        first, second = np.split(super()._products(block).astype(np.float32, order="C"), 2)
         second *= self._second_weights
         return np.add(first, second, out=first)

@@ -1,4 +1,4 @@
-"""Applies a protocol's exclusions to a search: who may be an answer, and what each rank counts."""
+"""Applies a protocol's exclusions to a search: which rows may be answers, and what each rank counts."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -6,99 +6,111 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from wordmap.core.arrays import Ints
+from wordmap.core.arrays import contains_sorted
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.query.question import Question, candidates
 from wordmap.core.space.space import Space
 
-from .candidate_filter import Found, Search, beating
+from .candidate_filter import Found, Search, Target, count_ahead
 from .estimators import Basis
-from .scoring import rule_for
+from .scoring import scorer_for
 from .search import search
 
-Bar = Literal["excluded", "not a candidate", "never ranked"]
+ExclusionReason = Literal["excluded", "not a candidate", "never ranked"]
 
 
-class Place(Struct, frozen=True):
-    """Where one row stands."""
-
+class RankedRow(Struct, frozen=True):
     row: int
     score: float
+    """As users see it."""
     rank: int | None
-    """Among the allowed candidates; None for a row that is barred."""
+    """Among the rows that may be answers, if this is one."""
     would_rank: int | None
-    """Among all candidates, the excluded ones too."""
-    bar: Bar | None = None
+    """Among all candidates, the excluded inputs too."""
+    exclusion_reason: ExclusionReason | None = None
 
 
-class Order(Struct, frozen=True):
-    """The best k allowed rows with the excluded ones that stand among them, and the rows that were asked about."""
-
-    top: tuple[Place, ...]
-    tracked: dict[int, Place]
+class Ranking(Struct, frozen=True):
+    top: tuple[RankedRow, ...]
+    """The best k answers, with the excluded inputs that stand among them."""
+    tracked: dict[int, RankedRow]
+    """The rows that the request asked about."""
 
     @property
-    def winner(self) -> Place | None:
-        return next((place for place in self.top if not place.bar), None)
+    def answers(self) -> list[RankedRow]:
+        return [each for each in self.top if not each.exclusion_reason]
+
+    @property
+    def winner(self) -> RankedRow | None:
+        return next(iter(self.answers), None)
 
 
 class RankRequest:
-    """A question that is known to be answerable. `track` has the rows whose place is wanted, however deep."""
+    """A question that is known to be answerable. `track` has the rows whose rank is wanted, however deep."""
 
     def __init__(self, space: Space, question: Question, k: int, track: Sequence[int] = ()) -> None:
-        self.question, self.k, self.track = question, k, track
-        self.rule = rule_for(question)
-        self.among = candidates(space, question.protocol)[0]
+        self.question = question
+        self.k = k
+        self.track = track
+        self.scorer = scorer_for(question)
+        self.among, _ = candidates(space, question.protocol)
 
 
 def rank(
-    space: Space, asks: Sequence[RankRequest], progress: Progress = SILENT, basis: Basis | None = None
-) -> list[Order]:
-    """Answer a batch."""
-    plans = [_Plan(space, ask) for ask in asks]
-    found = search(space, [plan.search for plan in plans], progress, basis)
-    return [plan.order(each) for plan, each in zip(plans, found, strict=True)]
+    space: Space, requests: Sequence[RankRequest], progress: Progress = SILENT, basis: Basis | None = None
+) -> list[Ranking]:
+    """Answer a batch, in shared passes over the rows."""
+    rankers = [_Ranker(space, request) for request in requests]
+    found = search(space, [ranker.search for ranker in rankers], progress, basis)
+    return [ranker.ranking(each) for ranker, each in zip(rankers, found, strict=True)]
 
 
-class _Plan:
-    def __init__(self, space: Space, ask: RankRequest) -> None:
-        protocol = ask.question.protocol
-        self._ask, self._rule = ask, ask.rule
+class _Ranker:
+    """The search knows no exclusion. So it is asked for a few more rows, and the inputs are taken out afterwards."""
+
+    def __init__(self, space: Space, request: RankRequest) -> None:
+        protocol = request.question.protocol
+        self._request = request
         self._limit = min(protocol.limit or len(space), len(space))
-        inputs = ask.question.input_rows(space) if protocol.exclude_inputs else []
-        self._barred: Ints = np.array([row for row in inputs if self._is_candidate(row)], np.intp)
-        keys = ask.rule.exact(space, [*ask.track, *self._barred.tolist()]) if ask.track else np.zeros(0)
-        self._keys, self._barred_keys = dict(zip(ask.track, keys.tolist(), strict=False)), keys[len(ask.track) :]
-        targets = [(key, row) for row, key in self._keys.items() if key > -np.inf]
-        size = self._limit if ask.among is None else len(ask.among)
-        self.search = Search(ask.rule, ask.k and ask.k + len(self._barred), size, ask.among, targets)
-
-    def _is_candidate(self, row: int) -> bool:
-        among = self._ask.among
-        return row < self._limit if among is None else row in among[among.searchsorted(row) :][:1]
-
-    def order(self, found: Found) -> Order:
-        top: list[Place] = []
-        barred, allowed = set(self._barred.tolist()), 0
-        for position, (row, key) in enumerate(zip(found.rows.tolist(), found.keys.tolist(), strict=True), 1):
-            if allowed == self._ask.k:
-                break
-            if row in barred:
-                top.append(Place(row, self._rule.score(key), None, position, "excluded"))
-            else:
-                allowed += 1
-                top.append(Place(row, self._rule.score(key), allowed, position))
-        ahead = {row: count for (_, row), count in zip(self.search.targets, found.ahead, strict=True)}
-        return Order(
-            tuple(top), {row: self._place(row, key, ahead.get(row), barred) for row, key in self._keys.items()}
+        inputs = request.question.input_rows(space) if protocol.exclude_inputs else []
+        self._excluded = [row for row in inputs if self._is_candidate(row)]
+        scores = request.scorer.score_rows(space, [*request.track, *self._excluded]) if request.track else np.zeros(0)
+        self._tracked_scores = dict(zip(request.track, scores.tolist(), strict=False))
+        self._excluded_scores = scores[len(request.track) :]
+        self.search = Search(
+            request.scorer,
+            k=request.k + len(self._excluded) if request.k else 0,
+            limit=self._limit if request.among is None else len(request.among),
+            among=request.among,
+            targets=[Target(score, row) for row, score in self._tracked_scores.items() if score > -np.inf],
         )
 
-    def _place(self, row: int, key: float, ahead: int | None, barred: set[int]) -> Place:
-        if ahead is None:
-            return Place(row, 0.0, None, None, "never ranked")
-        score, position = self._rule.score(key), ahead + 1
-        if row in barred:
-            return Place(row, score, None, position, "excluded")
-        if not self._is_candidate(row):
-            return Place(row, score, None, position, "not a candidate")
-        return Place(row, score, position - beating(self._barred_keys, self._barred, key, row), position)
+    def _is_candidate(self, row: int) -> bool:
+        among = self._request.among
+        return row < self._limit if among is None else contains_sorted(among, row)
+
+    def ranking(self, found: Found) -> Ranking:
+        displayed = self._request.scorer.displayed
+        top: list[RankedRow] = []
+        answers = 0
+        for position, (row, score) in enumerate(zip(found.rows.tolist(), found.scores.tolist(), strict=True), 1):
+            if answers == self._request.k:
+                break
+            if row in self._excluded:
+                top.append(RankedRow(row, displayed(score), None, position, "excluded"))
+            else:
+                answers += 1
+                top.append(RankedRow(row, displayed(score), answers, position))
+        tracked = {row: RankedRow(row, 0.0, None, None, "never ranked") for row in self._tracked_scores}
+        for target, ahead in zip(self.search.targets, found.ahead, strict=True):
+            tracked[target.row] = self._ranked(target, ahead + 1)
+        return Ranking(tuple(top), tracked)
+
+    def _ranked(self, target: Target, position: int) -> RankedRow:
+        score = self._request.scorer.displayed(target.score)
+        if target.row in self._excluded:
+            return RankedRow(target.row, score, None, position, "excluded")
+        if not self._is_candidate(target.row):
+            return RankedRow(target.row, score, None, position, "not a candidate")
+        excluded_ahead = count_ahead(target, np.array(self._excluded, np.intp), self._excluded_scores)
+        return RankedRow(target.row, score, position - excluded_ahead, position)

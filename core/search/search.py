@@ -1,4 +1,4 @@
-"""Exact top rows and ranks. One pass bounds every row's key; only rows that could matter are scored in float64."""
+"""Exact top rows and ranks. One pass bounds every row's score, and only rows that can matter are scored in float64."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -12,114 +12,135 @@ from wordmap.core.jobs import in_any_order
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.space.space import Space
 
-from .batch_filter import Together
-from .candidate_filter import Found, Search, Sieve
-from .estimators import BLOCK, ESTIMATES_AT_ONCE, FEW_PROBES, Basis, Combination, Estimator, Scan, whole_tiles
+from .batch_filter import BatchFilter
+from .candidate_filter import CandidateFilter, Found, Search
+from .estimators import (
+    BLOCK_ROWS,
+    CACHED_FLOATS,
+    FEW_QUERY_VECTORS,
+    Basis,
+    BasisEstimator,
+    Estimator,
+    Float32Estimator,
+    whole_tiles,
+)
 
-_PROBES_A_PASS = 256
-_BATCH = 64
-# Rows that one pass may hold for rescoring. Only a table full of ties comes near it.
-_MOST_GATHERED = 8_000_000
-_PRODUCTS_AT_ONCE = 1 << 20
+_QUERY_VECTORS_A_PASS = 256
+_LARGE_BATCH = 64
+_MOST_KEPT_ROWS = 8_000_000
+"""That one pass may hold for rescoring. Only a table full of ties comes near it."""
+_PRODUCTS_A_BLOCK = 1 << 20
+
+MakeEstimator = Callable[[Floats], Estimator]
+"""From the query vectors of one pass."""
 
 
 def search(
     space: Space, searches: Sequence[Search], progress: Progress = SILENT, basis: Basis | None = None
 ) -> list[Found]:
-    """Answer many searches, sharing passes over the rows."""
+    """Answer many searches. Those among the same rows share their passes."""
     groups: dict[int, dict[int, Search]] = {}
     for index, each in enumerate(searches):
         groups.setdefault(id(each.among), {})[index] = each
     found: dict[int, Found] = {}
     for group in groups.values():
-        for prepare in _estimators(space, list(group.values()), basis):
-            found |= _passes(space, {i: each for i, each in group.items() if i not in found}, prepare, progress)
-    return [found[i] for i in range(len(searches))]
+        for make_estimator in _estimators(space, list(group.values()), basis):
+            unanswered = {index: each for index, each in group.items() if index not in found}
+            found |= _answer(space, unanswered, make_estimator, progress)
+    return [found[index] for index in range(len(searches))]
 
 
-def _estimators(space: Space, searches: Sequence[Search], basis: Basis | None) -> list[Callable[[Floats], Estimator]]:
-    """Quickest first, for searches among the same rows. A coarse one may leave a search to the next."""
+def _estimators(space: Space, searches: Sequence[Search], basis: Basis | None) -> list[MakeEstimator]:
+    """Quickest first. A coarse one may leave a search to the next."""
     among = searches[0].among
     if among is None and basis:
-        return [partial(Combination, basis)]
-    screens = []
+        return [partial(BasisEstimator, basis)]
+    estimators: list[MakeEstimator] = []
     if among is None and space.codes and find_spec("numkong"):
-        from .int8_estimator import FineScreen, Screen
+        from .int8_estimator import FineInt8Estimator, Int8Estimator
 
-        is_few = sum(len(each.rule.probes) for each in searches if each.targets) <= 2
-        screens = [partial(screen, space.codes) for screen in ([Screen, FineScreen] if is_few else [Screen])]
-    return [*screens, partial(Scan, space, among)]
+        estimators.append(partial(Int8Estimator, space.codes))
+        if sum(len(each.scorer.query_vectors) for each in searches if each.targets) <= 2:
+            estimators.append(partial(FineInt8Estimator, space.codes))
+    return [*estimators, partial(Float32Estimator, space, among)]
 
 
-def _passes(
-    space: Space, searches: dict[int, Search], prepare: Callable[[Floats], Estimator], progress: Progress
+def _answer(
+    space: Space, searches: dict[int, Search], make_estimator: MakeEstimator, progress: Progress
 ) -> dict[int, Found]:
+    """By their indexes, those of the searches for which this kind of estimator is fine enough."""
     found: dict[int, Found] = {}
     waiting = list(searches.items())[::-1]
-    # Plain searches hold no whole block of estimates after the first, so more of them fit.
-    most = _PROBES_A_PASS * (2 if all(each.has_plain_key and not each.targets for _, each in waiting) else 1)
+    # A BatchFilter holds no whole block of estimates, so more searches fit.
+    can_batch = all(each.scores_by_cosine and not each.targets for each in searches.values())
+    pass_size = _QUERY_VECTORS_A_PASS * (2 if can_batch else 1)
     while waiting:
         progress.check()
-        sieves, probes = _take(space, waiting, most)
-        estimator, limit = prepare(probes), max(sieve.search.limit for sieve in sieves.values())
-        # The first block sets the floors. It costs more than the others, and for a batch a quarter of one is enough.
-        first = slice(0, min(BLOCK if len(probes) < _BATCH else BLOCK // 4, limit))
-        estimate = estimator(first)
-        for sieve in sieves.values():
-            sieve.sift(first, estimate)
-        doubts = {index: sieve.doubts(first.stop) for index, sieve in sieves.items()}
-        in_doubt = sum(doubts.values()) / first.stop
-        if in_doubt > estimator.most_in_doubt:
-            sieves = {index: sieve for index, sieve in sieves.items() if not doubts[index]}
-        elif in_doubt * limit > _MOST_GATHERED and len(sieves) > 1:
-            waiting += [(index, sieve.search) for index, sieve in sieves.items()]
-            most = len(sieves) // 2
+        filters, query_vectors = _take_for_one_pass(space, waiting, pass_size)
+        estimator = make_estimator(query_vectors)
+        limit = max(each.search.limit for each in filters.values())
+        # The first block sets the thresholds. It costs more than the others, and a batch makes do with less.
+        first_rows = min(BLOCK_ROWS if len(query_vectors) < _LARGE_BATCH else BLOCK_ROWS // 4, limit)
+        _add_block(estimator, list(filters.values()), slice(0, first_rows))
+        undecided = {index: each.undecided_rows(first_rows) for index, each in filters.items()}
+        undecided_share = sum(undecided.values()) / first_rows
+        if undecided_share > estimator.most_undecided:
+            filters = {index: each for index, each in filters.items() if not undecided[index]}
+        elif undecided_share * limit > _MOST_KEPT_ROWS and len(filters) > 1:
+            waiting += [(index, each.search) for index, each in filters.items()]
+            pass_size = len(filters) // 2
             continue
-        if sieves:
-            _sift_the_rest(estimator, list(sieves.values()), len(probes), first.stop, progress)
-        for index, sieve in sieves.items():
-            if sieve.has_misjudged:
-                waiting.append((index, structs.replace(sieve.search, all_deep=True)))
-            elif settled := sieve.settle(estimator.is_coarse):
-                found[index] = settled
+        if filters:
+            _add_other_blocks(estimator, list(filters.values()), len(query_vectors), first_rows, progress)
+        for index, each in filters.items():
+            if each.needs_restart:
+                waiting.append((index, structs.replace(each.search, all_targets_deep=True)))
+            elif answer := each.rescore(estimator.is_coarse):
+                found[index] = answer
     return found
 
 
-def _take(space: Space, waiting: list[tuple[int, Search]], most: int) -> tuple[dict[int, Sieve], Floats]:
-    """The sieves of one pass, and their probes. Rules that share a probe share its dot products."""
-    probes: dict[bytes, int] = {}
-    sieves: dict[int, Sieve] = {}
-    while waiting and len(probes) < most and len(sieves) < most:
+def _take_for_one_pass(
+    space: Space, waiting: list[tuple[int, Search]], most: int
+) -> tuple[dict[int, CandidateFilter], Floats]:
+    """Filters for the last searches of `waiting`, and their distinct query vectors as (query vectors, dimensions)."""
+    vector_indexes: dict[bytes, int] = {}
+    filters: dict[int, CandidateFilter] = {}
+    while waiting and len(vector_indexes) < most and len(filters) < most:
         index, each = waiting.pop()
-        places = [probes.setdefault(probe.tobytes(), len(probes)) for probe in each.rule.probes]
-        sieves[index] = Sieve(space, each, places)
-    return sieves, np.frombuffer(b"".join(probes)).reshape(len(probes), -1)
+        own = [vector_indexes.setdefault(vector.tobytes(), len(vector_indexes)) for vector in each.scorer.query_vectors]
+        filters[index] = CandidateFilter(space, each, own)
+    return filters, np.frombuffer(b"".join(vector_indexes)).reshape(len(vector_indexes), -1)
 
 
-def _sift_the_rest(estimator: Estimator, sieves: list[Sieve], probes: int, start: int, progress: Progress) -> None:
-    limit = max(sieve.search.limit for sieve in sieves)
-    is_plain = all(each.search.has_plain_key and not each.deep and each.search.limit == limit for each in sieves)
-    size = min(_PRODUCTS_AT_ONCE // probes if is_plain else max(ESTIMATES_AT_ONCE // probes, BLOCK), 2 * BLOCK)
-    size = whole_tiles(size)
-    blocks = [slice(edge, min(edge + size, limit)) for edge in range(start, limit, size)]
+def _add_block(estimator: Estimator, filters: list[CandidateFilter], block: slice) -> None:
+    estimate = estimator.estimate(block)
+    for each in filters:
+        each.add_block(block, estimate)
 
-    def run(work: Callable[[slice], None]) -> None:
-        def checked(span: slice) -> None:
-            progress.check()
-            work(span)
 
-        # A matrix product brings its own threads.
-        is_threaded = estimator.is_coarse or probes <= FEW_PROBES or len(sieves) < 16
-        list((in_any_order if is_threaded else map)(checked, blocks))
+def _add_other_blocks(
+    estimator: Estimator, filters: list[CandidateFilter], query_count: int, start: int, progress: Progress
+) -> None:
+    """All rows from `start` on."""
+    limit = max(each.search.limit for each in filters)
+    if start >= limit:
+        return
+    can_batch = all(e.search.scores_by_cosine and not e.deep_counts and e.search.limit == limit for e in filters)
+    batch = BatchFilter(estimator, filters, query_count) if can_batch else None
+    wanted_rows = _PRODUCTS_A_BLOCK // query_count if batch else max(CACHED_FLOATS // query_count, BLOCK_ROWS)
+    block_rows = whole_tiles(min(wanted_rows, 2 * BLOCK_ROWS))
+    blocks = [slice(first, min(first + block_rows, limit)) for first in range(start, limit, block_rows)]
 
-    def sift_each(span: slice) -> None:
-        estimate = estimator(span)
-        for sieve in sieves:
-            sieve.sift(span, estimate)
+    def add(block: slice) -> None:
+        progress.check()
+        if batch:
+            batch.add_block(block)
+        else:
+            _add_block(estimator, filters, block)
 
-    if is_plain and blocks:
-        together = Together(estimator, sieves, probes)
-        run(together.sift)
-        together.hand_out()
-    else:
-        run(sift_each)
+    # A large float32 product brings its own threads.
+    needs_threads = estimator.is_coarse or query_count <= FEW_QUERY_VECTORS or len(filters) < 16
+    list(in_any_order(add, blocks) if needs_threads else map(add, blocks))
+    if batch:
+        batch.hand_over()

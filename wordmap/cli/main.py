@@ -103,11 +103,21 @@ def cli() -> None:
     """
 
 
-def main() -> None:
+def _tune_the_process() -> None:
+    """Only the command may do this. A program that calls the API keeps its own settings."""
     # OpenBLAS's idle threads spin for some 30 ms after every call, on the cores that wordmap's own threads need.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
+    # Xet, the hub client's default transfer, ignores what its progress callback raises, and so cannot be cancelled.
+    os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
     # Imports and batches make many objects and little garbage, so the collector need not look so often.
     gc.set_threshold(100_000)
+    # glibc hands memory back to the system unless it has once freed a larger block, and work done block by block then
+    # spends a third of its time on page faults. This block is never touched.
+    bytes(30 << 20)
+
+
+def main() -> None:
+    _tune_the_process()
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         # A stream that the shell has closed, as with >&-, is None.
         if getattr(sys, name) is None:

@@ -19,8 +19,8 @@ from wordmap.core.protocol import Protocol
 from wordmap.core.query.expression import Term, written_term
 from wordmap.core.quoting import as_typed
 from wordmap.core.result import Change, Request, Result
-from wordmap.core.search.analogies.batch import NO_ROW, Exam
-from wordmap.core.search.analogies.predict import Task, mark
+from wordmap.core.search.analogies.batch import NO_ROW, AnalogyBatch, Task
+from wordmap.core.search.analogies.predict import predict
 from wordmap.core.sources.bias_axis import look_up_pairs
 from wordmap.core.space.lookup import Match, UnknownWord, find_strictly
 from wordmap.core.space.space import Space
@@ -165,10 +165,12 @@ def _trials(
     both_ways = [((second, first), (first, second)) for first, second in pairs]
     offsets = [ends for ways in both_ways for ends in ways]
     inputs = np.array([(word.row, away.row, toward.row) for word in words for away, toward in offsets], np.intp)
-    exam = Exam(inputs, [(row,) for row in inputs[:, 0].tolist()], np.zeros(len(inputs), np.intp))
-    (marks,) = mark(space, [Task(exam, protocol)], progress)
+    batch = AnalogyBatch(inputs, [(row,) for row in inputs[:, 0].tolist()], np.zeros(len(inputs), np.intp))
+    (predictions,) = predict(space, [Task(batch, protocol)], progress)
     # Both are (words, pairs, 2).
-    excluding, allowing = (rows.reshape(len(words), -1, 2).tolist() for rows in (marks.excluding, marks.allowing))
+    excluding, allowing = (
+        rows.reshape(len(words), -1, 2).tolist() for rows in (predictions.excluding, predictions.allowing)
+    )
 
     @cache
     def word_at(row: int) -> str | None:

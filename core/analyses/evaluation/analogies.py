@@ -1,22 +1,22 @@
-"""Runs a set of analogies, with its baselines."""
+"""Scores a set of analogies, with its baselines."""
 
 from typing import Literal
 
 import numpy as np
 from msgspec import structs
 
+from wordmap.core.analyses.explain.baselines import BASELINES
 from wordmap.core.arrays import Flags, Ints
 from wordmap.core.errors import WordmapError
 from wordmap.core.formats.benchmark_sets import Dataset
 from wordmap.core.progress import Progress
 from wordmap.core.protocol import Protocol
-from wordmap.core.search.analogies.batch import SHALLOW, Exam, Marks
-from wordmap.core.search.analogies.predict import Task, mark
+from wordmap.core.search.analogies.batch import NO_ROW, TOP_RANKS, AnalogyBatch, Predictions, Task
+from wordmap.core.search.analogies.predict import predict
 from wordmap.core.space.space import Space
 
-from ..explain.baselines import BASELINES
 from . import statistics
-from .lookup import Paper, right_rows, set_paper
+from .lookup import PreparedSet, prepare_set, right_rows
 from .scores import Analogies, Scores, Unknown
 from .statistics import Interval
 
@@ -24,111 +24,143 @@ Detail = Literal["score", "headline", "all"]
 _HINT = "The detail “headline” adds MRR and only-b; “all” adds the other baselines, OCS and PCS."
 
 
-def answerable(space: Space, dataset: Dataset, protocol: Protocol) -> Paper:
-    paper = set_paper(space, dataset, protocol)
-    if not len(paper.exam):
+def answerable(space: Space, dataset: Dataset, protocol: Protocol) -> PreparedSet:
+    """As `prepare_set`, but refuses a set of which no question can be asked."""
+    prepared = prepare_set(space, dataset, protocol)
+    if not len(prepared.batch):
         raise WordmapError(
             f"No question of {dataset.name} has all its words in {space.name}; use a set in these vectors' language. "
-            + " ".join(paper.notes)
+            + " ".join(prepared.notes)
         )
-    return paper
+    return prepared
 
 
-def ranked(space: Space, exam: Exam, protocol: Protocol, also: list[Task], progress: Progress) -> list[Marks]:
-    """With every rank. These marks are held, so that going down to the questions is instant."""
-    key, others = (protocol, exam.inputs.tobytes(), exam.wanted), list[Marks]()
+def predict_with_all_ranks(
+    space: Space, batch: AnalogyBatch, protocol: Protocol, baselines: list[Task], progress: Progress
+) -> list[Predictions]:
+    """For the batch, and then for each baseline. The batch's are remembered, so that its questions open at once."""
+    of_baselines: list[Predictions] = []
 
-    def compute() -> Marks:
-        own, *rest = mark(space, [Task(exam, protocol, depth=None), *also], progress)
-        others.extend(rest)
+    def in_one_pass() -> Predictions:
+        own, *others = predict(space, [Task(batch, protocol, depth=None), *baselines], progress)
+        of_baselines.extend(others)
         return own
 
-    return [space.recent("marks", key, compute), *(others or mark(space, also, progress))]
+    own = space.recent("predictions", (protocol, batch.inputs.tobytes(), batch.right_rows), in_one_pass)
+    return [own, *(of_baselines or predict(space, baselines, progress))]
 
 
-def _baseline_tasks(space: Space, exam: Exam, protocol: Protocol, detail: Detail) -> dict[str, Task]:
+def _baseline_tasks(space: Space, batch: AnalogyBatch, protocol: Protocol, detail: Detail) -> dict[str, Task]:
+    """Linzen's (2016) baselines, by name. They always add, with the inputs excluded."""
     is_unit = protocol.normalize or protocol.method != "add"
-    plain = protocol.replace(method="add", exclude_inputs=True, normalize=is_unit)
+    adding = protocol.replace(method="add", exclude_inputs=True, normalize=is_unit)
     names = {"score": [], "headline": ["only-b"], "all": list(BASELINES)}[detail]
-    tasks = {name: Task(exam, plain, BASELINES[name], 0) for name in names}
+    tasks = {name: Task(batch, adding, BASELINES[name], depth=0) for name in names}
     if detail == "all":
-        b, a, a_star = exam.inputs.T
-        right = {row: right_rows(space, protocol, [row]) for row in set(b.tolist())}
-        back = Exam(np.column_stack([exam.expected, a_star, a]), [right[row] for row in b.tolist()], exam.sections)
-        tasks |= {"reverse": Task(back, plain, depth=0), "reverse only-b": Task(back, plain, BASELINES["only-b"], 0)}
+        reverse = _reversed(space, batch, protocol)
+        tasks["reverse"] = Task(reverse, adding, depth=0)
+        tasks["reverse only-b"] = Task(reverse, adding, BASELINES["only-b"], depth=0)
     return tasks
 
 
-def _outcomes(space: Space, exam: Exam, marks: Marks) -> dict[str, Flags]:
-    def word_ids(rows: Ints) -> Ints:
-        distinct, inverse = np.unique(rows, return_inverse=True)
-        return np.array([hash(space.words[row].upper()) if row >= 0 else 0 for row in distinct.tolist()])[inverse]
-
-    right, landed = exam.is_right(marks.allowing), word_ids(marks.allowing)
-    on_b = ~right & (landed == word_ids(exam.inputs[:, 0]))
-    on_a_star = ~right & ~on_b & (landed == word_ids(exam.inputs[:, 2]))
-    landings = {"on b": on_b, "on a*": on_a_star, "elsewhere": ~(right | on_b | on_a_star)}
-    return {"excluding": exam.is_right(marks.excluding), "allowing": right} | landings
+def _reversed(space: Space, batch: AnalogyBatch, protocol: Protocol) -> AnalogyBatch:
+    """Each a : a* :: b : b* as a* : a :: b* : b."""
+    b, a, a_star = batch.inputs.T
+    right = {row: right_rows(space, protocol, [row]) for row in set(b.tolist())}
+    inputs = np.column_stack([batch.expected, a_star, a])
+    return AnalogyBatch(inputs, [right[row] for row in b.tolist()], batch.sections)
 
 
-class _Tally:
-    """What each attempted question got."""
+def _outcomes(space: Space, batch: AnalogyBatch, predictions: Predictions) -> dict[str, Flags]:
+    """Which questions are right with and without exclusion, and which word the wrong ones give without it."""
 
-    def __init__(self, space: Space, paper: Paper, protocol: Protocol, detail: Detail, progress: Progress) -> None:
-        exam, tasks = paper.exam, _baseline_tasks(space, paper.exam, protocol, detail)
-        if detail == "score":
-            marks, *others = mark(space, [Task(exam, protocol)], progress)
+    def caseless_ids(rows: Ints) -> Ints:
+        distinct_rows, inverse = np.unique(rows, return_inverse=True)
+        ids = [0 if row == NO_ROW else hash(space.words[row].upper()) for row in distinct_rows.tolist()]
+        return np.array(ids)[inverse]
+
+    b, _, a_star = batch.inputs.T
+    is_right = batch.is_right(predictions.allowing)
+    answers = caseless_ids(predictions.allowing)
+    gives_b = ~is_right & (answers == caseless_ids(b))
+    gives_a_star = ~is_right & ~gives_b & (answers == caseless_ids(a_star))
+    return {
+        "excluding": batch.is_right(predictions.excluding),
+        "allowing": is_right,
+        "on b": gives_b,
+        "on a*": gives_a_star,
+        "elsewhere": ~(is_right | gives_b | gives_a_star),
+    }
+
+
+class _QuestionResults:
+    """Each attempted question's rank and outcomes, from which any section's scores follow."""
+
+    def __init__(
+        self, space: Space, batch: AnalogyBatch, protocol: Protocol, detail: Detail, progress: Progress
+    ) -> None:
+        baselines = _baseline_tasks(space, batch, protocol, detail)
+        self._has_all_ranks = detail != "score"
+        if self._has_all_ranks:
+            own, *of_baselines = predict_with_all_ranks(space, batch, protocol, list(baselines.values()), progress)
         else:
-            marks, *others = ranked(space, exam, protocol, list(tasks.values()), progress)
-        self.ranks, self._has_deep_ranks = marks.ranks, detail != "score"
-        self._outcomes = _outcomes(space, exam, marks)
-        for (name, task), each in zip(tasks.items(), others, strict=True):
-            self._outcomes[name] = task.exam.is_right(each.excluding)
+            own, *of_baselines = predict(space, [Task(batch, protocol)], progress)
+        self.ranks = own.ranks
+        self._outcomes = _outcomes(space, batch, own)
+        for (name, task), predictions in zip(baselines.items(), of_baselines, strict=True):
+            self._outcomes[name] = task.batch.is_right(predictions.excluding)
 
-    def scores(self, name: str, places: Ints, total: int, unknown: Unknown, interval: Interval | None) -> Scores:
-        attempted, ranks = total if unknown == "wrong" else len(places), self.ranks[places]
+    def scores(self, name: str, questions: Ints, total: int, unknown: Unknown, interval: Interval | None) -> Scores:
+        """`total` also counts the section's questions that have an unknown word."""
+        attempted = total if unknown == "wrong" else len(questions)
         if not attempted:
             return Scores(name=name, total=total, attempted=0, correct=0, coverage=0.0)
-        asked = len(places) / attempted
+        ranks = self.ranks[questions]
+        known_ranks = ranks[ranks > 0]
+        correct = int((ranks == 1).sum())
+        asked_share = len(questions) / attempted
         return Scores(
             name=name,
             total=total,
             attempted=attempted,
-            correct=int((ranks == 1).sum()),
-            coverage=len(places) / total,
-            accuracy=int((ranks == 1).sum()) / attempted,
-            interval=interval and (interval[0] * asked, interval[1] * asked),
-            top5=int(((ranks > 0) & (ranks <= SHALLOW)).sum()) / attempted,
-            mrr=float((1 / ranks[ranks > 0]).sum()) / attempted if self._has_deep_ranks else None,
-            counts={name: int(flags[places].sum()) for name, flags in self._outcomes.items()},
+            correct=correct,
+            coverage=len(questions) / total,
+            accuracy=correct / attempted,
+            interval=interval and (interval[0] * asked_share, interval[1] * asked_share),
+            top5=int((known_ranks <= TOP_RANKS).sum()) / attempted,
+            mrr=float((1 / known_ranks).sum()) / attempted if self._has_all_ranks else None,
+            counts={name: int(flags[questions].sum()) for name, flags in self._outcomes.items()},
         )
 
 
 def score_analogies(
     space: Space, dataset: Dataset, protocol: Protocol, unknown: Unknown, detail: Detail, seed: int, progress: Progress
 ) -> Analogies:
-    paper = answerable(space, dataset, protocol)
-    exam, tally = paper.exam, _Tally(space, paper, protocol, detail, progress)
-    intervals, overall = statistics.intervals(exam, (tally.ranks == 1).astype(np.float32), seed)
-    whole, sections = tally.scores("all", np.arange(len(exam)), len(paper.items), unknown, overall), []
+    prepared = answerable(space, dataset, protocol)
+    batch = prepared.batch
+    results = _QuestionResults(space, batch, protocol, detail, progress)
+    intervals, overall_interval = statistics.intervals(batch, (results.ranks == 1).astype(np.float32), seed)
+    overall = results.scores("all", np.arange(len(batch)), len(prepared.items), unknown, overall_interval)
+    sections = []
     for index, section in enumerate(dataset.sections):
-        places, total = np.flatnonzero(exam.sections == index), int((paper.sections == index).sum())
-        scores = tally.scores(section.name, places, total, unknown, intervals.get(index))
-        ocs, pcs = (
-            statistics.regularity(space, exam.part(places), seed) if detail == "all" and len(places) else (None, None)
-        )
-        sections.append(structs.replace(scores, ocs=ocs, pcs=pcs))
+        questions = np.flatnonzero(batch.sections == index)
+        total = int((prepared.sections == index).sum())
+        scores = results.scores(section.name, questions, total, unknown, intervals.get(index))
+        if detail == "all" and len(questions):
+            ocs, pcs = statistics.regularity(space, batch.select(questions), seed)
+            scores = structs.replace(scores, ocs=ocs, pcs=pcs)
+        sections.append(scores)
     return Analogies(
         set=dataset.name,
         protocol=protocol,
         unknown=unknown,
-        total=whole.total,
-        attempted=whole.attempted,
-        correct=whole.correct,
-        accuracy=whole.correct / whole.attempted,
+        total=overall.total,
+        attempted=overall.attempted,
+        correct=overall.correct,
+        accuracy=overall.correct / overall.attempted,
         macro_accuracy=float(np.mean([each.accuracy for each in sections if each.accuracy is not None])),
-        overall=whole,
+        overall=overall,
         sections=tuple(sections),
         seed=seed,
-        notes=(*dataset.notes, *paper.notes, *([_HINT] if detail == "score" else [])),
+        notes=(*dataset.notes, *prepared.notes, *([_HINT] if detail == "score" else [])),
     )

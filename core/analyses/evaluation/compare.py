@@ -7,21 +7,23 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from wordmap.core.analyses.links import Word
+from wordmap.core.arrays import Flags
 from wordmap.core.blocks import Block, Column, Row, Table, Text, notes, table
 from wordmap.core.figures import Best, Figures, Roughly, nested
 from wordmap.core.formats.benchmark_sets import Dataset, load_set, name_of
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import BENCHMARK, Protocol
 from wordmap.core.result import Change, Request, Result, Seed
-from wordmap.core.search.analogies.predict import Task, mark
+from wordmap.core.search.analogies.batch import Task
+from wordmap.core.search.analogies.predict import predict
 from wordmap.core.sources.derive import in_frequency_order
 from wordmap.core.space.names import told_apart
 from wordmap.core.space.space import Space
 
 from ..revisions import by_row_order
 from . import statistics
-from .frequency import benchmark_changes, for_benchmark
-from .lookup import set_paper
+from .frequency import Fitted, benchmark_changes, for_benchmark
+from .lookup import prepare_set
 from .overlap import K, Overlap, overlap
 from .pairs import pair_cosines
 from .statistics import Interval
@@ -48,28 +50,42 @@ def differences(
     """On what both spaces can answer: by section and then overall, or nothing if they share no question."""
     sides = [for_benchmark(space, protocol, progress) for space in (first, second)]
     if dataset.scored:
-        (scores, one, known, _), (_, two, also_known, _) = (pair_cosines(e.space, dataset, e.protocol) for e in sides)
-        scores, one, two = (values[known & also_known] for values in (scores, one, two))
-        before, after = statistics.spearman(scores, one), statistics.spearman(scores, two)
-        if before is None or after is None:
-            return []
-        draws = statistics.spearman_draws(scores, two, seed) - statistics.spearman_draws(scores, one, seed)
-        return [Difference(f"{dataset.name}, Spearman", len(scores), before, after, statistics.middle_95(draws))]
-    papers = [set_paper(side.space, dataset, side.protocol) for side in sides]
-    _, *places = np.intersect1d(papers[0].attempted, papers[1].attempted, return_indices=True)
-    exams = [paper.exam.part(each) for paper, each in zip(papers, places, strict=True)]
-    if not len(exams[0]):
+        return _on_word_pairs(sides, dataset, seed)
+    return _on_analogies(sides, dataset, seed, progress)
+
+
+def _on_word_pairs(sides: list[Fitted], dataset: Dataset, seed: int) -> list[Difference]:
+    first, second = (pair_cosines(side.space, dataset, side.protocol) for side in sides)
+    in_both = first.is_known & second.is_known
+    scores = first.scores[in_both]
+    cosines = [first.cosines[in_both], second.cosines[in_both]]
+    before, after = (statistics.spearman(scores, each) for each in cosines)
+    if before is None or after is None:
         return []
-    one, two = (
-        (mark(side.space, [Task(exam, side.protocol)], progress)[0].ranks == 1).astype(float)
-        for side, exam in zip(sides, exams, strict=True)
-    )
-    by_section, overall = statistics.intervals(exams[0], two - one, seed)
-    parts = [(dataset.sections[i].name, exams[0].sections == i, interval) for i, interval in by_section.items()]
-    parts.append((f"{dataset.name}, top-1", np.ones(len(one), bool), overall))
-    return [
-        Difference(name, int(at.sum()), float(one[at].mean()), float(two[at].mean()), span) for name, at, span in parts
-    ]
+    draws_before, draws_after = (statistics.spearman_draws(scores, each, seed) for each in cosines)
+    interval = statistics.middle_95(draws_after - draws_before)
+    return [Difference(f"{dataset.name}, Spearman", len(scores), before, after, interval)]
+
+
+def _on_analogies(sides: list[Fitted], dataset: Dataset, seed: int, progress: Progress) -> list[Difference]:
+    sets = [prepare_set(side.space, dataset, side.protocol) for side in sides]
+    shared, *own_indexes = np.intersect1d(sets[0].attempted, sets[1].attempted, return_indices=True)
+    if not len(shared):
+        return []
+    batches = [prepared.batch.select(indexes) for prepared, indexes in zip(sets, own_indexes, strict=True)]
+    right = []
+    for side, batch in zip(sides, batches, strict=True):
+        (predictions,) = predict(side.space, [Task(batch, side.protocol)], progress)
+        right.append((predictions.ranks == 1).astype(float))
+    before, after = right
+
+    def difference(name: str, chosen: Flags, interval: Interval | None) -> Difference:
+        return Difference(name, int(chosen.sum()), float(before[chosen].mean()), float(after[chosen].mean()), interval)
+
+    by_section, overall = statistics.intervals(batches[0], after - before, seed)
+    sections = batches[0].sections
+    lines = [difference(dataset.sections[i].name, sections == i, interval) for i, interval in by_section.items()]
+    return [*lines, difference(f"{dataset.name}, top-1", np.ones(len(shared), bool), overall)]
 
 
 def differences_table(title: str, lines: Sequence[Difference], names: tuple[str, str], caption: str) -> Table:

@@ -1,9 +1,7 @@
-"""A set's questions as rows of one space, and the marks that they get."""
+"""Looks up a benchmark set's words in one space."""
 
 from collections.abc import Iterable
 from functools import cache
-from itertools import chain
-from operator import itemgetter
 
 import numpy as np
 from msgspec import Struct
@@ -11,70 +9,79 @@ from msgspec import Struct
 from wordmap.core.arrays import Ints
 from wordmap.core.formats.benchmark_sets import Dataset, Item
 from wordmap.core.protocol import Protocol
-from wordmap.core.search.analogies.batch import NO_ROW, Exam
+from wordmap.core.search.analogies.batch import NO_ROW, AnalogyBatch
 from wordmap.core.space.lookup import find, whole_word
 from wordmap.core.space.space import Space
 from wordmap.core.wording import counted, listed, quoted
 
 
-class Finder:
-    """Finds each word once, within the limit as gensim's evaluators do, and remembers what that swapped."""
+class WordRows(dict[str, int]):
+    """The row of each word, or NO_ROW. It is looked up when first asked for, within the limit as in gensim."""
 
     def __init__(self, space: Space, protocol: Protocol) -> None:
-        self._space, self._protocol, self._limit = space, protocol, protocol.limit or len(space)
-        self.rows: dict[str, int] = {}
+        self._space = space
+        self._case = protocol.case
+        self._limit = protocol.limit or len(space)
 
-    def __call__(self, word: str) -> int:
-        if word not in self.rows:
-            found = whole_word(self._space, word, self._protocol.case)
-            self.rows[word] = found[0] if found and found[0] < self._limit else NO_ROW
-        return self.rows[word]
+    def __missing__(self, word: str) -> int:
+        found = whole_word(self._space, word, self._case)
+        self[word] = found[0] if found and found[0] < self._limit else NO_ROW
+        return self[word]
 
     def notes(self) -> list[str]:
-        words, limit = self._space.words, self._limit
-        unknown = [word for word, row in self.rows.items() if row == NO_ROW]
-        beyond = [word for word in unknown if limit < len(words) and find(self._space, word, self._protocol.case)]
-        swapped = [(word, words[row]) for word, row in self.rows.items() if row != NO_ROW and words[row] != word]
-        merged = [f"{word} as {stored}" for word, stored in swapped if word in words or word.lower() != stored.lower()]
-        sentences = [
-            (unknown, f"Unknown here: {listed(map(quoted, unknown), 6)}."),
-            (
-                beyond,
-                f"Of those, {len(beyond):,} lie beyond the limit of {limit:,}; limit 0 lifts it.",
-            ),
-            (swapped, f"{counted(len(swapped), 'word')} matched in another spelling or letter case."),
-            (merged, f"{counted(len(merged), 'key')} merged with another: {listed(merged, 5)}."),
+        """Which of the words so far were unknown, or were found in another spelling."""
+        stored = self._space.words
+        sentences = []
+        if unknown := [word for word, row in self.items() if row == NO_ROW]:
+            sentences.append(f"Unknown here: {listed(map(quoted, unknown), 6)}.")
+        is_limited = self._limit < len(stored)
+        if beyond := [word for word in unknown if is_limited and find(self._space, word, self._case)]:
+            sentences.append(f"Of those, {len(beyond):,} lie beyond the limit of {self._limit:,}; limit 0 lifts it.")
+        respelled = {word: stored[row] for word, row in self.items() if row != NO_ROW and stored[row] != word}
+        if respelled:
+            sentences.append(f"{counted(len(respelled), 'word')} matched in another spelling or letter case.")
+        merged = [
+            f"{word} as {other}" for word, other in respelled.items() if word in stored or word.lower() != other.lower()
         ]
-        return [sentence for cases, sentence in sentences if cases]
+        if merged:
+            sentences.append(f"{counted(len(merged), 'key')} merged with another: {listed(merged, 5)}.")
+        return sentences
 
 
-class Paper(Struct, frozen=True, eq=False):
-    """All of a set, and the part of it that one space can attempt."""
+class PreparedSet(Struct, frozen=True, eq=False):
+    """All the questions of a set, and those of them whose words one space has."""
 
     items: list[Item]
     sections: Ints
+    """For each item, the number of its section."""
     attempted: Ints
-    exam: Exam
+    """For each question of `batch`, its index among the items."""
+    batch: AnalogyBatch
     notes: list[str]
 
 
 def right_rows(space: Space, protocol: Protocol, rows: Iterable[int]) -> tuple[int, ...]:
-    """Unless case is exact, another letter case of an answer counts too."""
-    known = [row for row in rows if row != NO_ROW]
-    variants = (
-        [] if protocol.case == "exact" else [v for row in known for v in space.words.case_variants(space.words[row])]
-    )
-    return tuple(dict.fromkeys(known + variants))
+    """The rows that count as these answers. Unless case is exact, their other letter cases count too."""
+    right = [row for row in rows if row != NO_ROW]
+    if protocol.case != "exact":
+        right += [variant for row in right for variant in space.words.case_variants(space.words[row])]
+    return tuple(dict.fromkeys(right))
 
 
-def set_paper(space: Space, dataset: Dataset, protocol: Protocol) -> Paper:
+def prepare_set(space: Space, dataset: Dataset, protocol: Protocol) -> PreparedSet:
     by_section = [section.items() for section in dataset.sections]
     items = [item for section in by_section for item in section]
     sections = np.repeat(np.arange(len(by_section)), [len(section) for section in by_section])
-    finder = Finder(space, protocol)
-    row = cache(finder)
-    right = cache(lambda answers: right_rows(space, protocol, map(finder, answers)))
-    inputs = np.fromiter(map(row, chain.from_iterable(map(itemgetter(2, 0, 1), items))), np.intp).reshape(-1, 3)
-    wanted = [right(item[3]) for item in items]
-    attempted = np.flatnonzero((inputs != NO_ROW).all(axis=1) & np.fromiter(map(bool, wanted), bool))
-    return Paper(items, sections, attempted, Exam(inputs, wanted, sections).part(attempted), finder.notes())
+    row_of = WordRows(space, protocol)
+
+    @cache
+    def rows_of_answers(answers: tuple[str, ...]) -> tuple[int, ...]:
+        return right_rows(space, protocol, [row_of[answer] for answer in answers])
+
+    input_rows = [row_of[word] for a, a_star, b, _ in items for word in (b, a, a_star)]
+    inputs = np.array(input_rows, np.intp).reshape(-1, 3)
+    right = [rows_of_answers(item[3]) for item in items]
+    has_answer = np.fromiter(map(bool, right), bool)
+    attempted = np.flatnonzero((inputs != NO_ROW).all(axis=1) & has_answer)
+    batch = AnalogyBatch(inputs, right, sections).select(attempted)
+    return PreparedSet(items, sections, attempted, batch, row_of.notes())

@@ -105,12 +105,12 @@ def nearest(space: Space, rows: Ints, queries: Ints, count: int, progress: Progr
 
 def _largest(table: Floats, count: int) -> Ints:
     """The columns of each line's `count` largest values, largest first."""
-    # The count-th best of some groups' maxima is a floor, found far sooner than by a full partition.
+    # The count-th best of some groups' maxima is a threshold, found far sooner than by a full partition.
     groups = min(table.shape[1], 16 * count)
     maxima = table[:, : table.shape[1] // groups * groups].reshape(len(table), -1, groups).max(axis=1)
     columns = np.empty((len(table), count), np.intp)
-    for place, (line, floor) in enumerate(zip(table, np.partition(maxima, -count)[:, -count], strict=True)):
-        best = np.flatnonzero(line >= floor)
+    for place, (line, threshold) in enumerate(zip(table, np.partition(maxima, -count)[:, -count], strict=True)):
+        best = np.flatnonzero(line >= threshold)
         columns[place] = best[np.argsort(-line[best], kind="stable")[:count]]
     return columns
 
@@ -131,42 +131,60 @@ def _likely_changed(spaces: Sequence[Space], rows: Ints, count: int, seed: int) 
     return np.sort(np.argsort(agreement, kind="stable")[:count])
 
 
+def _words_to_examine(
+    spaces: Sequence[Space], rows: Ints, has_frequency: bool, floor: int, seed: int
+) -> tuple[dict[str, Ints], Ints]:
+    """A sample of each band of frequency, by the band's name; and the words that may be named as changed."""
+    random = np.random.default_rng(seed)
+    if not has_frequency:
+        sample = random.permutation(len(rows))[:_A_BAND]
+        return {f"all {len(rows):,}": sample}, _likely_changed(spaces, rows, floor, seed)
+    edges = [0, *(edge for edge in _BANDS if edge < len(rows)), len(rows)]
+    bands: dict[str, Ints] = {}
+    for start, stop in pairwise(edges):
+        bands[f"{start + 1:,} to {stop:,}"] = start + random.permutation(stop - start)[:_A_BAND]
+    return bands, np.arange(min(floor, len(rows)))
+
+
+def _share_in_common(first: Ints, second: Ints, count: int) -> Floats:
+    """For each word, of its `count` nearest in two (words, neighbours) tables."""
+    is_same = first[:, :count, None] == second[:, None, :count]
+    return np.asarray(is_same.sum(axis=(1, 2)) / count)
+
+
 def overlap(spaces: Sequence[Space], floor: int, seed: int, progress: Progress) -> Overlap:
+    """The first space against the second. A third is the noise floor: what retraining the first would change."""
     guide = next((side for side, space in enumerate(spaces) if space.knows_frequency), None)
-    rows, random = shared_rows(spaces, spaces[guide or 0], progress), np.random.default_rng(seed)
+    rows = shared_rows(spaces, spaces[guide or 0], progress)
     if len(rows) < 3:
         raise WordmapError(f"These spaces share {len(rows)} words, too few to compare; choose two of one language.")
-    if guide is None:
-        bands = {f"all {len(rows):,}": random.permutation(len(rows))[:_A_BAND]}
-        suspects = _likely_changed(spaces, rows, floor, seed)
-    else:
-        edges = [0, *(edge for edge in _BANDS if edge < len(rows)), len(rows)]
-        bands = {f"{a + 1:,} to {b:,}": a + random.permutation(b - a)[:_A_BAND] for a, b in pairwise(edges)}
-        suspects = np.arange(min(floor, len(rows)))
+    # From here on, a word is an index into `rows`.
+    bands, suspects = _words_to_examine(spaces, rows, guide is not None, floor, seed)
     queries = np.unique(np.concatenate([suspects, *bands.values()]))
-    narrow, wide = min(K, len(rows) - 1), max(min(_WIDE, len(rows) // 4), min(K, len(rows) - 1))
-    lists = [nearest(space, rows[:, side], queries, wide, progress) for side, space in enumerate(spaces)]
+    few = min(K, len(rows) - 1)
+    many = max(min(_WIDE, len(rows) // 4), few)
+    first, *others = [nearest(space, rows[:, side], queries, many, progress) for side, space in enumerate(spaces)]
+    has_noise_floor = len(others) > 1
 
-    def agreement(other: int, count: int) -> Floats:
-        return np.asarray((lists[0][:, :count, None] == lists[other][:, None, :count]).sum(axis=(1, 2)) / count)
+    shares_of_few = [_share_in_common(first, other, few) for other in others]
+    named_bands = []
+    for name, sample in bands.items():
+        means = [float(shares[queries.searchsorted(sample)].mean()) for shares in shares_of_few]
+        named_bands.append(Band(name, means[0], means[1] if has_noise_floor else None))
 
-    def words(places: Ints) -> tuple[str, ...]:
-        return tuple(spaces[0].words[row] for row in rows[places, 0].tolist())
+    def spelled(words: Ints) -> tuple[str, ...]:
+        return tuple(spaces[0].words[row] for row in rows[words, 0].tolist())
 
-    close, broad = ([agreement(other, count) for other in range(1, len(spaces))] for count in (narrow, wide))
-    means = {name: [float(each[queries.searchsorted(band)].mean()) for each in close] for name, band in bands.items()}
-    has_noise = len(spaces) > 2
+    shares = [_share_in_common(first, other, many) for other in others]
+    stability = shares[0] - shares[1] if has_noise_floor else shares[0]
     examined = queries.searchsorted(suspects)
-    order = examined[np.argsort((broad[0] - broad[1] if has_noise else broad[0])[examined], kind="stable")[:_CHANGED]]
-    changed = [
-        Changed(
-            word,
-            float(broad[0][i]),
-            float(broad[1][i]) if has_noise else None,
-            words(lists[0][i, :4]),
-            words(lists[1][i, :4]),
+    least_stable = examined[np.argsort(stability[examined], kind="stable")[:_CHANGED]]
+    changed = []
+    for index, word in zip(least_stable.tolist(), spelled(queries[least_stable]), strict=True):
+        noise_floor = float(shares[1][index]) if has_noise_floor else None
+        changed.append(
+            Changed(
+                word, float(shares[0][index]), noise_floor, spelled(first[index, :4]), spelled(others[0][index, :4])
+            )
         )
-        for i, word in zip(order.tolist(), words(queries[order]), strict=True)
-    ]
-    named = tuple(Band(name, values[0], values[1] if has_noise else None) for name, values in means.items())
-    return Overlap(len(rows), narrow / (len(rows) - 1), named, tuple(changed), guide)
+    return Overlap(len(rows), few / (len(rows) - 1), tuple(named_bands), tuple(changed), guide)

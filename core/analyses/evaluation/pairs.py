@@ -1,5 +1,7 @@
 """How well cosines agree with people's scores for word pairs."""
 
+from typing import NamedTuple
+
 import numpy as np
 from msgspec import structs
 
@@ -16,7 +18,7 @@ from wordmap.core.space.space import Space
 
 from ..links import Section
 from . import statistics
-from .lookup import Finder
+from .lookup import WordRows
 from .scores import Unknown
 from .statistics import Interval
 
@@ -61,27 +63,37 @@ class Correlation(Result, frozen=True, kw_only=True):
         }
 
 
-def pair_cosines(space: Space, dataset: Dataset, protocol: Protocol) -> tuple[Floats, Floats, Flags, list[str]]:
-    """Each pair's score, its cosine, and whether both words are known; and notes on the lookup."""
-    finder = Finder(space, protocol)
-    rows = np.array([(finder(first), finder(second)) for first, second, _ in dataset.scored], np.intp).reshape(-1, 2)
-    known, cosines = (rows != NO_ROW).all(axis=1), np.zeros(len(rows))
+class PairCosines(NamedTuple):
+    """The arrays have an item for each pair of the set."""
+
+    scores: Floats
+    """What people gave."""
+    cosines: Floats
+    """0 where a word is unknown."""
+    is_known: Flags
+    notes: list[str]
+
+
+def pair_cosines(space: Space, dataset: Dataset, protocol: Protocol) -> PairCosines:
+    row_of = WordRows(space, protocol)
+    rows = np.array([(row_of[first], row_of[second]) for first, second, _ in dataset.scored], np.intp).reshape(-1, 2)
+    is_known = (rows != NO_ROW).all(axis=1)
+    cosines = np.zeros(len(rows))
     for span in chunk_spans(len(rows), space.dimensions):
         cosines[span] = np.vecdot(space.units(rows[span, 0]), space.units(rows[span, 1]))
     # Rounded, so that a pair and its reverse tie, and so do two words that are each paired with themselves.
-    return (
-        np.array([score for *_, score in dataset.scored]),
-        np.where(known, cosines.round(12), 0),
-        known,
-        finder.notes(),
-    )
+    cosines = np.where(is_known, cosines.round(12), 0)
+    scores = np.array([score for _, _, score in dataset.scored])
+    return PairCosines(scores, cosines, is_known, row_of.notes())
 
 
 def correlate(space: Space, dataset: Dataset, protocol: Protocol, unknown: Unknown, seed: int) -> Correlation:
     scores, cosines, known, remarks = pair_cosines(space, dataset, protocol)
     if unknown == "skip":
-        scores, cosines = scores[known], cosines[known]
-    spearman, pearson = statistics.spearman(scores, cosines), statistics.pearson(scores, cosines)
+        scores = scores[known]
+        cosines = cosines[known]
+    spearman = statistics.spearman(scores, cosines)
+    pearson = statistics.pearson(scores, cosines)
     if spearman is None or pearson is None:
         raise WordmapError(
             f"{space.name} knows {int(known.sum())} of the {len(known):,} pairs of {dataset.name}, too few or too "

@@ -17,21 +17,20 @@ from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import BENCHMARK, Protocol
 from wordmap.core.quoting import as_typed
 from wordmap.core.result import Change, LessonView, Request, Result
-from wordmap.core.search.analogies.batch import Exam
-from wordmap.core.search.analogies.grid import word_vectors
+from wordmap.core.search.analogies.batch import NO_ROW, AnalogyBatch, word_vectors
 from wordmap.core.space.reading import chunk_spans
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed, quoted
 
 from ..query import Query
-from .analogies import answerable, ranked
+from .analogies import answerable, predict_with_all_ranks
 from .frequency import benchmark_changes, for_benchmark
 from .pairs import pair_cosines
 
 _PLOTTED = 200
 
 
-class Line(Struct, frozen=True):
+class QuestionLine(Struct, frozen=True):
     section: str
     query: str
     """Typed into the explorer under the same protocol, this gives the same verdict, unless a note says not."""
@@ -53,7 +52,7 @@ class Line(Struct, frozen=True):
 class Answered(Result, frozen=True, kw_only=True):
     set: str
     protocol: Protocol
-    lines: tuple[Line, ...]
+    lines: tuple[QuestionLine, ...]
     notes: tuple[str, ...] = ()
 
     @property
@@ -74,12 +73,12 @@ class Answered(Result, frozen=True, kw_only=True):
         plot: list[Block] = [Plot(f"{axes[1]} against {axes[0]}", *axes, points, caption=caption)] if points else []
         return [*plot, *notes([str(self.protocol), *self.notes]), table(f"Questions of {self.set}", columns, rows)]
 
-    def _cells(self, line: Line) -> tuple[Any, ...]:
+    def _cells(self, line: QuestionLine) -> tuple[Any, ...]:
         if self._is_pairs:
             return line.query, line.score, line.cosine
         return line.query, line.answer if line.attempted else "(unknown word)", line.rank, line.offset_consistency
 
-    def _tone(self, line: Line) -> Any:
+    def _tone(self, line: QuestionLine) -> Any:
         return "note" if not line.attempted else "plain" if self._is_pairs or line.rank == 1 else "warning"
 
     def records(self) -> list[dict[str, Any]]:
@@ -127,45 +126,42 @@ class Questions(Request, frozen=True, tag="questions"):
         lines = fitted._pairs(space, dataset) if dataset.scored else fitted._analogies(space, dataset, progress)
         return Answered(set=self.section or dataset.name, protocol=protocol, lines=tuple(lines), notes=tuple(remarks))
 
-    def _pairs(self, space: Space, dataset: Dataset) -> list[Line]:
-        _, cosines, known, _ = pair_cosines(space, dataset, self.protocol)
-        return [
-            Line(
-                dataset.name,
-                f"{as_typed(first)} ~ {as_typed(second)}",
-                found,
-                score=score,
-                cosine=cosine if found else None,
-            )
-            for (first, second, score), cosine, found in zip(
-                dataset.scored, cosines.tolist(), known.tolist(), strict=True
-            )
-        ]
+    def _pairs(self, space: Space, dataset: Dataset) -> list[QuestionLine]:
+        pairs = pair_cosines(space, dataset, self.protocol)
+        lines = []
+        for (first, second, score), cosine, is_known in zip(
+            dataset.scored, pairs.cosines.tolist(), pairs.is_known.tolist(), strict=True
+        ):
+            query = f"{as_typed(first)} ~ {as_typed(second)}"
+            lines.append(QuestionLine(dataset.name, query, is_known, score=score, cosine=cosine if is_known else None))
+        return lines
 
-    def _analogies(self, space: Space, dataset: Dataset, progress: Progress) -> list[Line]:
+    def _analogies(self, space: Space, dataset: Dataset, progress: Progress) -> list[QuestionLine]:
         names = [section.name for section in dataset.sections]
         if self.section is not None and self.section not in names:
             raise WordmapError(f"{dataset.name} has no section {quoted(self.section)}; it has {listed(names, 20)}.")
-        paper = answerable(space, dataset, self.protocol)
-        (marks,) = ranked(space, paper.exam, self.protocol, [], progress)
-        answers = (marks.excluding if self.protocol.exclude_inputs else marks.allowing).tolist()
-        place_of, lines = {index: place for place, index in enumerate(paper.attempted.tolist())}, []
-        chosen = [i for i, section in enumerate(paper.sections.tolist()) if self.section in (None, names[section])]
-        places = [place_of[index] for index in chosen if index in place_of]
-        consistencies = dict(
-            zip(places, _consistency(space, paper.exam.part(np.array(places, int)), self.protocol), strict=True)
-        )
-        for index in chosen:
-            (*given, wanted), place = paper.items[index], place_of.get(index)
-            answer = space.words[answers[place]] if place is not None and answers[place] >= 0 else None
+        prepared = answerable(space, dataset, self.protocol)
+        batch = prepared.batch
+        (predictions,) = predict_with_all_ranks(space, batch, self.protocol, [], progress)
+        answer_rows = (predictions.excluding if self.protocol.exclude_inputs else predictions.allowing).tolist()
+        ranks = predictions.ranks.tolist()
+        consistencies = _offset_consistencies(space, batch, self.protocol)
+        question_of = {item: question for question, item in enumerate(prepared.attempted.tolist())}
+        lines = []
+        for index, (*given, right_words) in enumerate(prepared.items):
+            section = names[prepared.sections[index]]
+            if self.section not in (None, section):
+                continue
+            question = question_of.get(index)
+            if question is None:
+                lines.append(QuestionLine(section, _as_query(*given, right_words[0])))
+                continue
+            answer = None if answer_rows[question] == NO_ROW else space.words[answer_rows[question]]
+            expected = right_words[0] if len(right_words) == 1 else space.words[batch.right_rows[question][0]]
             # Of several right answers, ask for the one that came.
-            expected = next((word for word in wanted if answer and word.upper() == answer.upper()), None)
-            expected = expected or (
-                wanted[0] if place is None or not wanted[1:] else space.words[paper.exam.wanted[place][0]]
-            )
-            query = "{} : {} :: {} : {}".format(*map(as_typed, (*given, expected)))
-            found = () if place is None else (True, answer, int(marks.ranks[place]) or None, consistencies[place])
-            lines.append(Line(names[paper.sections[index]], query, *found))
+            expected = next((word for word in right_words if answer and word.upper() == answer.upper()), expected)
+            query = _as_query(*given, expected)
+            lines.append(QuestionLine(section, query, True, answer, ranks[question] or None, consistencies[question]))
         return lines
 
     def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:
@@ -173,10 +169,15 @@ class Questions(Request, frozen=True, tag="questions"):
             yield from benchmark_changes(spaces, self.protocol)
 
 
-def _consistency(space: Space, exam: Exam, protocol: Protocol) -> list[float]:
-    rows = np.column_stack([exam.inputs, exam.expected])
-    found: Floats = np.zeros(len(exam))
-    for span in chunk_spans(len(exam), space.dimensions):
+def _as_query(*words: str) -> str:
+    return "{} : {} :: {} : {}".format(*map(as_typed, words))
+
+
+def _offset_consistencies(space: Space, batch: AnalogyBatch, protocol: Protocol) -> list[float]:
+    """For each question, the cosine of a* − a with b* − b."""
+    rows = np.column_stack([batch.inputs, batch.expected])
+    cosines: Floats = np.zeros(len(batch))
+    for span in chunk_spans(len(batch), space.dimensions):
         b, a, a_star, b_star = (word_vectors(space, column, protocol) for column in rows[span].T)
-        found[span] = np.vecdot(unit(a_star - a), unit(b_star - b))
-    return list(found.tolist())
+        cosines[span] = np.vecdot(unit(a_star - a), unit(b_star - b))
+    return list(cosines.tolist())

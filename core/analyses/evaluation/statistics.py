@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from wordmap.core.arrays import Floats, Ints, distinct, unit
+from wordmap.core.arrays import Floats, Ints, distinct, pack_pairs, unit, unpack_pairs
 from wordmap.core.jobs import spans
-from wordmap.core.search.analogies.batch import Exam
+from wordmap.core.search.analogies.batch import AnalogyBatch
 from wordmap.core.space.space import Space
 
 DRAWS = 1000
@@ -30,26 +30,38 @@ def resampled_counts(random: "np.random.Generator", size: int, draws: int) -> Fl
     return np.bincount(picks.ravel(), minlength=size * draws).reshape(size, draws).astype(np.float32)
 
 
-def pair_ids(exam: Exam) -> tuple[Ints, Ints]:
-    """The distinct pairs of rows, and for each question its given and its sought pair."""
-    b, a, a_star = exam.inputs.T
-    pairs, ids = np.unique(np.concatenate([a << 32 | a_star, b << 32 | exam.expected]), return_inverse=True)
-    return np.column_stack([pairs >> 32, pairs & 0xFFFFFFFF]), ids.reshape(2, -1)
+def pair_ids(batch: AnalogyBatch) -> tuple[Ints, Ints]:
+    """The distinct pairs of rows as (pairs, 2); and as (2, questions), which of them each question gives and seeks."""
+    b, a, a_star = batch.inputs.T
+    given_then_sought = np.concatenate([pack_pairs(a, a_star), pack_pairs(b, batch.expected)])
+    pairs, ids = np.unique(given_then_sought, return_inverse=True)
+    return np.column_stack(unpack_pairs(pairs)), ids.reshape(2, -1)
 
 
-def intervals(exam: Exam, values: Floats, seed: int) -> tuple[dict[int, Interval | None], Interval | None]:
-    """For the mean of `values` by section and overall. Questions share pairs, so it is pairs that are resampled."""
-    random, found, totals = np.random.default_rng(seed), {}, np.zeros((2, DRAWS))
-    for section in distinct(exam.sections).tolist():
-        places = np.flatnonzero(exam.sections == section)
-        pairs, (given, sought) = pair_ids(exam.part(places))
-        scores, sums = np.array([values[places], np.ones(len(places))], np.float32), np.zeros((2, DRAWS))
-        for span in spans(DRAWS, (1 << 18) // len(places)):
+def intervals(batch: AnalogyBatch, values: Floats, seed: int) -> tuple[dict[int, Interval | None], Interval | None]:
+    """Bootstrap intervals for the mean of the questions' `values`, by section and overall.
+
+    Questions share word pairs, so it is pairs that are resampled. A question counts as often as its two pairs meet.
+    """
+    random = np.random.default_rng(seed)
+    by_section = {}
+    # For each draw, the sum of the values and the number of questions.
+    overall = np.zeros((2, DRAWS))
+    for section in distinct(batch.sections).tolist():
+        questions = np.flatnonzero(batch.sections == section)
+        pairs, (given, sought) = pair_ids(batch.select(questions))
+        values_and_ones = np.array([values[questions], np.ones(len(questions))], np.float32)
+        sums = np.zeros((2, DRAWS))
+        for span in spans(DRAWS, (1 << 18) // len(questions)):
             counts = resampled_counts(random, len(pairs), span.stop - span.start)
-            sums[:, span] = scores @ (counts[given] * counts[sought])
-        totals += sums
-        found[section] = middle_95(sums[0] / np.where(sums[1] > 0, sums[1], np.nan))
-    return found, middle_95(totals[0] / np.where(totals[1] > 0, totals[1], np.nan))
+            sums[:, span] = values_and_ones @ (counts[given] * counts[sought])
+        overall += sums
+        by_section[section] = _interval_of_means(*sums)
+    return by_section, _interval_of_means(*overall)
+
+
+def _interval_of_means(sums: Floats, counts: Floats) -> Interval | None:
+    return middle_95(sums / np.where(counts > 0, counts, np.nan))
 
 
 def average_ranks(values: Floats) -> Floats:
@@ -75,9 +87,13 @@ def spearman_draws(scores: Floats, cosines: Floats, seed: int) -> Floats:
     return np.array([spearman(scores[picks], cosines[picks]) for picks in draws], float)
 
 
-def regularity(space: Space, exam: Exam, seed: int) -> tuple[float | None, float | None]:
-    """Offset concentration (OCS) and pairing consistency (PCS), on the stored vectors."""
-    random, pairs = np.random.default_rng(seed), pair_ids(exam)[0]
+def regularity(space: Space, batch: AnalogyBatch, seed: int) -> tuple[float | None, float | None]:
+    """Offset concentration (OCS) and pairing consistency (PCS), on the stored vectors.
+
+    OCS is the mean cosine among a relation's offsets. PCS is how often such a cosine beats one of shuffled pairs.
+    """
+    random = np.random.default_rng(seed)
+    pairs, _ = pair_ids(batch)
     pairs = random.permutation(pairs[pairs[:, 0] != pairs[:, 1]])[:_MOST_PAIRS]
     if len(pairs) < 3:
         return None, None
@@ -88,15 +104,18 @@ def regularity(space: Space, exam: Exam, seed: int) -> tuple[float | None, float
         offsets = unit(ends[order] - starts)
         return np.sort((offsets @ offsets.T)[above])
 
-    true, areas = offset_cosines(np.arange(len(pairs))), []
+    true = offset_cosines(np.arange(len(pairs)))
+    concentration = float(true.mean())
+    wins = []
     for _ in range(_SHUFFLES):
-        if (order := _mismatched(pairs[:, 1], random)) is None:
-            return float(true.mean()), None
+        order = _mismatched(pairs[:, 1], random)
+        if order is None:
+            return concentration, None
         shuffled = offset_cosines(order)
-        areas.append(
-            (shuffled.searchsorted(true, "left") + shuffled.searchsorted(true, "right")).mean() / 2 / len(true)
-        )
-    return float(true.mean()), float(np.mean(areas))
+        # A tie counts half.
+        beaten = (shuffled.searchsorted(true, "left") + shuffled.searchsorted(true, "right")).mean() / 2
+        wins.append(beaten / len(true))
+    return concentration, float(np.mean(wins))
 
 
 def _mismatched(ends: Ints, random: "np.random.Generator") -> Ints | None:

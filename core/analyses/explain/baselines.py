@@ -41,13 +41,13 @@ def baselines(
         sought = b if name == "reversed" else answer
         with suppress(QueryError):
             # The reversed question holds a word that the basis lacks.
-            (order,) = rank(
+            (ranking,) = rank(
                 space, [RankRequest(space, each, TOP)], progress, basis=None if name == "reversed" else basis
             )
             query = written(tuple(term for term in each.expression if term.weight))
-            place = next((place.rank for place in order.top if place.row == sought.row), None)
+            ranked = next((ranked.rank for ranked in ranking.top if ranked.row == sought.row), None)
             found.append(
-                Baseline(name, query, space.words[order.winner.row] if order.winner else None, sought.word, place)
+                Baseline(name, query, space.words[ranking.winner.row] if ranking.winner else None, sought.word, ranked)
             )
     return found
 

@@ -32,8 +32,8 @@ class Explanation(Result, frozen=True, kw_only=True):
     query: str
     protocol: Protocol
     answer: Neighbours
-    rules: tuple[sweep.Line, ...]
-    limits: tuple[sweep.Line, ...]
+    rules: tuple[sweep.SweepLine, ...]
+    limits: tuple[sweep.SweepLine, ...]
     breakdowns: tuple[Breakdown, ...]
     baselines: tuple[Baseline, ...]
     offsets: Offsets | None
@@ -124,9 +124,9 @@ def _explain(
     protocol = question.protocol
     prepared = prepare(space, text, question)
     basis = Basis(space, question.vectors, progress) if len(question.matches) <= _MOST_SHARED_TERMS else None
-    (order,) = rank(space, [prepared.request], progress, basis=basis)
-    answer = neighbours_from(space, prepared, order)
-    best = [at_row(space, place.row) for place in order.top if not place.bar][:_BROKEN_DOWN]
+    (ranking,) = rank(space, [prepared.request], progress, basis=basis)
+    answer = neighbours_from(space, prepared, ranking)
+    best = [at_row(space, ranked.row) for ranked in ranking.answers][:_BROKEN_DOWN]
     grids = [sweep.by_rule(protocol), sweep.by_limit(space, protocol)]
     lines = sweep.sweep(space, question, grids[0] | grids[1], progress, basis)
     result = Explanation(

@@ -37,14 +37,14 @@ class Slider(Struct, frozen=True):
             return round((t - LOWEST) / (HIGHEST - LOWEST) * (_TRACK - 1))
 
         marks = {cell(interval.start): "┼" for interval in self.reigns[1:]} | {cell(self.t): "●"}
-        now = [Row((place, word, score)) for place, (word, score) in enumerate(self.ranking, 1)]
+        now = [Row((ranked, word, score)) for ranked, (word, score) in enumerate(self.ranking, 1)]
         winner_intervals = [
             Row((each.word, each.start, each.end), "strong" if each.start <= self.t <= each.end else "plain")
             for each in self.reigns
         ]
         return [
             Text(f"{TITLE}: {self.formula}", "heading"),
-            Text("".join(marks.get(place, "─") for place in range(_TRACK)) + f" t={self.t:.2f}", "strong"),
+            Text("".join(marks.get(ranked, "─") for ranked in range(_TRACK)) + f" t={self.t:.2f}", "strong"),
             table("", ["rank", "word", Column(self.score_name, bar=float(self.score_name == "cosine"))], now),
             table(
                 "",
@@ -55,7 +55,7 @@ class Slider(Struct, frozen=True):
         ]
 
 
-def _ask(space: Space, question: Question, t: float, k: int) -> RankRequest:
+def _request(space: Space, question: Question, t: float, k: int) -> RankRequest:
     protocol = question.protocol.replace(method="add", exclude_inputs=False)
     return RankRequest(space, Question.of(list(zip((1, -t, t), question.matches, strict=True)), protocol), k)
 
@@ -64,27 +64,27 @@ def winner_intervals(
     space: Space, question: Question, progress: Progress, basis: Basis | None
 ) -> tuple[WinnerInterval, ...]:
     """Ask who wins where two neighbouring winners' lines cross, until no crossing has a new winner."""
-    ends = [_ask(space, question, t, 1) for t in (LOWEST, HIGHEST)]
+    ends = [_request(space, question, t, 1) for t in (LOWEST, HIGHEST)]
 
-    def winners(asks: list[RankRequest]) -> set[int]:
-        return {order.top[0].row for order in rank(space, asks, progress, basis=basis) if order.top}
+    def winners(requests: list[RankRequest]) -> set[int]:
+        return {ranking.top[0].row for ranking in rank(space, requests, progress, basis=basis) if ranking.top}
 
     def line(row: int) -> tuple[float, float]:
-        # A key times the query's length is linear in the query, under every metric.
-        rules = [ask.rule for ask in ends if isinstance(ask.rule, Additive)]
-        low, high = (rule.size * float(rule.exact(space, [row])[0]) for rule in rules)
+        # A score times the query's length is linear in the query, under every metric.
+        scorers = [request.scorer for request in ends if isinstance(request.scorer, Additive)]
+        low, high = (scorer.query_length * float(scorer.score_rows(space, [row])[0]) for scorer in scorers)
         return (high - low) / (HIGHEST - LOWEST), low
 
     lines = {row: line(row) for row in winners(ends)}
     asked: set[float] = set()
     while True:
-        order = sorted(lines, key=lines.__getitem__)
-        crossings = [_crossing(lines[first], lines[second]) for first, second in pairwise(order)]
+        by_slope = sorted(lines, key=lines.__getitem__)
+        crossings = [_crossing(lines[first], lines[second]) for first, second in pairwise(by_slope)]
         if not (fresh := set(crossings) - asked):
             break
         asked |= fresh
-        lines |= {row: line(row) for row in winners([_ask(space, question, t, 1) for t in fresh]) - set(lines)}
-    spans = zip(order, pairwise([LOWEST, *crossings, HIGHEST]), strict=False)
+        lines |= {row: line(row) for row in winners([_request(space, question, t, 1) for t in fresh]) - set(lines)}
+    spans = zip(by_slope, pairwise([LOWEST, *crossings, HIGHEST]), strict=False)
     return tuple(WinnerInterval(space.words[row], start, end) for row, (start, end) in spans if end - start > 1e-9)
 
 
@@ -101,8 +101,8 @@ def slide(
     progress: Progress,
     basis: Basis | None,
 ) -> Slider:
-    ask = _ask(space, question, t, _SHOWN)
-    (order,) = rank(space, [ask], progress, basis=basis)
-    ranking = tuple((space.words[place.row], place.score) for place in order.top)
+    request = _request(space, question, t, _SHOWN)
+    (found,) = rank(space, [request], progress, basis=basis)
+    ranking = tuple((space.words[ranked.row], ranked.score) for ranked in found.top)
     formula = f"{question.matches[0].word} + t·({question.offset_name})"
-    return Slider(formula, t, ask.question.protocol.score_name, ranking, solved)
+    return Slider(formula, t, request.question.protocol.score_name, ranking, solved)

@@ -11,7 +11,7 @@ from wordmap.core.progress import Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question
 from wordmap.core.search.estimators import Basis
-from wordmap.core.search.ranking import Order, RankRequest, rank
+from wordmap.core.search.ranking import Ranking, RankRequest, rank
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed
 
@@ -35,7 +35,7 @@ class Outcome(Struct, frozen=True):
     expected_rank: int | None
 
 
-class Line(Struct, frozen=True):
+class SweepLine(Struct, frozen=True):
     name: str
     excluded: Outcome | None
     allowed: Outcome | None
@@ -63,36 +63,40 @@ def by_limit(space: Space, protocol: Protocol) -> dict[str, Protocol]:
 
 def sweep(
     space: Space, question: Question, protocols: dict[str, Protocol], progress: Progress, basis: Basis | None = None
-) -> list[Line]:
+) -> list[SweepLine]:
     """One search a line: the order with exclusion also tells the order without."""
-    asks = {}
+    requests = {}
     for name, protocol in protocols.items():
         with suppress(QueryError):
-            asks[name] = RankRequest(
+            requests[name] = RankRequest(
                 space, question.under(protocol.replace(exclude_inputs=True)), 1, expected_rows(space, question)
             )
-    orders = dict(zip(asks, rank(space, list(asks.values()), progress, basis=basis), strict=True))
+    rankings = dict(zip(requests, rank(space, list(requests.values()), progress, basis=basis), strict=True))
     current = (rule_name(question.protocol), question.protocol.limit)
     return [
-        Line(
+        SweepLine(
             name,
-            _outcome(space, protocol, orders[name], excluding=True) if name in orders else None,
-            _outcome(space, protocol, orders[name], excluding=False) if name in orders else None,
+            _outcome(space, protocol, rankings[name], excluding=True) if name in rankings else None,
+            _outcome(space, protocol, rankings[name], excluding=False) if name in rankings else None,
             (rule_name(protocol), protocol.limit) == current,
         )
         for name, protocol in protocols.items()
     ]
 
 
-def _outcome(space: Space, protocol: Protocol, order: Order, excluding: bool) -> Outcome:
-    winner = order.winner if excluding else next(iter(order.top), None)
-    ranks = [p.rank if excluding else p.would_rank for p in order.tracked.values() if p.bar != "not a candidate"]
+def _outcome(space: Space, protocol: Protocol, ranking: Ranking, excluding: bool) -> Outcome:
+    winner = ranking.winner if excluding else next(iter(ranking.top), None)
+    ranks = [
+        p.rank if excluding else p.would_rank
+        for p in ranking.tracked.values()
+        if p.exclusion_reason != "not a candidate"
+    ]
     answer = space.words[winner.row] if winner else None
     return Outcome(protocol.replace(exclude_inputs=excluding), answer, min(filter(None, ranks), default=None))
 
 
-def sweep_table(title: str, lines: Sequence[Line], text: str, protocol: Protocol, expected: str | None) -> Table:
-    def cell(line: Line, outcome: Outcome | None) -> str:
+def sweep_table(title: str, lines: Sequence[SweepLine], text: str, protocol: Protocol, expected: str | None) -> Table:
+    def cell(line: SweepLine, outcome: Outcome | None) -> str:
         if outcome is None:
             return "n/a"
         standing = "barred" if outcome.expected_rank is None else f"{outcome.expected_rank:,}"

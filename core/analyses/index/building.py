@@ -137,15 +137,17 @@ def _run_child(space: Space, path: Path, trees: int, expected: Cost, progress: P
 def _trials(space: Space, progress: Progress) -> list[Trial]:
     """Offset queries on frequent words. Annoy finds these much harder than single words."""
     triples = np.random.default_rng(0).choice(space.typical_rows(30_000), (2 * _TRIALS, 3)).tolist()
-    asks = {}
+    requests = {}
     for rows in triples:
         terms = [(weight, at_row(space, row)) for weight, row in zip((1.0, -1.0, 1.0), rows, strict=True)]
         try:
-            asks[rows[0], rows[1], rows[2]] = RankRequest(space, Question.of(terms, Protocol()), TOP)
+            requests[rows[0], rows[1], rows[2]] = RankRequest(space, Question.of(terms, Protocol()), TOP)
         except QueryError:
             continue
-    orders = rank(space, list(asks.values()), progress)
-    return [Trial(rows, tuple(p.row for p in order.top if not p.bar)) for rows, order in zip(asks, orders, strict=True)]
+    rankings = rank(space, list(requests.values()), progress)
+    return [
+        Trial(rows, tuple(p.row for p in ranking.answers)) for rows, ranking in zip(requests, rankings, strict=True)
+    ]
 
 
 def _tune(space: Space, path: Path, trees: int, progress: Progress) -> Manifest:

@@ -20,5 +20,7 @@ def preview(space: Space, index: Index, query: Query) -> Neighbours | None:
     # An expected word's rank cannot be previewed.
     question = resolve(space, Statement(parsed.statements[0].expression), protocol)
     prepared = prepare(space, query.text, question, query.k, query.step)
-    prepared.request.among = index.propose(prepared.request.rule.probes[0], query.k + len(prepared.whole.matches))
+    prepared.request.among = index.propose(
+        prepared.request.scorer.query_vectors[0], query.k + len(prepared.whole.matches)
+    )
     return answer(space, [prepared])[0]

@@ -1,61 +1,84 @@
-"""A deep rank is beaten by too many rows to gather, so they are only counted, at one bit a candidate."""
+"""A right answer that ranks far down is beaten by too many rows to keep, so they are only counted, at a bit each."""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wordmap.core.arrays import Flags, Floats, Ints, set_bits
 from wordmap.core.jobs import spans
 
-from .grid import Tile
-from .running_best import Standings
+from .grid import QuestionGrid, ScoreParts
+from .running_best import RunningBest
 
 _BYTES_AT_ONCE = 2 << 20
-_LARGEST = np.iinfo(np.int16).max
-# Two parts of a key are each rounded by up to a half.
-_ROUNDING = 1.01
-_SIDES = np.array([1, -1])[:, None, None]
+_INT16_MAX = np.iinfo(np.int16).max
+# The two parts of a score are each rounded by up to a half.
+_INT16_ERROR = 1.01
+_ABOVE_AND_BELOW = np.array([1, -1])[:, None, None]
 
 
-class DeepCount:
-    """Keys that are plain sums are counted in int16, which is half the bytes and leaves few more rows undecided."""
-
-    def __init__(self, tile: Tile, is_deep: Flags, standings: Standings) -> None:
-        self._tile, wanted = tile, np.append(is_deep, False)[tile.grid]
-        width = int(wanted.sum(axis=1).max())
-        # Gathering each offset's deep starts pays only if that leaves out a good part of the grid.
-        self._starts = np.argsort(~wanted, axis=1)[:, :width] if width < 0.8 * len(tile.b) else None
-        cells = np.where(wanted, tile.grid, -1)
-        cells = cells if self._starts is None else np.take_along_axis(cells, self._starts, axis=1)
-        self._cells, self._counted = cells.ravel(), np.flatnonzero(cells >= 0)
-        self.questions = self._cells[self._counted]
-        edges = np.where(cells < 0, np.inf, standings.target[cells] + _SIDES * standings.margin[cells])
-        self._scale = 0.99 * _LARGEST / float(tile.sizes.max()) if tile.is_plain_sum else None
-        if self._scale:
-            edges = np.floor(edges * self._scale + _SIDES * _ROUNDING)
-        self._edges = np.minimum(edges, _LARGEST).astype(np.int16) if self._scale else edges.astype(np.float32)
-
-    def __call__(self, shared: Floats, with_b: Floats, lengths: Floats) -> tuple[Ints, Ints, Ints]:
-        """How many candidates surely beat each of `questions`; and the undecided pairs of question and column."""
-        tile, size = self._tile, -(-len(lengths) // 8)
-        if self._scale:
-            shared, with_b = _in_int16(shared, with_b, self._scale)
-        # Whether a candidate is surely ahead, and whether it may be.
-        bits: Ints = np.zeros((*self._edges.shape, -(-size // 8)), np.uint64)
-        offsets, all_starts = np.arange(len(shared))[:, None], np.arange(len(with_b))
-        for part in spans(len(shared), _BYTES_AT_ONCE // (bits.shape[2] * with_b[0].nbytes)):
-            starts = all_starts if self._starts is None else self._starts[part]
-            lines = with_b if self._starts is None else with_b[starts]
-            keys = tile.keys(shared[part, None], lines, lengths, (offsets[part], starts, None))
-            bits.view(np.uint8)[:, part, :, :size] = np.packbits(keys > self._edges[:, part, :, None], axis=3)
-        sure, possible = bits.reshape(2, -1, bits.shape[3])
-        cells, columns = np.divmod(set_bits((sure ^ possible).view(np.uint8)), 64 * bits.shape[3])
-        return np.bitwise_count(sure).sum(axis=1, dtype=np.uint16)[self._counted], self._cells[cells], columns
+class BlockCount(NamedTuple):
+    surely_ahead: Ints
+    """For each of the counter's questions."""
+    close_questions: Ints
+    close_columns: Ints
+    """With `close_questions`, the pairs that are too close to tell."""
 
 
-def _in_int16(shared: Floats, with_b: Floats, scale: float) -> tuple[Floats, Floats]:
-    """A column of NaN in `with_b` still loses every comparison."""
-    absent, rounded = np.flatnonzero(np.isnan(with_b[0])), []
-    for lines, least in ((shared, 0), (with_b, -_LARGEST - 1)):
-        scaled = lines * np.float32(scale)
-        scaled[:, absent] = least
-        rounded.append(np.rint(scaled, out=scaled).astype(np.int16))
-    return rounded[0], rounded[1]
+class DeepRankCounter:
+    """Compares every candidate with two edges, just above and just below the right answer's score.
+
+    Scores that are plain sums are compared in int16, which is half the bytes and leaves few more pairs too close.
+    """
+
+    def __init__(self, grid: QuestionGrid, is_deep: Flags, running: RunningBest) -> None:
+        self._grid = grid
+        # An empty cell holds −1, and so picks the appended False.
+        is_wanted = np.append(is_deep, False)[grid.cells]
+        cells = np.where(is_wanted, grid.cells, -1)
+        width = int(is_wanted.sum(axis=1).max())
+        self._starts: Ints | None = None
+        """(offsets, width): each offset's deep starts, if picking those leaves out a good part of the grid."""
+        if width < 0.8 * len(grid.b):
+            self._starts = np.argsort(~is_wanted, axis=1)[:, :width]
+            cells = np.take_along_axis(cells, self._starts, axis=1)
+        self._cells = cells.ravel()
+        self.questions = self._cells[self._cells >= 0]
+        edges = np.where(cells < 0, np.inf, running.target[cells] + _ABOVE_AND_BELOW * running.margin[cells])
+        self._edges: Any = edges.astype(np.float32)
+        """(2, offsets, width)"""
+        self._int16_scale = 0.0
+        if grid.protocol.method == "add" and grid.protocol.on_cosines:
+            self._int16_scale = 0.99 * _INT16_MAX / float(grid.score_scales.max())
+            scaled = np.floor(edges * self._int16_scale + _ABOVE_AND_BELOW * _INT16_ERROR)
+            self._edges = np.minimum(scaled, _INT16_MAX).astype(np.int16)
+
+    def count(self, parts: ScoreParts) -> BlockCount:
+        by_offset, by_start = _in_int16(parts, self._int16_scale) if self._int16_scale else parts[:2]
+        byte_count = -(-len(parts.lengths) // 8)
+        word_count = -(-byte_count // 8)
+        # (2, offsets, width, 64-bit words): a bit for each candidate that is above the edge.
+        bits: Ints = np.zeros((*self._edges.shape, word_count), np.uint64)
+        offsets = np.arange(len(by_offset))[:, None]
+        for span in spans(len(by_offset), _BYTES_AT_ONCE // (self._edges.shape[2] * by_start[0].nbytes)):
+            starts = np.arange(len(by_start)) if self._starts is None else self._starts[span]
+            own_parts = by_start if self._starts is None else by_start[starts]
+            scores = self._grid.combine(by_offset[span, None], own_parts, parts.lengths, (offsets[span], starts, None))
+            is_above = scores > self._edges[:, span, :, None]
+            bits.view(np.uint8)[:, span, :, :byte_count] = np.packbits(is_above, axis=3)
+        surely, possibly = bits.reshape(2, -1, word_count)
+        cells, columns = np.divmod(set_bits((surely ^ possibly).view(np.uint8)), 64 * word_count)
+        ahead = np.bitwise_count(surely).sum(axis=1, dtype=np.uint16)
+        return BlockCount(ahead[self._cells >= 0], self._cells[cells], columns)
+
+
+def _in_int16(parts: ScoreParts, scale: float) -> tuple[Any, Any]:
+    """A candidate that is marked by NaN gets the lowest sum, and so still loses every comparison."""
+    marked = np.flatnonzero(np.isnan(parts.by_start[0]))
+
+    def rounded(values: Floats, for_marked: int) -> Ints:
+        scaled = values * np.float32(scale)
+        scaled[:, marked] = for_marked
+        return np.rint(scaled, out=scaled).astype(np.int16)
+
+    return rounded(parts.by_offset, 0), rounded(parts.by_start, -_INT16_MAX - 1)

@@ -1,44 +1,48 @@
-"""Marks each question as the explorer would answer it. This is the reference, and it settles every near tie."""
+"""Answers each question as a query of its own. This is the reference, and it settles every near tie."""
 
 from contextlib import suppress
 
 from wordmap.core.errors import QueryError
 from wordmap.core.jobs import spans
 from wordmap.core.progress import Progress
-from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question
-from wordmap.core.search.ranking import RankRequest, rank
+from wordmap.core.search.ranking import Ranking, RankRequest, rank
 from wordmap.core.space.lookup import at_row
 from wordmap.core.space.space import Space
 
-from .batch import DEEP, NO_RANK, SHALLOW, Exam, Marks, Weights
+from .batch import NO_RANK, TOO_DEEP, TOP_RANKS, Predictions, Task
 
-_BATCH = 1024
+_QUESTIONS_AT_ONCE = 1024
 
 
-def mark_plainly(
-    space: Space, exam: Exam, protocol: Protocol, weights: Weights, deep: bool, progress: Progress
-) -> Marks:
-    marks, excluding = Marks.blank(len(exam)), protocol.replace(exclude_inputs=True)
-    for span in spans(len(exam), _BATCH):
-        progress.update("Answering questions", span.start, len(exam))
-        asks = {}
-        for place in range(span.start, span.stop):
-            terms = [
-                (weight, at_row(space, row)) for weight, row in zip(weights, exam.inputs[place].tolist(), strict=True)
-            ]
+def predict_one_by_one(space: Space, task: Task, progress: Progress) -> Predictions:
+    predictions = Predictions.blank(len(task.batch))
+    for span in spans(len(task.batch), _QUESTIONS_AT_ONCE):
+        progress.update("Answering questions", span.start, len(task.batch))
+        requests = {}
+        for index in range(span.start, span.stop):
             # A question whose sum is zero has no answer, and so is wrong.
             with suppress(QueryError):
-                asks[place] = RankRequest(
-                    space, Question.of(terms, excluding), SHALLOW, exam.wanted[place] if deep else ()
-                )
-        orders = rank(space, list(asks.values()), progress)
-        for place, order in zip(asks, orders, strict=True):
-            if order.top:
-                marks.allowing[place] = order.top[0].row
-            if order.winner:
-                marks.excluding[place] = order.winner.row
-            right = [each for each in (*order.top, *order.tracked.values()) if each.row in exam.wanted[place]]
-            ranks = [e.rank if protocol.exclude_inputs else e.would_rank for e in right if e.bar != "not a candidate"]
-            marks.ranks[place] = min(filter(None, ranks), default=NO_RANK if deep else DEEP)
-    return marks
+                requests[index] = _request(space, task, index)
+        for index, ranking in zip(requests, rank(space, list(requests.values()), progress), strict=True):
+            if ranking.top:
+                predictions.allowing[index] = ranking.top[0].row
+            if ranking.winner:
+                predictions.excluding[index] = ranking.winner.row
+            predictions.ranks[index] = _best_rank(task, task.batch.right_rows[index], ranking)
+    return predictions
+
+
+def _request(space: Space, task: Task, index: int) -> RankRequest:
+    """Always with exclusion, since the ranking then also shows where the inputs would stand."""
+    rows = task.batch.inputs[index].tolist()
+    terms = [(weight, at_row(space, row)) for weight, row in zip(task.weights, rows, strict=True)]
+    question = Question.of(terms, task.protocol.replace(exclude_inputs=True))
+    return RankRequest(space, question, TOP_RANKS, task.batch.right_rows[index] if task.depth is None else ())
+
+
+def _best_rank(task: Task, right_rows: tuple[int, ...], ranking: Ranking) -> int:
+    right = [each for each in (*ranking.top, *ranking.tracked.values()) if each.row in right_rows]
+    candidates = [each for each in right if each.exclusion_reason != "not a candidate"]
+    ranks = [each.rank if task.protocol.exclude_inputs else each.would_rank for each in candidates]
+    return min(filter(None, ranks), default=NO_RANK if task.depth is None else TOO_DEEP)

@@ -1,105 +1,93 @@
-"""Marks an exam under several rules in one pass. Questions that share words share those words' cosines."""
+"""Answers batches of analogies in one pass over the rows. Each input word's cosines are found once, for all of them."""
 
 from collections.abc import Iterator, Sequence
-from threading import get_ident
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
-from msgspec import Struct
 
-from wordmap.core.arrays import Ints, distinct, unbuffered
-from wordmap.core.jobs import in_any_order, single_threaded_blas, spans
+from wordmap.core.arrays import Ints, distinct
+from wordmap.core.jobs import in_any_order
 from wordmap.core.progress import Progress
-from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import candidates
-from wordmap.core.search import estimators as scan
+from wordmap.core.search import estimators
 from wordmap.core.space.space import Space
 
-from .batch import ANALOGY, DEEP, SHALLOW, Exam, Marks, Weights
-from .grid import tile_places, word_vectors
-from .one_by_one import mark_plainly
-from .pruned_scorer import Contest
+from .batch import TOO_DEEP, Predictions, Task, word_vectors
+from .grid import split_into_grids
+from .one_by_one import predict_one_by_one
+from .pruned_scorer import PrunedScorer
 
 # Not a power of two, at which a block's lines would all compete for the same places in the cache.
-BLOCK = 6_080
+BLOCK_ROWS = 6_080
+# Small first blocks raise the thresholds before many rows are scored.
+_FIRST_EDGES = (0, 64, 512, 2048)
 _WORDS_A_PASS = 2048
 _QUESTIONS_A_PASS = 200_000
 
 
-class Task(Struct, frozen=True, eq=False):
-    exam: Exam
-    protocol: Protocol
-    weights: Weights = ANALOGY
-    depth: int | None = SHALLOW
-    """Ranks beyond this are DEEP; None finds them all. At 0, only the answer with exclusion is wanted."""
+class _GridPart(NamedTuple):
+    task_index: int
+    questions: Ints
 
 
-_Job = tuple[int, Ints]
-
-
-def mark(space: Space, tasks: Sequence[Task], progress: Progress) -> list[Marks]:
-    """The tasks share their candidates, and whether vectors are scaled."""
-    marks = [Marks.blank(len(task.exam)) for task in tasks]
-    unsettled = [np.ones(len(task.exam), bool) for task in tasks]
-    jobs = [(i, places) for i, task in enumerate(tasks) for places in tile_places(task.exam)]
-    passes = list(_passes(tasks, sorted(jobs, key=lambda job: int(job[1][0]))))
-    for number, batch in enumerate(passes):
-        contests = [
-            Contest(space, tasks[i].exam.part(places), tasks[i].protocol, tasks[i].weights, tasks[i].depth)
-            for i, places in batch
-        ]
-        _run(space, contests, progress, number, len(passes))
-        with single_threaded_blas():
-            outcomes = dict(in_any_order(lambda contest: (contest, contest.finish()), contests))
-        for (i, places), contest in zip(batch, contests, strict=True):
-            found, unsettled[i][places] = outcomes[contest]
-            marks[i].put(places, found)
-    for task, each, flags in zip(tasks, marks, unsettled, strict=True):
-        places = np.flatnonzero(flags)
-        each.put(
-            places,
-            mark_plainly(space, task.exam.part(places), task.protocol, task.weights, task.depth is None, progress),
-        )
+def predict(space: Space, tasks: Sequence[Task], progress: Progress) -> list[Predictions]:
+    """The tasks must agree on their candidates, and on whether vectors are scaled."""
+    predictions = [Predictions.blank(len(task.batch)) for task in tasks]
+    is_unsure = [np.ones(len(task.batch), bool) for task in tasks]
+    passes = list(_passes(tasks))
+    for number, parts in enumerate(passes):
+        scorers = [PrunedScorer(space, tasks[index].select(questions)) for index, questions in parts]
+        for share in _score_all_rows(space, scorers):
+            progress.update("Answering questions", number + share, len(passes))
+        for (index, questions), scorer in zip(parts, scorers, strict=True):
+            found, is_unsure[index][questions] = scorer.finish()
+            predictions[index].put(questions, found)
+    for task, found, unsure in zip(tasks, predictions, is_unsure, strict=True):
+        # Those with a tie, and those that lay in no grid.
+        questions = np.flatnonzero(unsure)
+        found.put(questions, predict_one_by_one(space, task.select(questions), progress))
         if task.depth is not None:
-            each.ranks[(each.ranks > task.depth) | (each.ranks < 1)] = DEEP
-    return marks
+            found.ranks[(found.ranks > task.depth) | (found.ranks < 1)] = TOO_DEEP
+    return predictions
 
 
-def _passes(tasks: Sequence[Task], jobs: list[_Job]) -> Iterator[list[_Job]]:
-    """Bounds the memory, whatever the number of questions."""
-    batch: list[_Job] = []
+def _passes(tasks: Sequence[Task]) -> Iterator[list[_GridPart]]:
+    """The grids of each pass. Their number of words and questions bounds the memory."""
+    parts = [_GridPart(index, each) for index, task in enumerate(tasks) for each in split_into_grids(task.batch)]
+    # The same questions under several tasks then come together, and share their words.
+    parts.sort(key=lambda part: int(part.questions[0]))
+    this_pass: list[_GridPart] = []
     words: set[int] = set()
-    for job in jobs:
-        batch.append(job)
-        words.update(tasks[job[0]].exam.inputs[job[1]].ravel().tolist())
-        if len(words) > _WORDS_A_PASS or sum(len(places) for _, places in batch) > _QUESTIONS_A_PASS:
-            yield batch
-            batch, words = [], set()
-    if batch:
-        yield batch
+    for part in parts:
+        this_pass.append(part)
+        words.update(tasks[part.task_index].batch.inputs[part.questions].ravel().tolist())
+        if len(words) > _WORDS_A_PASS or sum(len(each.questions) for each in this_pass) > _QUESTIONS_A_PASS:
+            yield this_pass
+            this_pass = []
+            words = set()
+    if this_pass:
+        yield this_pass
 
 
-def _run(space: Space, contests: list[Contest], progress: Progress, number: int, total: int) -> None:
-    protocol = contests[0].tile.protocol
-    among = candidates(space, protocol)[0]
+def _score_all_rows(space: Space, scorers: list[PrunedScorer]) -> Iterator[float]:
+    """Yields the share that is done, before each block."""
+    protocol = scorers[0].grid.protocol
+    among, _ = candidates(space, protocol)
     limit = min(protocol.limit or len(space), len(space)) if among is None else len(among)
-    rows = distinct(np.concatenate([contest.tile.rows for contest in contests]))
-    vectors = word_vectors(space, rows, protocol).astype(np.float32)
-    work, caller = [(each, np.searchsorted(rows, each.tile.rows)) for each in contests], get_ident()
+    word_rows = distinct(np.concatenate([scorer.grid.rows for scorer in scorers]))
+    words = word_vectors(space, word_rows, protocol).astype(np.float32)
+    lines = {scorer: np.searchsorted(word_rows, scorer.grid.rows) for scorer in scorers}
+    # With the largest grids first, the threads end at about the same time.
+    largest_first = sorted(scorers, key=lambda scorer: -scorer.grid.cells.size)
 
-    def meet(span: slice) -> None:
-        if get_ident() == caller:
-            progress.update("Answering questions", number + span.start / limit, total)
-        block = np.arange(span.start, span.stop) if among is None else among[span]
-        lengths = space.lengths[block]
-        cosines = scan.cosines(vectors, space.rows[span] if among is None else space.gather(block), lengths)
-        with unbuffered():
-            for contest, words in work:
-                contest.meet(cosines, words, block, lengths)
+    def score_block(block: slice) -> None:
+        rows = np.arange(block.start, block.stop) if among is None else among[block]
+        lengths = space.lengths[rows]
+        cosines = estimators.cosines(words, space.rows[block] if among is None else space.gather(rows), lengths)
+        in_any_order(lambda scorer: scorer.score_block(cosines, lines[scorer], rows, lengths), largest_first)
 
-    # Small first blocks raise the floors before many rows are met.
-    edges = sorted({min(edge, limit) for edge in (0, 64, 512, 2048, *(span.stop for span in spans(limit, BLOCK)))})
-    blocks = list(map(slice, edges, edges[1:]))
-    for span in blocks[:2]:
-        meet(span)
-    with single_threaded_blas():
-        in_any_order(meet, blocks[2:])
+    edges = {*_FIRST_EDGES, *range(0, limit, BLOCK_ROWS), limit}
+    for start, stop in pairwise(sorted(edge for edge in edges if edge <= limit)):
+        yield start / limit
+        score_block(slice(start, stop))

@@ -1,60 +1,85 @@
-"""What float32 keys have shown so far of a tile's questions. What they cannot decide is kept for float64."""
+"""What float32 scores have shown so far of a grid's questions. What they cannot decide is kept for float64."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from wordmap.core.arrays import Flags, Floats, Ints
 
 from .batch import NO_ROW
+from .own_words import BestTwo
 
 _MOST_CLOSE_CALLS = 100
 
 
-class Standings:
-    def __init__(self, target: Floats, margin: Floats, ahead: Ints, doubtful: Flags) -> None:
-        """`target` has the right answers' keys, and `margin` how far apart two keys must be to have an order."""
-        self.target, self.margin, self.ahead, self.doubtful = target, margin, ahead, doubtful
-        self.best = np.full(len(target), -np.inf)
-        self._leaders: tuple[Ints, Ints, Floats] = (np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0))
-        self._close: list[tuple[Ints, Ints]] = [self._leaders[:2]]
-        self._close_calls = np.zeros(len(target), np.intp)
+class Scored(NamedTuple):
+    """Pairs of a question and a row, as three arrays of one length."""
 
-    def _times(self, questions: Ints) -> Ints:
+    questions: Ints
+    rows: Ints
+    scores: Floats
+
+    @classmethod
+    def joined(cls, parts: "list[Scored]") -> "Scored":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def select(self, chosen: Flags) -> "Scored":
+        return Scored(self.questions[chosen], self.rows[chosen], self.scores[chosen])
+
+
+_NONE = Scored(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0))
+
+
+class RunningBest:
+    """All its arrays are by question."""
+
+    def __init__(self, target: Floats, margin: Floats, ahead: Ints, is_unsure: Flags) -> None:
+        self.target = target
+        """The right answer's score."""
+        self.margin = margin
+        """How far apart two float32 scores must be to have a sure order."""
+        self.ahead = ahead
+        """How many rows surely beat the right answer."""
+        self.is_unsure = is_unsure
+        """Whether the question must be answered again, by itself."""
+        self.best_scores = np.full(len(target), -np.inf)
+        self._leaders = _NONE
+        self._close_calls = [_NONE]
+        self._close_call_counts = np.zeros(len(target), np.intp)
+
+    def _counts(self, questions: Ints) -> Ints:
         return np.bincount(questions, minlength=len(self.target))
 
-    def count(self, questions: Ints, rows: Ints, keys: Floats) -> None:
-        """These rows may beat the right answer."""
-        lead = (keys - self.target[questions]) / self.margin[questions]
-        self.ahead += self._times(questions[lead > 1])
-        if len(close := np.flatnonzero(np.abs(lead) <= 1)):
-            self._close.append((questions[close], rows[close]))
-            self._close_calls += self._times(questions[close])
-            self.doubtful |= self._close_calls > _MOST_CLOSE_CALLS
+    def count_ahead(self, scored: Scored) -> None:
+        """Count the rows that beat the right answer, and keep those that are too close to tell."""
+        leads = (scored.scores - self.target[scored.questions]) / self.margin[scored.questions]
+        self.ahead += self._counts(scored.questions[leads > 1])
+        is_close = np.abs(leads) <= 1
+        if is_close.any():
+            self._close_calls.append(scored.select(is_close))
+            self._close_call_counts += self._counts(scored.questions[is_close])
+            self.is_unsure |= self._close_call_counts > _MOST_CLOSE_CALLS
 
-    def challenge(self, questions: Ints, rows: Ints, keys: Floats) -> None:
-        """These rows may be the first answer."""
-        held = self._leaders
-        questions, rows, keys = np.append(held[0], questions), np.append(held[1], rows), np.append(held[2], keys)
-        np.maximum.at(self.best, questions, keys)
-        leads = keys >= (self.best - self.margin)[questions]
-        self.doubtful |= self._times(questions[leads]) > _MOST_CLOSE_CALLS
-        leads &= ~self.doubtful[questions]
-        self._leaders = questions[leads], rows[leads], keys[leads]
+    def update(self, scored: Scored) -> None:
+        """Keep each question's leaders: the rows within the margin of its best score."""
+        scored = Scored.joined([self._leaders, scored])
+        np.maximum.at(self.best_scores, scored.questions, scored.scores)
+        is_leader = scored.scores >= (self.best_scores - self.margin)[scored.questions]
+        self.is_unsure |= self._counts(scored.questions[is_leader]) > _MOST_CLOSE_CALLS
+        self._leaders = scored.select(is_leader & ~self.is_unsure[scored.questions])
 
-    def close_calls(self) -> tuple[Ints, Ints]:
-        questions, rows = map(np.concatenate, zip(*self._close, strict=True))
-        return questions, rows
+    def close_calls(self) -> Scored:
+        return Scored.joined(self._close_calls)
 
-    def leaders(self, contested: Ints, exact: Callable[[Ints, Ints], Floats]) -> tuple[Floats, Ints]:
-        """Each question's two best keys, and the row of the best. The keys are exact for `contested` questions, and
-        wherever two lie close."""
-        questions, rows, keys = self._leaders
-        is_close = (self._times(np.append(questions, contested)) > 1)[questions]
-        keys[is_close] = exact(questions[is_close], rows[is_close])
-        best, row = np.full((2, len(self.target)), -np.inf), np.full(len(self.target), NO_ROW)
-        np.maximum.at(best[0], questions, keys)
-        is_first = keys == best[0, questions]
-        row[questions[is_first]] = rows[is_first]
-        np.maximum.at(best[1], questions, np.where(rows == row[questions], -np.inf, keys))
-        return best, row
+    def best_two(self, need_exact: Ints, exact_scores: Callable[[Ints, Ints], Floats]) -> BestTwo:
+        """Of the leaders. Scores are exact for the questions in `need_exact`, and for those with several leaders."""
+        questions, rows, scores = self._leaders
+        is_close = (self._counts(np.append(questions, need_exact)) > 1)[questions]
+        scores[is_close] = exact_scores(questions[is_close], rows[is_close])
+        best = BestTwo(np.full((2, len(self.target)), -np.inf), np.full(len(self.target), NO_ROW))
+        np.maximum.at(best.scores[0], questions, scores)
+        is_first = scores == best.scores[0, questions]
+        best.rows[questions[is_first]] = rows[is_first]
+        np.maximum.at(best.scores[1], questions, np.where(rows == best.rows[questions], -np.inf, scores))
+        return best

@@ -8,14 +8,15 @@ import pytest
 import wordmap
 from wordmap import BENCHMARK, Protocol
 from wordmap.core.analyses.evaluation import statistics
-from wordmap.core.analyses.evaluation.lookup import set_paper
+from wordmap.core.analyses.evaluation.lookup import prepare_set
 from wordmap.core.analyses.explain.baselines import BASELINES
 from wordmap.core.formats import benchmark_sets
 from wordmap.core.formats.benchmark_sets import Dataset, Section, load_set, read_set
 from wordmap.core.progress import SILENT
-from wordmap.core.search.analogies import predict as marking
-from wordmap.core.search.analogies.batch import ANALOGY, DEEP
-from wordmap.core.search.analogies.one_by_one import mark_plainly
+from wordmap.core.search.analogies import predict
+from wordmap.core.search.analogies.batch import ANALOGY, TOO_DEEP, Task
+from wordmap.core.search.analogies.grid import split_into_grids
+from wordmap.core.search.analogies.one_by_one import predict_one_by_one
 
 DATA = Path(benchmark_sets.__file__).parent / "data" / "benchmarks"
 
@@ -49,8 +50,8 @@ def test_word_pairs_correlate_as_in_gensim(sample, keyed, name, file, unknown):
 
 
 @pytest.mark.parametrize("shape", naive.SHAPES)
-def test_pruning_changes_no_mark(shape, monkeypatch):
-    monkeypatch.setattr(marking, "BLOCK", 300)
+def test_pruning_changes_no_answer_or_rank(shape, monkeypatch):
+    monkeypatch.setattr(predict, "BLOCK_ROWS", 300)
     space, random = naive.hard_space(shape, 900, 5), np.random.default_rng(0)
     words = [space.words[row] for row in random.choice(400, 20, replace=False)]
     pairs = [*zip(words[:8], words[8:16], strict=True), (words[16], f"{words[17]}/{words[18]}"), (words[19], words[0])]
@@ -62,17 +63,17 @@ def test_pruning_changes_no_mark(shape, monkeypatch):
         protocol = Protocol(
             **rule, exclude_inputs=turn % 3 > 0, exclude_variants=turn % 5 > 1, limit=turn % 4 // 3 * 500
         )
-        exam = set_paper(space, dataset, protocol).exam
-        (pruned,) = marking.mark(space, [marking.Task(exam, protocol, weights, depth)], SILENT)
-        plain = mark_plainly(space, exam, protocol, weights, True, SILENT)
-        ranks = plain.ranks if depth is None else np.where((plain.ranks > 5) | (plain.ranks < 1), DEEP, plain.ranks)
-        assert sum(map(len, marking.tile_places(exam))) == len(exam) > 50
+        batch = prepare_set(space, dataset, protocol).batch
+        (pruned,) = predict.predict(space, [Task(batch, protocol, weights, depth)], SILENT)
+        plain = predict_one_by_one(space, Task(batch, protocol, weights, None), SILENT)
+        ranks = plain.ranks if depth is None else np.where((plain.ranks > 5) | (plain.ranks < 1), TOO_DEEP, plain.ranks)
+        assert sum(map(len, split_into_grids(batch))) == len(batch) > 50
         assert (pruned.excluding.tolist(), pruned.allowing.tolist()) == (
             plain.excluding.tolist(),
             plain.allowing.tolist(),
         )
         assert pruned.ranks.tolist() == ranks.tolist()
-        (unranked,) = marking.mark(space, [marking.Task(exam, protocol, weights, 0)], SILENT)
+        (unranked,) = predict.predict(space, [Task(batch, protocol, weights, 0)], SILENT)
         assert unranked.excluding.tolist() == plain.excluding.tolist()
 
 
@@ -82,9 +83,9 @@ def test_3cosmul_orders_candidates_that_lie_opposite_to_an_input():
     rows[100:] = -rows[random.integers(8, size=500)] + 0.003 * random.standard_normal((500, 8))
     space, protocol = wordmap.load([f"w{row}" for row in range(600)], rows), Protocol(method="mul")
     pairs = tuple((f"w{row}", f"w{row + 8}") for row in range(8))
-    exam = set_paper(space, Dataset("opposites", (Section("one", pairs=pairs),)), protocol).exam
-    (marks,) = marking.mark(space, [marking.Task(exam, protocol)], SILENT)
-    for inputs, answer in zip(exam.inputs.tolist(), marks.excluding.tolist(), strict=True):
+    batch = prepare_set(space, Dataset("opposites", (Section("one", pairs=pairs),)), protocol).batch
+    (predictions,) = predict.predict(space, [Task(batch, protocol)], SILENT)
+    for inputs, answer in zip(batch.inputs.tolist(), predictions.excluding.tolist(), strict=True):
         order = naive.ranking(space, [(w, f"w{row}") for w, row in zip(ANALOGY, inputs, strict=True)], protocol)
         assert f"w{answer}" == next(word for word, _, barred in order if not barred)
 

@@ -43,10 +43,12 @@ def python(serve, tmp_path):
     """The client reads its settings when it is imported, so each use is a process."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
     environment |= {"HF_ENDPOINT": serve(Hub), "HF_HOME": str(tmp_path / "hf"), "HF_HUB_DISABLE_TELEMETRY": "1"}
+    environment["HF_HUB_DISABLE_XET"] = "1"
 
     def run(code, **changes):
         command = [sys.executable, "-c", f"import wordmap\n{code}"]
-        done = subprocess.run(command, env=environment | changes, capture_output=True, text=True, timeout=60)
+        settings = {name: value for name, value in (environment | changes).items() if value is not None}
+        done = subprocess.run(command, env=settings, capture_output=True, text=True, timeout=60)
         return done.stdout + done.stderr
 
     return run
@@ -54,6 +56,11 @@ def python(serve, tmp_path):
 
 def test_a_gated_model_says_how_to_get_in(python):
     assert "accept its licence" in python("wordmap.load('hf:owner/gated')")
+
+
+def test_the_command_downloads_without_xet_which_cannot_be_cancelled(python):
+    command = "import sys, wordmap.cli.main as cli; sys.argv[1:] = ['info', 'hf:owner/model']; cli.main()"
+    assert "30,000 words" in python(command, HF_HUB_DISABLE_XET=None)
 
 
 def test_a_download_states_its_size_first_and_can_be_cancelled(python, tmp_path):

@@ -6,8 +6,7 @@ import pytest
 
 import wordmap
 from wordmap import Protocol
-from wordmap.core.search import candidate_filter as sieve
-from wordmap.core.search import search
+from wordmap.core.search import candidate_filter, search
 from wordmap.core.space import codes
 
 
@@ -41,10 +40,10 @@ def test_every_protocol_matches_its_definition(shape):
 
 
 @pytest.mark.parametrize("shape", naive.SHAPES)
-def test_the_screen_changes_no_answer(shape, monkeypatch):
+def test_int8_codes_change_no_answer(shape, monkeypatch):
     pytest.importorskip("numkong", reason="NumKong has no release for this Python")
     monkeypatch.setattr(codes, "SMALLEST", 0)
-    monkeypatch.setattr(search, "BLOCK", 256)
+    monkeypatch.setattr(search, "BLOCK_ROWS", 256)
     wordmap.convert(naive.hard_space(shape, 2000, 70), "hard.bin")
     space, random = wordmap.load("hard.bin"), np.random.default_rng(2)
     assert space.codes is not None
@@ -60,17 +59,17 @@ def test_the_screen_changes_no_answer(shape, monkeypatch):
 
 
 @pytest.mark.parametrize("shape", naive.SHAPES)
-@pytest.mark.parametrize("kind", ["Screen", "FineScreen"])
-def test_a_screen_alone_finds_deep_ranks(shape, kind, monkeypatch):
+@pytest.mark.parametrize("kind", ["Int8Estimator", "FineInt8Estimator"])
+def test_int8_codes_alone_find_deep_ranks(shape, kind, monkeypatch):
     pytest.importorskip("numkong", reason="NumKong has no release for this Python")
-    from wordmap.core.search import int8_estimator as screen
+    from wordmap.core.search import int8_estimator
 
     monkeypatch.setattr(codes, "SMALLEST", 0)
-    monkeypatch.setattr(search, "BLOCK", 256)
-    monkeypatch.setattr(sieve, "_FEW", 0)
-    monkeypatch.setattr(sieve, "MOST_SURVIVORS", np.inf)
-    monkeypatch.setattr(getattr(screen, kind), "most_in_doubt", np.inf)
-    monkeypatch.setattr(search, "_estimators", lambda space, *_: [partial(getattr(screen, kind), space.codes)])
+    monkeypatch.setattr(search, "BLOCK_ROWS", 256)
+    monkeypatch.setattr(candidate_filter, "_FEW_ROWS", 0)
+    monkeypatch.setattr(candidate_filter, "MOST_RESCORED_SHARE", np.inf)
+    monkeypatch.setattr(getattr(int8_estimator, kind), "most_undecided", np.inf)
+    monkeypatch.setattr(search, "_estimators", lambda space, *_: [partial(getattr(int8_estimator, kind), space.codes)])
     wordmap.convert(naive.hard_space(shape, 1000, 70), "hard.bin")
     space, random = wordmap.load("hard.bin"), np.random.default_rng(4)
     for rule in naive.RULES:
@@ -79,28 +78,30 @@ def test_a_screen_alone_finds_deep_ranks(shape, kind, monkeypatch):
 
 
 @pytest.mark.parametrize("shape", naive.SHAPES)
-@pytest.mark.parametrize("kind", ["Screen", "FineScreen"])
+@pytest.mark.parametrize("kind", ["Int8Estimator", "FineInt8Estimator"])
 @pytest.mark.parametrize("count", [1, 3, 10])
-def test_a_screens_intervals_hold_the_true_cosines(shape, kind, count):
+def test_the_int8_intervals_hold_the_true_cosines(shape, kind, count):
     pytest.importorskip("numkong", reason="NumKong has no release for this Python")
-    from wordmap.core.search import int8_estimator as screen
+    from wordmap.core.search import int8_estimator
 
     space = naive.hard_space(shape, 500, 100)
-    probes, span = space.units(range(count)), slice(100, 500)
-    estimator = getattr(screen, kind)(codes.encode(space.rows, space.lengths, codes.centre_of(space.rows)), probes)
-    cosines, (high, width) = probes @ space.units(range(500)).T, estimator(span)
+    query_vectors, span = space.units(range(count)), slice(100, 500)
+    estimator = getattr(int8_estimator, kind)(
+        codes.encode(space.rows, space.lengths, codes.centre_of(space.rows)), query_vectors
+    )
+    cosines, (high, width) = query_vectors @ space.units(range(500)).T, estimator.estimate(span)
     assert ((high - width <= cosines[:, span]) & (cosines[:, span] <= high)).all()
-    for floors in np.sort(cosines[:, span]).T[[20, -20], :, None]:
-        hits, reached = estimator.reaching(span, floors), np.zeros(cosines.shape, bool)
-        reached[hits.places, hits.rows] = True
-        assert (reached >= (cosines >= floors))[:, span].all()
-        assert (hits.high >= cosines[hits.places, hits.rows]).all()
-    everything = estimator.reaching(span, np.full((count, 1), -np.inf))
-    low, true = everything.high - estimator.width(everything.rows), cosines[everything.places, everything.rows]
-    assert len(true) == count * 400 and ((low <= true) & (true <= everything.high)).all()
+    for thresholds in np.sort(cosines[:, span]).T[[20, -20], :, None]:
+        pairs, reached = estimator.pairs_reaching(span, thresholds), np.zeros(cosines.shape, bool)
+        reached[pairs.queries, pairs.rows] = True
+        assert (reached >= (cosines >= thresholds))[:, span].all()
+        assert (pairs.highest >= cosines[pairs.queries, pairs.rows]).all()
+    everything = estimator.pairs_reaching(span, np.full((count, 1), -np.inf))
+    low, true = everything.highest - estimator.width(everything.rows), cosines[everything.queries, everything.rows]
+    assert len(true) == count * 400 and ((low <= true) & (true <= everything.highest)).all()
 
 
-def test_against_gensim(sample, keyed):
+def test_answers_and_scores_equal_gensims(sample, keyed):
     vectors, random = keyed(sample), np.random.default_rng(3)
     for _ in range(10):
         b, a, a_star = (sample.words[row] for row in random.choice(8000, 3, replace=False))
@@ -119,7 +120,7 @@ def test_against_gensim(sample, keyed):
             assert [hit.score for hit in ours] == pytest.approx([score for _, score in theirs], abs=1e-5)
 
 
-def test_known_values_of_the_sample(sample):
+def test_the_sample_gives_its_known_values(sample):
     result = wordmap.query(sample, "king - man + woman")
     assert sample.rows.shape == (26_159, 256)
     assert [(hit.word, round(hit.score, 3)) for hit in (result.excluded[0], result.neighbours[0])] == [
@@ -131,7 +132,7 @@ def test_known_values_of_the_sample(sample):
     assert [word in sample for word in ("Doctor", "US", "May", "Bill", "Ann")] == [False, True, True, True, True]
 
 
-def test_a_cosine_by_hand(toy):
+def test_a_cosine_equals_the_one_worked_by_hand(toy):
     result = wordmap.query(toy, "puppy ~ dog")
     assert result.cosine == pytest.approx((-2 + 16 + 6) / (29 * 21) ** 0.5)
     assert [each.left * each.right for each in result.worked] == [0, 0, -2, 0, 16, 0, 6]
@@ -174,19 +175,19 @@ def test_loading_from_memory_copies_and_cleans(keyed, toy):
     assert wordmap.load(keyed(toy)).ref.fingerprint == toy.ref.fingerprint
 
 
-@pytest.mark.parametrize("screened", [False, True])
-def test_a_table_sorted_by_topic_gathers_few_rows(screened, monkeypatch):
-    if screened:
+@pytest.mark.parametrize("has_codes", [False, True])
+def test_a_table_sorted_by_topic_gathers_few_rows(has_codes, monkeypatch):
+    if has_codes:
         pytest.importorskip("numkong", reason="NumKong has no release for this Python")
         monkeypatch.setattr(codes, "SMALLEST", 0)
-    monkeypatch.setattr(search, "BLOCK", 256)
-    gathered, settle, random = [], sieve.Sieve.settle, np.random.default_rng(5)
+    monkeypatch.setattr(search, "BLOCK_ROWS", 256)
+    gathered, rescore, random = [], candidate_filter.CandidateFilter.rescore, np.random.default_rng(5)
 
     def counting(self, is_coarse):
-        gathered.append(sum(len(rows) for rows, _ in self.contenders))
-        return settle(self, is_coarse)
+        gathered.append(sum(len(rows) for rows, _ in self.candidates))
+        return rescore(self, is_coarse)
 
-    monkeypatch.setattr(sieve.Sieve, "settle", counting)
+    monkeypatch.setattr(candidate_filter.CandidateFilter, "rescore", counting)
     rows = random.standard_normal((6000, 64))
     rows[1000:] += random.standard_normal(64)
     rows[1100:1200] = 0
@@ -205,12 +206,12 @@ def test_a_table_sorted_by_topic_gathers_few_rows(screened, monkeypatch):
 
 
 @pytest.mark.parametrize("shape", [*naive.SHAPES, "all opposite"])
-@pytest.mark.parametrize("screened", [False, True])
-def test_floors_that_rise_during_a_batch_lose_no_answer(shape, screened, monkeypatch):
-    if screened:
+@pytest.mark.parametrize("has_codes", [False, True])
+def test_thresholds_that_rise_during_a_batch_lose_no_answer(shape, has_codes, monkeypatch):
+    if has_codes:
         pytest.importorskip("numkong", reason="NumKong has no release for this Python")
         monkeypatch.setattr(codes, "SMALLEST", 0)
-    monkeypatch.setattr(search, "BLOCK", 256)
+    monkeypatch.setattr(search, "BLOCK_ROWS", 256)
     rows, random = naive.hard_rows(shape, 4000, 70), np.random.default_rng(7)
     if shape == "all opposite":
         rows += np.where(np.arange(4000) < 6, 3, -3)[:, None]
@@ -224,10 +225,12 @@ def test_floors_that_rise_during_a_batch_lose_no_answer(shape, screened, monkeyp
 
 
 def test_a_table_full_of_ties_is_searched_a_few_queries_at_a_time(monkeypatch):
-    monkeypatch.setattr(search, "BLOCK", 256)
-    monkeypatch.setattr(search, "_MOST_GATHERED", 2000)
-    widths, take = [], search._take
-    monkeypatch.setattr(search, "_take", lambda space, waiting, most: widths.append(most) or take(space, waiting, most))
+    monkeypatch.setattr(search, "BLOCK_ROWS", 256)
+    monkeypatch.setattr(search, "_MOST_KEPT_ROWS", 2000)
+    widths, take = [], search._take_for_one_pass
+    monkeypatch.setattr(
+        search, "_take_for_one_pass", lambda space, waiting, most: widths.append(most) or take(space, waiting, most)
+    )
     space = wordmap.load([f"w{row}" for row in range(1000)], np.ones((1000, 4)))
     results = wordmap.query_many(space, [f"w{row}" for row in range(500, 520)], k=2)
     assert [[hit.word for hit in each.neighbours] for each in results] == [["w0", "w1"]] * 20
@@ -236,7 +239,7 @@ def test_a_table_full_of_ties_is_searched_a_few_queries_at_a_time(monkeypatch):
 
 @pytest.mark.parametrize("shape", naive.SHAPES)
 def test_a_long_list_of_candidates_is_searched_in_blocks(shape, monkeypatch):
-    monkeypatch.setattr(search, "BLOCK", 64)
+    monkeypatch.setattr(search, "BLOCK_ROWS", 64)
     space, random = naive.hard_space(shape, 1000), np.random.default_rng(6)
     for rule in naive.RULES:
         protocol, batch = Protocol(**rule, among=space.words[::2], limit=900), [draw(space, random) for _ in range(2)]
@@ -250,7 +253,7 @@ def test_the_matrix_kernel_gets_only_whole_tiles(count, monkeypatch):
     """With a part of a tile, it writes past its result on Apple's M4."""
     numkong = pytest.importorskip("numkong")
     monkeypatch.setattr(codes, "SMALLEST", 0)
-    monkeypatch.setattr(search, "BLOCK", 256)
+    monkeypatch.setattr(search, "BLOCK_ROWS", 256)
     in_memory, packed, pack = naive.hard_space("plain", 1001, 64), [], numkong.dots_pack
     monkeypatch.setattr(numkong, "dots_pack", lambda rows, dtype: packed.append(len(rows)) or pack(rows, dtype=dtype))
     wordmap.convert(in_memory, "v.bin")
