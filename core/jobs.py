@@ -3,7 +3,6 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from threading import Thread
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -21,7 +20,7 @@ def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Itera
 
     Rather than wait, the caller takes over an item: one more thread would only contend for the interpreter lock.
     """
-    # Imported late, since it brings in logging and a query needs neither.
+    # Imported late, since it brings in logging, and a query on a small space needs neither.
     from concurrent.futures import Future, ThreadPoolExecutor
 
     pending: deque[tuple[Item, Future[Outcome]]] = deque()
@@ -46,33 +45,10 @@ def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Itera
             yield earliest()
 
 
-def in_any_order(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
-    """For many short jobs: each thread, this one too, takes the next item itself, with no queue between."""
-    waiting, outcomes, errors = deque(items), list[Outcome](), list[BaseException]()
-
-    def drain() -> None:
-        try:
-            while not errors:
-                try:
-                    item = waiting.popleft()
-                except IndexError:
-                    return
-                outcomes.append(work(item))
-        except BaseException as error:
-            errors.append(error)
-
-    helpers = [Thread(target=drain) for _ in range(min(WORKERS, len(waiting)) - 1)]
-    try:
-        for helper in helpers:
-            helper.start()
-        drain()
-    finally:
-        waiting.clear()
-    for helper in helpers:
-        helper.join()
-    if errors:
-        raise errors[0]
-    return outcomes
+def for_each(work: Callable[[Item], object], items: Iterable[Item]) -> None:
+    """As `in_parallel`, for work that gives nothing back."""
+    for _ in in_parallel(work, items):
+        pass
 
 
 def spans(count: int, size: int) -> list[slice]:

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from wordmap.core.arrays import Floats, Ints
-from wordmap.core.jobs import in_any_order, spans
+from wordmap.core.jobs import in_parallel, spans
 from wordmap.core.space.reading import chunk_spans
 from wordmap.core.space.space import Space
 
@@ -229,7 +229,7 @@ def _count_in_float32(space: Space, scorer: Scorer, rows: Ints, score: float) ->
         ahead, close = _count_against(score, lower, upper)
         return _DeepCount(ahead, part[close])
 
-    return _total(in_any_order(count, spans(len(rows), CACHED_FLOATS // space.dimensions)))
+    return _total(list(in_parallel(count, spans(len(rows), CACHED_FLOATS // space.dimensions))))
 
 
 def _total(counts: list[_DeepCount]) -> _DeepCount:

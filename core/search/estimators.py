@@ -6,7 +6,7 @@ import numpy as np
 
 from wordmap.core import arrays
 from wordmap.core.arrays import Floats, Ints
-from wordmap.core.jobs import in_any_order, spans
+from wordmap.core.jobs import for_each, spans
 from wordmap.core.progress import Progress
 from wordmap.core.space.space import Space
 
@@ -138,7 +138,7 @@ class Basis:
             progress.check()
             self.cosines[:, block] = cosines(self.vectors, space.rows[block], space.lengths[block])
 
-        in_any_order(fill, spans(len(space), BLOCK_ROWS))
+        for_each(fill, spans(len(space), BLOCK_ROWS))
 
 
 class BasisEstimator(Estimator):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from wordmap.core import arrays
 from wordmap.core.arrays import Floats, Ints
-from wordmap.core.jobs import in_any_order, spans
+from wordmap.core.jobs import for_each, spans
 from wordmap.core.space.codes import Codes, quantize
 
 from .estimators import (
@@ -76,7 +76,11 @@ class Int8Estimator(Estimator):
 
         pieces = spans(len(errors), whole_tiles(CACHED_FLOATS // self._count))
         # Only the first block has the cores to itself.
-        list(map(fill, pieces) if block.start else in_any_order(fill, pieces))
+        if block.start == 0:
+            for_each(fill, pieces)
+        else:
+            for piece in pieces:
+                fill(piece)
         return Estimate(highest, 2 * errors)
 
     def pairs_reaching(self, block: slice, thresholds: Floats) -> Pairs:

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import structs
 
 from wordmap.core.arrays import Floats
-from wordmap.core.jobs import in_any_order
+from wordmap.core.jobs import for_each
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.space.space import Space
 
@@ -141,6 +141,10 @@ def _add_other_blocks(
 
     # A large float32 product brings its own threads.
     needs_threads = estimator.is_coarse or query_count <= FEW_QUERY_VECTORS or len(filters) < 16
-    list(in_any_order(add, blocks) if needs_threads else map(add, blocks))
+    if needs_threads:
+        for_each(add, blocks)
+    else:
+        for block in blocks:
+            add(block)
     if batch:
         batch.hand_over()

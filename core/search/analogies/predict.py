@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordmap.core.arrays import Ints, distinct
-from wordmap.core.jobs import in_any_order
+from wordmap.core.jobs import for_each
 from wordmap.core.progress import Progress
 from wordmap.core.query.question import candidates
 from wordmap.core.search import estimators
@@ -85,7 +85,7 @@ def _score_all_rows(space: Space, scorers: list[PrunedScorer]) -> Iterator[float
         rows = np.arange(block.start, block.stop) if among is None else among[block]
         lengths = space.lengths[rows]
         cosines = estimators.cosines(words, space.rows[block] if among is None else space.gather(rows), lengths)
-        in_any_order(lambda scorer: scorer.score_block(cosines, lines[scorer], rows, lengths), largest_first)
+        for_each(lambda scorer: scorer.score_block(cosines, lines[scorer], rows, lengths), largest_first)
 
     edges = {*_FIRST_EDGES, *range(0, limit, BLOCK_ROWS), limit}
     for start, stop in pairwise(sorted(edge for edge in edges if edge <= limit)):
