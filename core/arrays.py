@@ -19,13 +19,6 @@ def distinct(values: ArrayLike) -> Ints:
     return np.unique(values, return_counts=True)[0]
 
 
-def set_bits(packed: NDArray[np.uint8]) -> Ints:
-    """The places of the ones among packed bits. Where they are few, packing first halves np.flatnonzero's time."""
-    places = np.flatnonzero(packed != 0)
-    bits = np.flatnonzero(np.unpackbits(packed.take(places)).view(bool))
-    return places[bits >> 3] << 3 | bits & 7
-
-
 def contains_sorted(ordered: Ints, value: int) -> bool:
     index = ordered.searchsorted(value)
     return bool(index < len(ordered) and ordered[index] == value)

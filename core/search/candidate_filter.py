@@ -130,7 +130,7 @@ class CandidateFilter:
     def _start(self, lower: Floats) -> None:
         """Set the threshold from the first block's lower bounds, and find which targets lie below it."""
         if 0 < self.search.k <= len(lower):
-            self.threshold = _value_reached_by(self.search.k, lower)
+            self.threshold = float(np.partition(lower, -self.search.k)[-self.search.k])
         for target in self.search.targets:
             if target.score < self.threshold or self.search.all_targets_deep:
                 self.deep_counts[target.score] = []
@@ -234,14 +234,6 @@ def _count_in_float32(space: Space, scorer: Scorer, rows: Ints, score: float) ->
 
 def _total(counts: list[_DeepCount]) -> _DeepCount:
     return _DeepCount(sum(each.surely_ahead for each in counts), _joined([each.too_close for each in counts]))
-
-
-def _value_reached_by(count: int, values: Floats) -> float:
-    """A value that at least `count` of these reach. The maxima of groups give a close one, sooner than a partition."""
-    groups = 32 * count
-    if len(values) >= 8 * groups:
-        values = values[: len(values) // groups * groups].reshape(-1, groups).max(axis=0)
-    return float(np.partition(values, -count)[-count])
 
 
 def _joined(parts: list[Any]) -> Any:

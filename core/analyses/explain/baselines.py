@@ -45,9 +45,11 @@ def baselines(
                 space, [RankRequest(space, each, TOP)], progress, basis=None if name == "reversed" else basis
             )
             query = written(tuple(term for term in each.expression if term.weight))
-            ranked = next((ranked.rank for ranked in ranking.top if ranked.row == sought.row), None)
+            sought_rank = next((ranked.rank for ranked in ranking.top if ranked.row == sought.row), None)
             found.append(
-                Baseline(name, query, space.words[ranking.winner.row] if ranking.winner else None, sought.word, ranked)
+                Baseline(
+                    name, query, space.words[ranking.winner.row] if ranking.winner else None, sought.word, sought_rank
+                )
             )
     return found
 

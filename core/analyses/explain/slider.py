@@ -37,14 +37,14 @@ class Slider(Struct, frozen=True):
             return round((t - LOWEST) / (HIGHEST - LOWEST) * (_TRACK - 1))
 
         marks = {cell(interval.start): "┼" for interval in self.reigns[1:]} | {cell(self.t): "●"}
-        now = [Row((ranked, word, score)) for ranked, (word, score) in enumerate(self.ranking, 1)]
+        now = [Row((place, word, score)) for place, (word, score) in enumerate(self.ranking, 1)]
         winner_intervals = [
             Row((each.word, each.start, each.end), "strong" if each.start <= self.t <= each.end else "plain")
             for each in self.reigns
         ]
         return [
             Text(f"{TITLE}: {self.formula}", "heading"),
-            Text("".join(marks.get(ranked, "─") for ranked in range(_TRACK)) + f" t={self.t:.2f}", "strong"),
+            Text("".join(marks.get(place, "─") for place in range(_TRACK)) + f" t={self.t:.2f}", "strong"),
             table("", ["rank", "word", Column(self.score_name, bar=float(self.score_name == "cosine"))], now),
             table(
                 "",

@@ -1,19 +1,16 @@
 """A right answer that ranks far down is beaten by too many rows to keep, so they are only counted, at a bit each."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from wordmap.core.arrays import Flags, Floats, Ints, set_bits
+from wordmap.core.arrays import Flags, Ints
 from wordmap.core.jobs import spans
 
 from .grid import QuestionGrid, ScoreParts
 from .running_best import RunningBest
 
 _BYTES_AT_ONCE = 2 << 20
-_INT16_MAX = np.iinfo(np.int16).max
-# The two parts of a score are each rounded by up to a half.
-_INT16_ERROR = 1.01
 _ABOVE_AND_BELOW = np.array([1, -1])[:, None, None]
 
 
@@ -26,10 +23,7 @@ class BlockCount(NamedTuple):
 
 
 class DeepRankCounter:
-    """Compares every candidate with two edges, just above and just below the right answer's score.
-
-    Scores that are plain sums are compared in int16, which is half the bytes and leaves few more pairs too close.
-    """
+    """Compares every candidate with two edges, just above and just below the right answer's score."""
 
     def __init__(self, grid: QuestionGrid, is_deep: Flags, running: RunningBest) -> None:
         self._grid = grid
@@ -45,16 +39,11 @@ class DeepRankCounter:
         self._cells = cells.ravel()
         self.questions = self._cells[self._cells >= 0]
         edges = np.where(cells < 0, np.inf, running.target[cells] + _ABOVE_AND_BELOW * running.margin[cells])
-        self._edges: Any = edges.astype(np.float32)
+        self._edges = edges.astype(np.float32)
         """(2, offsets, width)"""
-        self._int16_scale = 0.0
-        if grid.protocol.method == "add" and grid.protocol.on_cosines:
-            self._int16_scale = 0.99 * _INT16_MAX / float(grid.score_scales.max())
-            scaled = np.floor(edges * self._int16_scale + _ABOVE_AND_BELOW * _INT16_ERROR)
-            self._edges = np.minimum(scaled, _INT16_MAX).astype(np.int16)
 
     def count(self, parts: ScoreParts) -> BlockCount:
-        by_offset, by_start = _in_int16(parts, self._int16_scale) if self._int16_scale else parts[:2]
+        by_offset, by_start, _ = parts
         byte_count = -(-len(parts.lengths) // 8)
         word_count = -(-byte_count // 8)
         # (2, offsets, width, 64-bit words): a bit for each candidate that is above the edge.
@@ -67,18 +56,7 @@ class DeepRankCounter:
             is_above = scores > self._edges[:, span, :, None]
             bits.view(np.uint8)[:, span, :, :byte_count] = np.packbits(is_above, axis=3)
         surely, possibly = bits.reshape(2, -1, word_count)
-        cells, columns = np.divmod(set_bits((surely ^ possibly).view(np.uint8)), 64 * word_count)
+        is_close = np.unpackbits((surely ^ possibly).view(np.uint8)).view(bool)
+        cells, columns = np.divmod(np.flatnonzero(is_close), 64 * word_count)
         ahead = np.bitwise_count(surely).sum(axis=1, dtype=np.uint16)
         return BlockCount(ahead[self._cells >= 0], self._cells[cells], columns)
-
-
-def _in_int16(parts: ScoreParts, scale: float) -> tuple[Any, Any]:
-    """A candidate that is marked by NaN gets the lowest sum, and so still loses every comparison."""
-    marked = np.flatnonzero(np.isnan(parts.by_start[0]))
-
-    def rounded(values: Floats, for_marked: int) -> Ints:
-        scaled = values * np.float32(scale)
-        scaled[:, marked] = for_marked
-        return np.rint(scaled, out=scaled).astype(np.int16)
-
-    return rounded(parts.by_offset, 0), rounded(parts.by_start, -_INT16_MAX - 1)

@@ -4,8 +4,6 @@ The grid's own words are scored first, in float64, and give each question a thre
 blocks, in float32, and close calls are redone in float64. A question that still has a tie is left unsure.
 """
 
-from functools import cache
-
 import numpy as np
 
 from wordmap.core.arrays import Flags, Floats, Ints
@@ -117,13 +115,10 @@ class PrunedScorer:
         """Score each pair of an offset and a candidate that survives pruning, with every start."""
         grid = self.grid
         survivors = np.flatnonzero(self._pruner(parts))
-        # For many survivors it is quicker to transpose once than to gather columns.
-        are_many = len(survivors) > len(rows) // 3
-        transposed = cache(lambda: np.ascontiguousarray(parts.by_start.T))
         for span in spans(len(survivors), _SCORES_AT_ONCE // len(grid.b)):
             offsets, columns = np.divmod(survivors[span], len(rows))
             # These are (survivors, starts).
-            by_start = transposed().take(columns, axis=0) if are_many else parts.by_start[:, columns].T
+            by_start = parts.by_start[:, columns].T
             by_offset = parts.by_offset.take(survivors[span])[:, None]
             scores = grid.combine(by_offset, by_start, parts.lengths.take(columns)[:, None], offsets)
             reaching = np.flatnonzero(scores >= self._thresholds.take(offsets, axis=0))
