@@ -17,12 +17,12 @@ from wordmap.core.session.lessons import Lesson, catalogue, load_lesson
 from wordmap.core.session.log import latest_lessons
 from wordmap.core.sources.source import Source
 
-from .dialogs.forms import Form, Page
 from .links import Choice
 from .navigation import show
 from .spaces import adopt
 from .widgets.base import Field, Wired, plain
 from .widgets.chips import Chip, Chips
+from .widgets.forms import Form, Page
 
 if TYPE_CHECKING:
     from .app import WordmapApp

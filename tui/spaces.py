@@ -44,7 +44,7 @@ def open_space(
 
     def failed(error: WordmapError) -> None:
         if isinstance(error, ChoiceNeeded):
-            from .dialogs.forms import choice
+            from .widgets.forms import choice
 
             members = {
                 name: partial(open_space, app, source.with_options(member=name), role, then) for name in error.members

@@ -19,7 +19,7 @@ from wordmap.core.saving import WouldOverwrite, write_document
 from wordmap.core.session.entry import Entry
 from wordmap.core.wording import counted, listed
 
-from .forms import Form, choice
+from ..widgets.forms import Form, choice
 
 if TYPE_CHECKING:
     from ..app import WordmapApp

@@ -6,7 +6,7 @@ from wordmap.core.blocks import Text, facts
 
 from ..actions import ACTIONS
 from ..lesson_strip import lessons_table
-from .forms import Page
+from ..widgets.forms import Page
 
 if TYPE_CHECKING:
     from ..app import WordmapApp

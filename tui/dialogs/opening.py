@@ -16,7 +16,7 @@ from wordmap.core.wording import byte_size, shortened
 
 from ..links import Choice
 from ..spaces import Role, open_report, open_space
-from .forms import Form, Page, choice
+from ..widgets.forms import Form, Page, choice
 
 if TYPE_CHECKING:
     from ..app import WordmapApp

@@ -10,7 +10,7 @@ from wordmap.core.formats.probe_files import split_pairs, split_words
 from wordmap.core.formats.rows import read_word_list
 from wordmap.core.session.settings import remember
 
-from .forms import Form
+from ..widgets.forms import Form
 
 if TYPE_CHECKING:
     from ..app import WordmapApp

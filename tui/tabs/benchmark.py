@@ -10,8 +10,8 @@ from wordmap.core.analyses.evaluation.evaluate import Evaluate
 from wordmap.core.formats.benchmark_sets import BUILT_IN, Dataset, set_named
 from wordmap.core.result import Request
 
-from ..dialogs.forms import Form
 from ..widgets.chips import Chip, tab_chip
+from ..widgets.forms import Form
 from ..widgets.protocol_bar import ProtocolBar
 from .workbench import Workbench
 

@@ -13,9 +13,9 @@ from wordmap.core.errors import WordmapError
 from wordmap.core.formats.probe_files import probe_named
 from wordmap.core.result import Request
 
-from ..dialogs.forms import Form
 from ..widgets.base import Field
 from ..widgets.chips import Chip, tab_chip
+from ..widgets.forms import Form
 from .workbench import Workbench
 
 _MOST_FIELDS = 4

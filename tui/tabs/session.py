@@ -12,10 +12,10 @@ from wordmap.core.blocks import Block, Link, Row, Table, Text, facts, table
 from wordmap.core.session.entry import Entry, names_by_fingerprint
 from wordmap.core.wording import shortened
 
-from ..dialogs.forms import Form
 from ..links import EntryNumber
 from ..widgets.base import Wired, plain
 from ..widgets.block_view import BlockView
+from ..widgets.forms import Form
 
 _EMPTY = "Nothing is kept yet. Press Enter on a query, tick a probe, or choose “keep” under a view."
 

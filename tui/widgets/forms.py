@@ -14,9 +14,9 @@ from wordmap.core.blocks import Block, Column, Link, Row, Table, Text
 from wordmap.core.errors import WordmapError
 
 from ..links import Choice
-from ..widgets.base import Field, Wired, plain
-from ..widgets.block_view import BlockView
-from ..widgets.chips import Chip, Chips
+from .base import Field, Wired, plain
+from .block_view import BlockView
+from .chips import Chip, Chips
 
 
 class Dialog(Wired, ModalScreen[None]):
