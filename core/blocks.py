@@ -50,6 +50,8 @@ class Row(Part, frozen=True):
 class Text(Part, frozen=True, tag="text"):
     text: str
     tone: Tone = "plain"
+    anchor: str = ""
+    """A name by which a view can scroll to this text. Never saved."""
 
     def as_table(self) -> "Table":
         return Table("", (Column("text"),), (Row((self.text,)),))
@@ -191,6 +193,8 @@ def notes(sentences: Iterable[str], tone: Tone = "note") -> list[Block]:
 def unlinked(block: Block) -> Block:
     """The block as it is saved."""
     match block:
+        case Text():
+            return structs.replace(block, anchor="")
         case Table():
             return structs.replace(block, rows=tuple(Row(row.cells, row.tone) for row in block.rows))
         case Bars():

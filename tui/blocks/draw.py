@@ -46,6 +46,8 @@ def draw(blocks: Sequence[Block], width: int, height: int = 24) -> Sheet:
 
 
 def _draw_text(sheet: Sheet, block: Text) -> None:
+    if block.anchor:
+        sheet.anchors[block.anchor] = len(sheet.lines)
     if block.tone != "code":
         sheet.paragraph(block.text, block.tone)
         return

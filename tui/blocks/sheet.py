@@ -24,6 +24,8 @@ class Sheet:
         self.width, self.height = max(width, 8), height
         self.lines: list[list[Span]] = []
         self.targets: list[Target] = []
+        self.anchors: dict[str, int] = {}
+        """The line at which each anchored text starts."""
 
     def add(self, spans: list[Span], link: Link | None = None) -> None:
         if link is not None:

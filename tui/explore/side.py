@@ -147,9 +147,10 @@ class SideView(ResultView):
 
     def finished(self, shown: Shown) -> None:
         if self._is_sliding:
+            from wordmap.core.analyses.explain import slider
+
             self._is_sliding = False
-            starts = [y for y, line in enumerate(self.sheet.lines) if line and line[0][0].startswith("Slider:")]
-            self.scroll_to(y=starts[0] if starts else None, animate=False, immediate=True)
+            self.scroll_to(y=self.sheet.anchors.get(slider.ANCHOR), animate=False, immediate=True)
 
 
 class SidePane(Wired, Vertical):

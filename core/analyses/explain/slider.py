@@ -14,6 +14,7 @@ from wordmap.core.space.space import Space
 
 LOWEST, HIGHEST = -1.0, 3.0
 TITLE = "Slider"
+ANCHOR = "slider"
 _TRACK = 33
 _SHOWN = 6
 
@@ -43,7 +44,7 @@ class Slider(Struct, frozen=True):
             for each in self.reigns
         ]
         return [
-            Text(f"{TITLE}: {self.formula}", "heading"),
+            Text(f"{TITLE}: {self.formula}", "heading", anchor=ANCHOR),
             Text("".join(marks.get(place, "─") for place in range(_TRACK)) + f" t={self.t:.2f}", "strong"),
             table("", ["rank", "word", Column(self.score_name, bar=float(self.score_name == "cosine"))], now),
             table(
