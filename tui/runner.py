@@ -12,8 +12,14 @@ from wordmap.core.progress import Progress
 
 Value = TypeVar("Value")
 
-CANCELLED = "Cancelled."
 _QUIET_SECONDS = 0.25
+
+
+class CancelledByUser(WordmapError):
+    """What a job's `failed` gets when the user stops it."""
+
+    def __init__(self) -> None:
+        super().__init__("Cancelled.")
 
 
 class Job:
@@ -89,7 +95,7 @@ class Runner:
         for slot, job in list(self._jobs.items()):
             if job.status:
                 self.cancel(slot)
-                job.failed(WordmapError(CANCELLED))
+                job.failed(CancelledByUser())
 
     def close(self) -> None:
         """Cancel all, and leave a moment to remove half-written files."""

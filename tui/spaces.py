@@ -20,7 +20,7 @@ from wordmap.core.sources.source import Source, open_source
 from wordmap.core.space.space import Space, SpaceRef
 from wordmap.core.wording import counted
 
-from .runner import CANCELLED
+from .runner import CancelledByUser
 
 if TYPE_CHECKING:
     from .app import WordmapApp
@@ -52,7 +52,7 @@ def open_space(
             app.push_screen(
                 choice("Choose a table", "This source holds several.", dict(members), partial(_ensure_space, app))
             )
-        elif app.state.space is None and str(error) != CANCELLED:
+        elif app.state.space is None and not isinstance(error, CancelledByUser):
             app.exit(str(error))
         else:
             app.complain(error)
