@@ -109,8 +109,9 @@ def through_api(source: str, home: Path) -> dict[str, float]:
 
 
 async def through_app(source: str, home: Path) -> dict[str, float]:
-    from wordmap.tui.app import Start, WordmapApp
+    from wordmap.tui.app import WordmapApp
     from wordmap.tui.launch import favour_the_screen
+    from wordmap.tui.start import Start
 
     app, stall, started = WordmapApp(Start(Source.parse(source))), 0.0, time.perf_counter()
     favour_the_screen()
@@ -131,7 +132,7 @@ async def through_app(source: str, home: Path) -> dict[str, float]:
             app.state.set(side="Before", text="")
             await settle(0)
             started = time.perf_counter()
-            app.call_later(app.follow, request)
+            app.call_later(app.state.link_chosen.emit, request)
             if isinstance(request, Query):
                 while not app.state.answer:
                     await asyncio.sleep(0.001)

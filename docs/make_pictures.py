@@ -5,14 +5,15 @@ import os
 import re
 import tempfile
 from pathlib import Path
-from typing import Any
 
 from wordmap import Protocol
 from wordmap.core.analyses.bias.requests import requests_for
 from wordmap.core.formats.probe_files import probe_named
-from wordmap.tui.app import Start, WordmapApp
+from wordmap.tui.app import WordmapApp
+from wordmap.tui.start import Start
+from wordmap.tui.state import Changes
 
-SCENES: dict[str, dict[str, Any]] = {
+SCENES: dict[str, Changes] = {
     "explore": {"ticked": frozenset({"doctor", "engineer", "CEO", "professor"})},
     "why": {"side": "Why", "full": True},
     "map": {"side": "Map", "full": True},

@@ -9,7 +9,8 @@ from pathlib import Path
 from textual import events
 
 from wordmap.core.sources.source import Source
-from wordmap.tui.app import Start, WordmapApp
+from wordmap.tui.app import WordmapApp
+from wordmap.tui.start import Start
 
 
 class Driven(WordmapApp):
@@ -50,7 +51,7 @@ class Driven(WordmapApp):
         await self.settle()
 
     async def do(self, action):
-        self.act(action)
+        self.state.action_requested.emit(action)
         await self.settle()
 
 

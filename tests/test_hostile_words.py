@@ -20,6 +20,7 @@ from wordmap.core.report.markdown import Writer, escaped
 from wordmap.core.report.outputs import as_text
 from wordmap.core.wording import visible
 from wordmap.tui.blocks.draw import draw
+from wordmap.tui.keeping import keep
 
 WORDS = [
     *("|", "<b>", "@name", "*", "[/s]", "=1+1", "\x1b[31m\x1b]0;x\x07", "国王"),
@@ -78,8 +79,8 @@ async def test_every_view_of_the_app(source, words):
     async with driven(source, size=(100, 30)) as app:
         app.state.set(other=wordmap.load(f"{source}#centre"))
         for request in examples.requests(words):
-            app.follow(request)
-            app.keep(request)
+            app.state.link_chosen.emit(request)
+            keep(app, request)
             await app.settle()
             assert not CONTROLS.search(app.text())
             if len(app.screen_stack) > 1:

@@ -1,17 +1,27 @@
-"""The one list of actions. It feeds the keys, the palette, the help and the hints."""
+"""The one list of actions. It feeds the keys, the palette, the help and the hints; handlers.py runs them."""
 
 import os
-from collections.abc import Callable
-from functools import partial
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Literal, NamedTuple
 
-from .state import SIDES, TABS
+from .names import Tab
 
-if TYPE_CHECKING:
-    from .app import WordmapApp
+EntryAction = Literal["note", "remove"]
+ExportAction = Literal["export", "print", "save_view"]
+LessonAction = Literal["lessons", "next_lesson_step", "previous_lesson_step", "lessons_afresh"]
+SettingsAction = Literal["protocol", "axes", "heatmap", "add_probe", "probe_pair"]
+SpaceAction = Literal["open", "open_other", "open_noise", "info", "centre", "all_but_the_top", "debias", "index"]
+# fmt: off
+ActionName = Literal[
+    "help", "palette", "resume", "query", "back", "cancel", "theme", "quit",
+    "keep", "keep_view", "undo",
+    "previous_step", "next_step", "cycle_step",
+    "toggle_exclusion", "normalize", "metric", "method",
+    "next_side", "before_side", "why_side", "map_side", "heatmap_side", "other_side", "full_screen",
+    "explore", "bias", "benchmark", "session",
+    EntryAction, ExportAction, LessonAction, SettingsAction, SpaceAction,
+]
+# fmt: on
 
-Run = Callable[["WordmapApp"], object]
 _KEY_NAMES = {"ctrl+": "^", "pagedown": "pgdn", "pageup": "pgup", "escape": "esc", "question_mark": "?", "slash": "/"}
 
 # VS Code keeps these keys for itself, so in its terminal the hints name an action's other key.
@@ -26,13 +36,12 @@ def _name(key: str) -> str:
 
 class Action(NamedTuple):
     title: str
-    run: Run
     keys: str = ""
     """These work from anywhere."""
     plain_keys: str = ""
     """These work where the focused widget has no use for them."""
     hint: str = ""
-    tab: str | None = None
+    tab: Tab | None = None
     """Its keys work only on this tab."""
 
     @property
@@ -50,87 +59,56 @@ class Action(NamedTuple):
         return [key for key in f"{self.keys},{self.plain_keys}".split(",") if key]
 
 
-def _lazy(target: str, *arguments: Any) -> Run:
-    """Dialogs and their features are imported when they are first wanted."""
-    module, name = target.split(":")
-    return lambda app: getattr(import_module(f"{__package__}.{module}"), name)(app, *arguments)
-
-
-def _set(app: "WordmapApp", **changes: Any) -> None:
-    app.state.set(**changes)
-
-
-def _next_side(app: "WordmapApp") -> None:
-    app.state.set(tab="Explore", side=SIDES[(SIDES.index(app.state.side) + 1) % len(SIDES)])
-
-
-def _on_entry(method: str) -> Run:
-    def run(app: "WordmapApp") -> None:
-        for entries in app.screen_stack[0].query("EntryList") if app.state.tab == "Session" else ():
-            getattr(entries, method)()
-        app.state.set(tab="Session")
-
-    return run
-
-
-def _cycle(name: str) -> Run:
-    return lambda app: app.cycle(name, app.protocol_field)
-
-
-ACTIONS = {
-    "help": Action("Help", _lazy("dialogs.help:show"), "f1", "question_mark", "help"),
-    "palette": Action("All commands", lambda app: app.action_command_palette(), "ctrl+p,ctrl+r", hint="commands"),
-    "lessons": Action("Lessons…", _lazy("lesson_strip:choose")),
-    "export": Action("Export the session as Markdown…", _lazy("dialogs.exporting:export"), "ctrl+s", hint="export"),
-    "print": Action("Print the Markdown here, to select and copy", _lazy("dialogs.exporting:print_report")),
-    "open": Action("Open vectors…", _lazy("dialogs.opening:open_dialog"), "ctrl+o", hint="open"),
-    "resume": Action("Resume the last session", _lazy("spaces:resume")),
-    "query": Action("Go to the query", lambda app: app.focus_query(), "ctrl+l", "slash"),
-    "keep": Action("Keep the query's result", _lazy("keeping:keep_query"), hint="keep"),
-    "keep_view": Action("Keep the view in sight", _lazy("keeping:keep_view"), "f2", "s", "keep"),
-    "save_view": Action("Save the view as CSV, JSON or SVG…", _lazy("dialogs.exporting:save_view")),
-    "previous_step": Action("The step before", lambda app: app.step_by(-1), "pageup", tab="Explore"),
-    "next_step": Action("The next step", lambda app: app.step_by(1), "pagedown", hint="step", tab="Explore"),
-    "cycle_step": Action("Cycle through the steps", lambda app: app.step_by(1, wrap=True), "ctrl+n"),
-    "toggle_exclusion": Action(
-        "Protocol: exclude inputs, on or off", _cycle("exclude_inputs"), "ctrl+t", hint="exclusion"
-    ),
-    "normalize": Action("Protocol: normalize, on or off", _cycle("normalize")),
-    "metric": Action("Protocol: the next metric", _cycle("metric")),
-    "method": Action("Protocol: the next method", _cycle("method")),
-    "protocol": Action("Protocol: limit, among, case and variants…", _lazy("dialogs.settings:protocol")),
-    "next_side": Action("Side pane: the next view", _next_side, "f3,ctrl+g", hint="view"),
-    **{side.lower() + "_side": Action(f"Side pane: {side}", partial(_set, tab="Explore", side=side)) for side in SIDES},
-    "full_screen": Action(
-        "Side pane: full screen, on or off",
-        lambda app: _set(app, tab="Explore", full=not app.state.full),
-        "f4",
-        "f",
-        "full",
-    ),
-    "axes": Action("Map: choose the axes…", _lazy("dialogs.settings:axes")),
-    "heatmap": Action("Heatmap of a list of words…", _lazy("dialogs.settings:heatmap")),
-    "add_probe": Action("Probes: add a word…", _lazy("dialogs.settings:add_probe")),
-    "probe_pair": Action("Probes: choose the pair…", _lazy("dialogs.settings:probe_pair")),
-    **{
-        tab.lower(): Action(f"The {tab} tab", partial(_set, tab=tab), f"f{number + 4}", str(number))
-        for number, tab in enumerate(TABS, 1)
-    },
-    "back": Action("Back, or out of the query", lambda app: app.go_back(), plain_keys="escape", hint="back"),
-    "cancel": Action("Cancel long work", lambda app: app.runner.cancel_long_work(), "escape", hint="cancel"),
-    "note": Action("Session: write a note on the entry…", _on_entry("take_note"), "", "n", "note", "Session"),
-    "remove": Action("Session: remove the entry", _on_entry("remove_entry"), "", "d", "remove", "Session"),
-    "undo": Action("Session: undo the last removal", _lazy("keeping:undo"), "", "u,ctrl+z", "undo", "Session"),
-    "info": Action("Space: is it sane?", _lazy("dialogs.opening:info")),
-    "open_other": Action("Space: open a second one, to compare…", _lazy("dialogs.opening:open_dialog", "other")),
-    "open_noise": Action("Space: open a third, as the noise floor…", _lazy("dialogs.opening:open_dialog", "noise")),
-    "centre": Action("Space: centre it", _lazy("dialogs.opening:derive", "centre")),
-    "all_but_the_top": Action("Space: all-but-the-top", _lazy("dialogs.opening:derive", "all-but-the-top")),
-    "debias": Action("Space: hard-debias it", _lazy("dialogs.opening:derive", "debias")),
-    "index": Action("Space: build a browsing index…", _lazy("dialogs.opening:index")),
-    "next_lesson_step": Action("Lesson: next, or skip", _lazy("lesson_strip:turn", 1), "f9"),
-    "previous_lesson_step": Action("Lesson: back", _lazy("lesson_strip:turn", -1)),
-    "lessons_afresh": Action("Lessons: start afresh", _lazy("lesson_strip:afresh")),
-    "theme": Action("Light or dark theme", lambda app: app.switch_theme()),
-    "quit": Action("Quit", lambda app: app.leave(), "ctrl+q", "ctrl+c,q", "quit"),
+ACTIONS: dict[ActionName, Action] = {
+    "help": Action("Help", keys="f1", plain_keys="question_mark", hint="help"),
+    "palette": Action("All commands", keys="ctrl+p,ctrl+r", hint="commands"),
+    "lessons": Action("Lessons…"),
+    "export": Action("Export the session as Markdown…", keys="ctrl+s", hint="export"),
+    "print": Action("Print the Markdown here, to select and copy"),
+    "open": Action("Open vectors…", keys="ctrl+o", hint="open"),
+    "resume": Action("Resume the last session"),
+    "query": Action("Go to the query", keys="ctrl+l", plain_keys="slash"),
+    "keep": Action("Keep the query's result", hint="keep"),
+    "keep_view": Action("Keep the view in sight", keys="f2", plain_keys="s", hint="keep"),
+    "save_view": Action("Save the view as CSV, JSON or SVG…"),
+    "previous_step": Action("The step before", keys="pageup", tab="Explore"),
+    "next_step": Action("The next step", keys="pagedown", hint="step", tab="Explore"),
+    "cycle_step": Action("Cycle through the steps", keys="ctrl+n"),
+    "toggle_exclusion": Action("Protocol: exclude inputs, on or off", keys="ctrl+t", hint="exclusion"),
+    "normalize": Action("Protocol: normalize, on or off"),
+    "metric": Action("Protocol: the next metric"),
+    "method": Action("Protocol: the next method"),
+    "protocol": Action("Protocol: limit, among, case and variants…"),
+    "next_side": Action("Side pane: the next view", keys="f3,ctrl+g", hint="view"),
+    "before_side": Action("Side pane: Before"),
+    "why_side": Action("Side pane: Why"),
+    "map_side": Action("Side pane: Map"),
+    "heatmap_side": Action("Side pane: Heatmap"),
+    "other_side": Action("Side pane: Other"),
+    "full_screen": Action("Side pane: full screen, on or off", keys="f4", plain_keys="f", hint="full"),
+    "axes": Action("Map: choose the axes…"),
+    "heatmap": Action("Heatmap of a list of words…"),
+    "add_probe": Action("Probes: add a word…"),
+    "probe_pair": Action("Probes: choose the pair…"),
+    "explore": Action("The Explore tab", keys="f5", plain_keys="1"),
+    "bias": Action("The Bias tab", keys="f6", plain_keys="2"),
+    "benchmark": Action("The Benchmark tab", keys="f7", plain_keys="3"),
+    "session": Action("The Session tab", keys="f8", plain_keys="4"),
+    "back": Action("Back, or out of the query", plain_keys="escape", hint="back"),
+    "cancel": Action("Cancel long work", keys="escape", hint="cancel"),
+    "note": Action("Session: write a note on the entry…", plain_keys="n", hint="note", tab="Session"),
+    "remove": Action("Session: remove the entry", plain_keys="d", hint="remove", tab="Session"),
+    "undo": Action("Session: undo the last removal", plain_keys="u,ctrl+z", hint="undo", tab="Session"),
+    "info": Action("Space: is it sane?"),
+    "open_other": Action("Space: open a second one, to compare…"),
+    "open_noise": Action("Space: open a third, as the noise floor…"),
+    "centre": Action("Space: centre it"),
+    "all_but_the_top": Action("Space: all-but-the-top"),
+    "debias": Action("Space: hard-debias it"),
+    "index": Action("Space: build a browsing index…"),
+    "next_lesson_step": Action("Lesson: next, or skip", keys="f9"),
+    "previous_lesson_step": Action("Lesson: back"),
+    "lessons_afresh": Action("Lessons: start afresh"),
+    "theme": Action("Light or dark theme"),
+    "quit": Action("Quit", keys="ctrl+q", plain_keys="ctrl+c,q", hint="quit"),
 }

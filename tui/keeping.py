@@ -1,9 +1,8 @@
 """Putting results into the session."""
 
-from typing import TYPE_CHECKING
-
 from msgspec import structs
 
+from wordmap.core.analyses.movement import Contrast
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
 from wordmap.core.result import Request
@@ -11,17 +10,28 @@ from wordmap.core.session.entry import Entry
 from wordmap.core.session.settings import remember
 from wordmap.core.wording import shortened
 
-from .widgets.result_view import Shown
+from .base_app import BaseApp
+from .state import State
+from .widgets.result_view import ResultView, Shown
+from .wiring import Wired
 
-if TYPE_CHECKING:
-    from .app import WordmapApp
+
+def view_in_sight(app: BaseApp) -> Shown | None:
+    """The finished result that the tab in view shows, other than the answers."""
+    views = app.main_screen.query(f"#{app.state.tab} ResultView").results(ResultView)
+    return next((view.shown for view in views), None)
 
 
-def keep(app: "WordmapApp", asked: Request | Shown) -> None:
+def _can_keep(state: State) -> bool:
+    return bool(state.spaces) and not state.awaiting_guess
+
+
+def keep(wired: Wired, asked: Request | Shown) -> None:
     """A request is run first. Each has a slot of its own, so that none is lost to the next."""
-    spaces = app.state.spaces
-    if not spaces or app.state.veiled:
-        raise WordmapError("There is no result to keep yet.")
+    spaces = wired.state.spaces
+    if not _can_keep(wired.state):
+        wired.show_error(WordmapError("There is no result to keep yet."))
+        return
 
     def work(progress: Progress) -> Entry:
         if isinstance(asked, Shown):
@@ -30,32 +40,31 @@ def keep(app: "WordmapApp", asked: Request | Shown) -> None:
         try:
             return Entry.of(asked, own, asked.run(own, progress))
         except WordmapError as error:
+            # Some messages take work to write, which must not fall to the screen's thread.
             raise WordmapError(str(error)) from None
 
     def done(entry: Entry) -> None:
-        with app.changing_session() as session:
+        with wired.changing_session() as session:
             is_new = session.number_of(entry) is None
             if is_new:
                 session.add(entry)
-            app.say(f"{'Kept' if is_new else 'Already kept'}: {shortened(entry.title)}", seconds=1.5)
+            wired.notify_plain(f"{'Kept' if is_new else 'Already kept'}: {shortened(entry.title)}", seconds=1.5)
 
-    app.runner.submit_in_turn(work, done)
+    wired.runner.submit_in_turn(work, done)
 
 
-def keep_query(app: "WordmapApp") -> None:
+def keep_query(app: BaseApp) -> None:
     """The whole query's exact result, whichever step is in view."""
     keep(app, structs.replace(app.state.query.to_keep(), step=None))
-    if app.state.text.strip():
+    if _can_keep(app.state) and app.state.text.strip():
         remember("history", app.state.text)
 
 
-def keep_view(app: "WordmapApp") -> None:
+def keep_view(app: BaseApp) -> None:
     state = app.state
-    if shown := app.view_in_sight():
+    if shown := view_in_sight(app):
         keep(app, shown)
     elif state.tab == "Explore" and state.side == "Other" and state.other:
-        from wordmap.core.analyses.movement import Contrast
-
         keep(app, Contrast(state.text, state.protocol))
     elif state.tab == "Explore" and state.side == "Before":
         keep(app, state.query.to_keep())
@@ -63,7 +72,9 @@ def keep_view(app: "WordmapApp") -> None:
         raise WordmapError("No finished result is in view; wait for one, or choose one.")
 
 
-def undo(app: "WordmapApp") -> None:
+def undo(app: BaseApp) -> None:
     with app.changing_session() as session:
         entry = session.undo()
-        app.say(f"Brought back: {shortened(entry.title)}" if entry else "Nothing has been removed.", seconds=1.5)
+        app.notify_plain(
+            f"Brought back: {shortened(entry.title)}" if entry else "Nothing has been removed.", seconds=1.5
+        )

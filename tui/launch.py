@@ -5,9 +5,8 @@ import os
 import sys
 import threading
 import time
-from typing import Any
 
-from wordmap.core.sources.source import Source
+from .start import Start
 
 
 def favour_the_screen() -> None:
@@ -25,13 +24,13 @@ def _end_with_the_terminal() -> None:
     os._exit(1)
 
 
-def launch(source: Source | None, **start: Any) -> str | None:
+def launch(start: Start) -> str | None:
     """Gives a message if the source could not be opened."""
     # An answer that just misses a frame would otherwise wait 17 ms for the next.
     os.environ.setdefault("TEXTUAL_FPS", "240")
-    from .app import Start, WordmapApp
+    from .app import WordmapApp
 
-    app = WordmapApp(Start(source, **start))
+    app = WordmapApp(start)
     favour_the_screen()
     threading.Thread(target=_end_with_the_terminal, daemon=True).start()
     failure = app.run()

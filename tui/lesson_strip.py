@@ -1,31 +1,27 @@
 """A lesson: a docked strip that drives the real panes, and hides their results until a guess is made."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
-from msgspec import structs
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Static
 
-from wordmap.core.blocks import Row, Table, table
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
 from wordmap.core.session.entry import Entry
 from wordmap.core.session.lesson_check import Taken, take_step
-from wordmap.core.session.lessons import Lesson, catalogue, load_lesson
-from wordmap.core.session.log import latest_lessons
+from wordmap.core.session.lessons import Lesson
 from wordmap.core.sources.source import Source
 
-from .links import Choice
-from .navigation import show
+from . import navigation
+from .focus import focus_tab
 from .spaces import adopt
-from .widgets.base import Field, Wired, plain
+from .widgets.base import Field, plain
 from .widgets.chips import Chip, Chips
-from .widgets.forms import Form, Page
+from .wiring import Wired
 
-if TYPE_CHECKING:
-    from .app import WordmapApp
+_TALL = 36
+"""From this many lines, a view has room beside the answers."""
 
 
 class LessonStrip(Wired, Vertical):
@@ -40,7 +36,11 @@ class LessonStrip(Wired, Vertical):
         self.lesson: Lesson | None = None
         yield from (Vertical(self._text, self._prompt, self._field, id="lesson"), self._buttons)
 
+    def on_mount(self) -> None:
+        self.state.action_starting.connect(lambda _: self.commit())
+
     def begin(self, lesson: Lesson, source: Source | None) -> None:
+        """Start at the first step that the session does not hold as done."""
         self.lesson, self._source, self.display = lesson, source, True
         self.screen.add_class("teaching")
         done = {
@@ -60,7 +60,7 @@ class LessonStrip(Wired, Vertical):
         assert lesson and space
         self._index, self._taken = index, None
         kept = self._kept()
-        self.state.set(veiled=bool(lesson.steps[index].guess) and not (kept and kept[1].remarks.guess))
+        self.state.set(awaiting_guess=bool(lesson.steps[index].guess) and not (kept and kept[1].remarks.guess))
         self.query_one("#lesson").border_title = plain(f"{lesson.title} · {index + 1} of {len(lesson.steps)}")
         self._text.update(plain(lesson.steps[index].text))
         self._ask("Working…", "", takes_answer=False)
@@ -78,22 +78,21 @@ class LessonStrip(Wired, Vertical):
 
     def _loaded(self, taken: Taken) -> None:
         self._taken = taken
-        adopt(self.wordmap, taken.space)
-        is_view = taken.request.kind_name in ("explain", "map", "heatmap")
+        adopt(self, taken.space)
         self.state.set(side="Before", full=False, earlier_protocol=None)
-        show(self.state, taken.request)
-        self.state.set(full=is_view and self.app.size.height < 36)
-        self.screen.set_class(taken.request.kind_name == "probe", "probing")
+        navigation.show(self.state, taken.request)
+        self.state.set(full=navigation.needs_room(taken.request) and self.app.size.height < _TALL)
+        self.screen.set_class(navigation.needs_checklist(taken.request), "probing")
         self._next_prompt()
 
     def _cannot_run(self, error: WordmapError) -> None:
-        self.state.set(veiled=False)
+        self.state.set(awaiting_guess=False)
         self._ask(f"This step cannot run here. {error}", "", takes_answer=False)
 
     def _next_prompt(self) -> None:
         assert self.lesson
         step, kept = self.lesson.steps[self._index], self._kept()
-        if self.state.veiled:
+        if self.state.awaiting_guess:
             self._ask(f"Guess first: {step.guess}", "")
             return
         if not kept:
@@ -108,20 +107,21 @@ class LessonStrip(Wired, Vertical):
         self._field.placeholder = "type here, then Enter" if takes_answer else "Enter goes on"
         self._field.put(answer)
         self.call_after_refresh(self._field.focus)
-        forward = (
-            "finish"
-            if self._index + 1 == len(self.lesson.steps)
-            else "skip"
-            if self.state.veiled or not self._taken
-            else "next"
-        )
-        buttons = [Chip("back", partial(self.turn, -1), "code")] * bool(self._index)
-        self._buttons.show([*buttons, Chip(forward, partial(self.turn, 1), "code"), Chip("close", self.close, "code")])
+        buttons = [Chip("back", partial(self.turn, -1), "code")] if self._index else []
+        buttons.append(Chip(self._forward_label(), partial(self.turn, 1), "code"))
+        buttons.append(Chip("close", self.close, "code"))
+        self._buttons.show(buttons)
+
+    def _forward_label(self) -> str:
+        assert self.lesson
+        if self._index + 1 == len(self.lesson.steps):
+            return "finish"
+        return "skip" if self.state.awaiting_guess or not self._taken else "next"
 
     def _save(self, **remarks: str) -> None:
         assert self._taken
         entry, kept = self._taken.entry, self._kept()
-        with self.wordmap.changing_session() as session:
+        with self.changing_session() as session:
             # A step that ticks a probe has already put it in the session.
             twin = session.number_of(entry)
             if kept:
@@ -138,18 +138,18 @@ class LessonStrip(Wired, Vertical):
             self._taken
             and kept
             and self._takes_answer
-            and not self.state.veiled
+            and not self.state.awaiting_guess
             and self._field.value.strip() != kept[1].remarks.note
         ):
             self._save(note=self._field.value.strip())
 
     def on_input_submitted(self) -> None:
-        if self._taken and self.state.veiled:
+        if self._taken and self.state.awaiting_guess:
             if guess := self._field.value.strip():
                 self._save(guess=guess)
-                self.state.set(veiled=False)
+                self.state.set(awaiting_guess=False)
                 self._next_prompt()
-        elif self._taken or not self.state.veiled:
+        elif self._taken or not self.state.awaiting_guess:
             self.turn(1)
 
     def on_descendant_blur(self) -> None:
@@ -163,65 +163,12 @@ class LessonStrip(Wired, Vertical):
             self._load(max(self._index + by, 0))
         else:
             self.close()
-            self.wordmap.say("That was the last step. ctrl+s exports your hand-in.")
+            self.notify_plain("That was the last step. ctrl+s exports your hand-in.")
 
     def close(self) -> None:
         self.commit()
         self.runner.cancel(self)
         self.lesson, self._taken, self.display = None, None, False
         self.screen.remove_class("teaching", "probing")
-        self.state.set(veiled=False, full=False)
-        self.wordmap.focus_tab()
-
-
-def start(app: "WordmapApp", lesson: Lesson, source: Source | None = None) -> None:
-    """Earlier sittings' lessons are carried over, so that one export holds them all."""
-    if app.state.space is None:
-        raise WordmapError("No space is open yet; start the lesson in a moment.")
-    session, screen = app.state.session, app.screen_stack[0]
-    is_first = not screen.query(LessonStrip) and not any(entry.remarks.lesson for entry in session.entries())
-
-    async def begin(earlier: list[Entry]) -> None:
-        if earlier:
-            with app.changing_session():
-                session.add(*earlier)
-            app.say("Your earlier answers are carried over. The palette can start the lessons afresh.")
-        if not screen.query(LessonStrip):
-            await screen.mount(LessonStrip(), before="BottomBar")
-        screen.query_one(LessonStrip).begin(lesson, source)
-
-    app.runner.submit(
-        "lesson", lambda _: latest_lessons(session.path) if is_first else [], partial(app.call_later, begin)
-    )
-
-
-def lessons_table(app: "WordmapApp") -> Table:
-    def start_named(name: str) -> None:
-        start(app, load_lesson(name.strip()))
-
-    rows = [
-        Row((number, *texts[: 1 + (app.size.width >= 100)]), link=Choice(partial(start_named, name)))
-        for number, (name, texts) in enumerate(catalogue().lessons.items(), 1)
-    ]
-    form = partial(Form, "Lesson", {"File": ""}, start_named)
-    rows.append(Row((None, "From a file…", ""), link=Choice(lambda: app.push_screen(form()))))
-    return structs.replace(table("Lessons (Enter starts one)", ["", "", ""], rows), headed=False)
-
-
-def choose(app: "WordmapApp") -> None:
-    app.push_screen(Page("Lessons", [lessons_table(app)]))
-
-
-def turn(app: "WordmapApp", by: int) -> None:
-    for strip in app.screen_stack[0].query(LessonStrip):
-        strip.turn(by)
-
-
-def afresh(app: "WordmapApp") -> None:
-    """Earlier sessions keep their own copies."""
-    for strip in app.screen_stack[0].query(LessonStrip):
-        strip.close()
-    with app.changing_session() as session:
-        for number in [number for number, entry in session.items() if entry.remarks.lesson]:
-            session.remove(number)
-    choose(app)
+        self.state.set(awaiting_guess=False, full=False)
+        focus_tab(self.screen, self.state)

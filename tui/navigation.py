@@ -1,45 +1,135 @@
-"""Where in the app each kind of request is shown."""
+"""Where in the app each feature is shown. No other file knows what a Pane stands for."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, assert_never, cast
 
+from wordmap.core.analyses import following
+from wordmap.core.analyses.features import Feature, Pane, feature_of, pane_of, read_request
+from wordmap.core.analyses.movement import Contrast
+from wordmap.core.analyses.probes import Probe
+from wordmap.core.analyses.query import Query
+from wordmap.core.blocks import Link
 from wordmap.core.query.expression import analogy, written
 from wordmap.core.result import Request
+from wordmap.core.session.entry import Entry
 
-from .state import State
+from .base_app import BaseApp
+from .links import Choice
+from .state import State, Visit
+from .wiring import Wired
 
-_SIDES = {"explain": "Why", "map": "Map", "contrast": "Other"}
-_BENCHMARKS = ("eval", "questions", "compare")
+if TYPE_CHECKING:
+    # Only for their types, so that showing one feature imports no other.
+    from wordmap.core.analyses.evaluation.compare import Compare
+    from wordmap.core.analyses.evaluation.evaluate import Evaluate
+    from wordmap.core.analyses.evaluation.questions import Questions
+    from wordmap.core.analyses.explain.explanation import Explain
+    from wordmap.core.analyses.heatmap import Heatmap
+    from wordmap.core.analyses.map import Map
+
+_BIAS_EXAMPLES = {
+    "stability": "doctor",
+    "projection": "occupations",
+    "weat": "weat-1",
+    "word-weat": "word-weat",
+    "debias": "debias",
+}
 
 
 def show(state: State, request: Request) -> None:
-    # By kind and not by class, so that showing one feature imports no other.
-    asked: Any = request
-    kind = request.kind_name
-    if kind == "query":
-        state.set(
-            tab="Explore",
-            full=False,
-            text=asked.text,
-            protocol=asked.protocol,
-            step=asked.step,
-            threshold=asked.threshold,
-        )
-    elif kind in _SIDES:
-        view = {name: getattr(request, name) for name in ("t", "axes") if hasattr(request, name)}
-        state.set(tab="Explore", side=_SIDES[kind], text=asked.text, protocol=asked.protocol, step=None, **view)
-    elif kind == "heatmap":
-        state.set(tab="Explore", side="Heatmap", groups=asked.groups)
-    elif kind == "probe":
-        text = written(analogy(asked.pair[1], asked.pair[0], asked.word))
-        state.set(
-            tab="Explore",
-            full=False,
-            text=text,
-            protocol=asked.protocol,
-            pair=asked.pair,
-            ticked=state.ticked | {asked.word},
-        )
-    elif kind in _BENCHMARKS:
-        state.set(tab="Benchmark", benchmark=request, benchmark_protocol=asked.protocol)
-    elif kind not in ("reflection", "info"):
-        state.set(tab="Bias", bias=request)
+    """Set the State so that the request's pane is in view, and asks for just this."""
+    pane = feature_of(request).pane
+    match pane:
+        case Pane.ANSWERS:
+            query = cast(Query, request)
+            state.set(
+                tab="Explore",
+                full=False,
+                text=query.text,
+                protocol=query.protocol,
+                step=query.step,
+                threshold=query.threshold,
+            )
+        case Pane.WHY:
+            why = cast("Explain", request)
+            state.set(tab="Explore", side="Why", text=why.text, protocol=why.protocol, step=None, t=why.t)
+        case Pane.MAP:
+            plot = cast("Map", request)
+            state.set(tab="Explore", side="Map", text=plot.text, protocol=plot.protocol, step=None, axes=plot.axes)
+        case Pane.OTHER:
+            contrast = cast(Contrast, request)
+            state.set(tab="Explore", side="Other", text=contrast.text, protocol=contrast.protocol, step=None)
+        case Pane.HEATMAP:
+            state.set(tab="Explore", side="Heatmap", groups=cast("Heatmap", request).groups)
+        case Pane.PROBES:
+            _show_probe(state, cast(Probe, request))
+        case Pane.BIAS:
+            state.set(tab="Bias", bias=request)
+        case Pane.BENCHMARK:
+            benchmark = cast("Evaluate | Questions | Compare", request)
+            state.set(tab="Benchmark", benchmark=benchmark, benchmark_protocol=benchmark.protocol)
+        case Pane.INFO:
+            state.action_requested.emit("info")
+        case Pane.NONE:
+            pass
+        case _:
+            assert_never(pane)
+
+
+def _show_probe(state: State, probe: Probe) -> None:
+    text = written(analogy(probe.pair[1], probe.pair[0], probe.word))
+    ticked = state.ticked | {probe.word}
+    state.set(tab="Explore", full=False, text=text, protocol=probe.protocol, pair=probe.pair, ticked=ticked)
+
+
+def follow(wired: Wired, link: Link) -> None:
+    """Go where a row leads: to a request, or by a dialog's function."""
+    if isinstance(link, Choice):
+        with wired.showing_errors():
+            link.take()
+        return
+    state = wired.state
+    request = following.follow(link, state.protocol, state.benchmark)
+    if request is not None:
+        state.visited_queries.append(state.text)
+        state.visits.append(Visit(state.tab, state.benchmark))
+        show(state, request)
+
+
+def go_back(app: BaseApp) -> None:
+    """Out of the full screen, then to the answers, and then back along the links that were followed."""
+    state = app.state
+    answers = app.main_screen.query_one("#answers")
+    if state.tab == "Explore" and state.full:
+        state.set(full=False)
+    elif state.tab == "Explore" and app.main_screen.focused is not answers:
+        answers.focus()
+    elif state.visits:
+        visit = state.visits.pop()
+        text = state.visited_queries.pop() if visit.tab == state.tab else state.text
+        state.set(tab=visit.tab, benchmark=visit.benchmark, text=text)
+
+
+def bias_example_of(feature: Feature) -> str | None:
+    """The name of the built-in probe file with which the Bias tab offers a feature."""
+    return _BIAS_EXAMPLES.get(feature.kind)
+
+
+def needs_room(request: Request) -> bool:
+    """Whether its pane is too small to read beside the answers on a short screen."""
+    return feature_of(request).pane in (Pane.WHY, Pane.MAP, Pane.HEATMAP)
+
+
+def needs_checklist(request: Request) -> bool:
+    return feature_of(request).pane is Pane.PROBES
+
+
+def probes_among(entries: Sequence[Entry]) -> list[Probe]:
+    """The requests of those entries that the checklist shows."""
+    return [cast(Probe, read_request(entry.request)) for entry in entries if pane_of(entry.kind) is Pane.PROBES]
+
+
+def entry_to_resume(entries: Sequence[Entry]) -> Entry:
+    """The last query or, if there is none, the last entry."""
+    queries = [entry for entry in entries if pane_of(entry.kind) is Pane.ANSWERS]
+    return (queries or entries)[-1]

@@ -1,27 +1,28 @@
 """The actions, in the command palette."""
 
 from functools import partial
-from typing import TYPE_CHECKING, cast
 
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 
-from .actions import ACTIONS
-
-if TYPE_CHECKING:
-    from .app import WordmapApp
+from .actions import ACTIONS, ActionName
+from .base_app import BaseApp
 
 
 class Commands(Provider):
+    def _request(self, name: ActionName) -> None:
+        assert isinstance(self.app, BaseApp)
+        self.app.state.action_requested.emit(name)
+
     async def discover(self) -> Hits:
         for name, title in _titles().items():
-            yield DiscoveryHit(title, partial(cast("WordmapApp", self.app).act, name))
+            yield DiscoveryHit(title, partial(self._request, name))
 
     async def search(self, query: str) -> Hits:
         matcher = self.matcher(query)
         for name, title in _titles().items():
             if score := matcher.match(title):
-                yield Hit(score, matcher.highlight(title), partial(cast("WordmapApp", self.app).act, name))
+                yield Hit(score, matcher.highlight(title), partial(self._request, name))
 
 
-def _titles() -> dict[str, str]:
+def _titles() -> dict[ActionName, str]:
     return {name: f"{each.title}  {each.all_keys}".strip() for name, each in ACTIONS.items() if name != "palette"}

@@ -37,9 +37,9 @@ class Runner:
     """`call` must be safe from any thread, and run its argument on the screen's."""
 
     def __init__(
-        self, call: Callable[[Callable[[], None]], object], complain: Callable[[WordmapError], object]
+        self, call: Callable[[Callable[[], None]], object], show_error: Callable[[WordmapError], object]
     ) -> None:
-        self._call, self._complain = call, complain
+        self._call, self._show_error = call, show_error
         self._jobs: dict[object, Job] = {}
         self._last_in_turn = object()
         self._inputs = current_inputs()
@@ -67,7 +67,7 @@ class Runner:
     ) -> None:
         """`delay` lets typing go on undisturbed: work that is replaced within it never starts."""
         self.cancel(slot)
-        job = self._jobs[slot] = Job(failed or self._complain)
+        job = self._jobs[slot] = Job(failed or self._show_error)
         threading.Thread(target=self._run, args=(slot, job, work, done, delay), daemon=True).start()
 
     def submit_in_turn(

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Literal
 
 import msgspec
 
 from wordmap.core.analyses.features import read_request
 from wordmap.core.analyses.opening import opening_query
-from wordmap.core.analyses.probes import Probe
 from wordmap.core.errors import ChoiceNeeded, WordmapError
 from wordmap.core.files import user_path
 from wordmap.core.progress import Progress
@@ -20,17 +18,16 @@ from wordmap.core.sources.source import Source, open_source
 from wordmap.core.space.space import Space, SpaceRef
 from wordmap.core.wording import counted
 
+from . import navigation
+from .base_app import BaseApp
+from .names import ROLES, Role
 from .runner import CancelledByUser
-
-if TYPE_CHECKING:
-    from .app import WordmapApp
-
-Role = Literal["space", "other", "noise"]
+from .wiring import Wired
 
 
-def open_space(
-    app: "WordmapApp", source: Source, role: Role = "space", then: Callable[[], object] | None = None
-) -> None:
+def open_space(app: BaseApp, source: Source, role: Role = "space", then: Callable[[], object] | None = None) -> None:
+    """Open it in the background. If the very first space cannot be opened, the app ends with the reason."""
+
     def work(progress: Progress) -> Space:
         space = source.open(progress)
         if space.store:
@@ -44,39 +41,43 @@ def open_space(
 
     def failed(error: WordmapError) -> None:
         if isinstance(error, ChoiceNeeded):
+            # Few sources need a dialog, so the launch does without it.
             from .widgets.forms import choice
 
             members = {
                 name: partial(open_space, app, source.with_options(member=name), role, then) for name in error.members
             }
             app.push_screen(
-                choice("Choose a table", "This source holds several.", dict(members), partial(_ensure_space, app))
+                choice("Choose a table", "This source holds several.", members, partial(_ensure_space, app))
             )
         elif app.state.space is None and not isinstance(error, CancelledByUser):
             app.exit(str(error))
         else:
-            app.complain(error)
+            app.show_error(error)
             _ensure_space(app)
 
     app.runner.submit(("open", role), work, done, failed)
 
 
-def _ensure_space(app: "WordmapApp") -> None:
+def _ensure_space(app: BaseApp) -> None:
     if app.state.space is None:
         open_space(app, Source("sample"))
 
 
-def adopt(app: "WordmapApp", space: Space, role: Role = "space") -> None:
-    state = app.state
-    if role != "space":
-        state.set(**{role: space}, side="Other")
+def adopt(wired: Wired, space: Space, role: Role = "space") -> None:
+    """Put an open space to use."""
+    state = wired.state
+    if role == "other":
+        state.set(other=space, side="Other")
+    elif role == "noise":
+        state.set(noise=space, side="Other")
     elif space is not state.space:
         state.set(space=space, index=None, text=opening_query(space, state.text))
-        app.runner.submit("index", lambda _: open_index(space), lambda index: state.set(index=index))
+        wired.runner.submit("index", lambda _: open_index(space), lambda index: state.set(index=index))
     else:
         return
     if space.notes:
-        app.say(f"{space.name}: {' '.join(space.notes[:3])}", "warning")
+        wired.notify_plain(f"{space.name}: {' '.join(space.notes[:3])}", "warning")
 
 
 def _find(ref: SpaceRef, at_hand: list[Space], progress: Progress) -> Space:
@@ -89,59 +90,55 @@ def _find(ref: SpaceRef, at_hand: list[Space], progress: Progress) -> Space:
     return space or open_source(ref.source, progress)
 
 
-def reopen(app: "WordmapApp", entry: Entry, failed: Callable[[WordmapError], object] | None = None) -> None:
+def reopen(wired: Wired, entry: Entry, failed: Callable[[WordmapError], object] | None = None) -> None:
     """Show an entry live again, on its own vectors."""
-    at_hand = app.state.spaces
+    at_hand = wired.state.spaces
 
     def done(spaces: list[Space]) -> None:
-        roles: tuple[Role, ...] = ("space", "other", "noise")
-        for role, space, ref in zip(roles, spaces, entry.spaces, strict=False):
-            adopt(app, space, role)
+        for role, space, ref in zip(ROLES, spaces, entry.spaces, strict=False):
+            adopt(wired, space, role)
             if space.ref.fingerprint != ref.fingerprint:
-                app.say(f"{ref.name} has changed since this was kept, so the result may differ.", "warning")
-        with app.explaining():
-            app.follow(read_request(entry.request))
-            _tick_kept_probes(app, spaces[0])
+                wired.notify_plain(f"{ref.name} has changed since this was kept, so the result may differ.", "warning")
+        with wired.showing_errors():
+            navigation.follow(wired, read_request(entry.request))
+            _tick_kept_probes(wired, spaces[0])
 
-    app.runner.submit(
+    wired.runner.submit(
         ("open", "space"), lambda progress: [_find(ref, at_hand, progress) for ref in entry.spaces], done, failed
     )
 
 
-def _tick_kept_probes(app: "WordmapApp", space: Space) -> None:
+def _tick_kept_probes(wired: Wired, space: Space) -> None:
     """Those that the checklist would give again just as they are."""
-    state = app.state
-    kept = [
-        e for e in state.session.entries() if e.kind == "probe" and e.spaces[0].fingerprint == space.ref.fingerprint
-    ]
-    probes = [probe for entry in kept if isinstance(probe := read_request(entry.request), Probe)]
+    state = wired.state
+    own = [entry for entry in state.session.entries() if entry.spaces[0].fingerprint == space.ref.fingerprint]
+    probes = navigation.probes_among(own)
     state.set(ticked=state.ticked | {p.word for p in probes if (p.pair, p.protocol) == (state.pair, state.protocol)})
 
 
-def take_over(app: "WordmapApp", saved: Saved, reopen_last: bool) -> None:
+def take_over(app: BaseApp, saved: Saved, reopen_last: bool) -> None:
     """Copy another session's entries into this one. Its own file is left as it is."""
     with app.changing_session() as session:
         held = set(map(msgspec.json.encode, session.entries()))
         session.add(*(entry for entry in saved.entries if not held or msgspec.json.encode(entry) not in held))
-    app.say(" ".join([f"Took over {counted(len(saved.entries), 'entry', 'entries')}.", *saved.notes]))
+    app.notify_plain(" ".join([f"Took over {counted(len(saved.entries), 'entry', 'entries')}.", *saved.notes]))
 
     def failed(error: WordmapError) -> None:
-        app.complain(error)
+        app.show_error(error)
         _ensure_space(app)
 
-    queries = [entry for entry in saved.entries if entry.kind == "query"]
     if reopen_last and saved.entries:
-        reopen(app, (queries or saved.entries)[-1], failed)
+        reopen(app, navigation.entry_to_resume(saved.entries), failed)
     elif reopen_last:
         _ensure_space(app)
 
 
-def resume(app: "WordmapApp") -> None:
+def resume(app: BaseApp) -> None:
     own = app.state.session.path
     app.runner.submit("resume", lambda _: latest_session(own), lambda saved: take_over(app, saved, reopen_last=True))
 
 
-def open_report(app: "WordmapApp", name: str) -> None:
+def open_report(app: BaseApp, name: str) -> None:
     at_hand = app.state.spaces
 
     def work(progress: Progress) -> tuple[list[Entry], list[Space]]:
@@ -151,9 +148,10 @@ def open_report(app: "WordmapApp", name: str) -> None:
         return as_session(read_report(user_path(name)), at_hand, progress)
 
     def done(outcome: tuple[list[Entry], list[Space]]) -> None:
-        take_over(app, Saved(outcome[0], []), reopen_last=False)
-        if outcome[1]:
-            adopt(app, outcome[1][0])
+        entries, spaces = outcome
+        take_over(app, Saved(entries, []), reopen_last=False)
+        if spaces:
+            adopt(app, spaces[0])
         app.state.set(tab="Session")
 
     app.runner.submit("report", work, done)

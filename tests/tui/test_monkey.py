@@ -81,7 +81,7 @@ async def test_a_monkey_breaks_nothing(seed, serve, monkeypatch, toy):
         entries = [structs.replace(each, url=f"{address}/v", checksum=None) for each in catalogue.CATALOGUE]
         monkeypatch.setattr(f"{name}.CATALOGUE", entries)
     monkeypatch.setattr("wordmap.tui.dialogs.opening._browse", lambda *_: None)
-    monkeypatch.setitem(ACTIONS, "quit", ACTIONS["query"])
+    monkeypatch.setattr("wordmap.tui.handlers._quit", lambda _: None)
     wordmap.convert(wordmap.load([*toy.words, *naive.names(20_000)], naive.hard_rows("plain", 20_031, 16)), "slow.txt")
     async with driven("toy", size=(100, 30)) as app:
         app.exit = lambda *_: None
@@ -100,7 +100,7 @@ async def test_a_monkey_breaks_nothing(seed, serve, monkeypatch, toy):
             elif luck < 0.9:
                 app.post_message(events.Paste(draw.choice(PASTES)))
             elif luck < 0.97 and len(app.screen_stack) == 1:
-                app.call_later(app.act, draw.choice(sorted(ACTIONS.keys() - SPARED)))
+                app.call_later(app.action_act, draw.choice(sorted(ACTIONS.keys() - SPARED)))
             elif luck >= 0.97:
                 await app.pilot.resize_terminal(
                     *draw.choice([(20, 5), (80, 24), (140, 40), (draw.randint(20, 150), draw.randint(5, 50))])

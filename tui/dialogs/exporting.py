@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual.app import SuspendNotSupported
 
@@ -19,18 +18,19 @@ from wordmap.core.saving import WouldOverwrite, write_document
 from wordmap.core.session.entry import Entry
 from wordmap.core.wording import counted, listed
 
+from ..base_app import BaseApp
+from ..keeping import view_in_sight
 from ..widgets.forms import Form, choice
-
-if TYPE_CHECKING:
-    from ..app import WordmapApp
 
 Write = Callable[[Path, bool, Progress], list[Path]]
 
 
-def _gatherer(app: "WordmapApp") -> Callable[[Progress], list[Entry]]:
+def _gatherer(app: BaseApp) -> Callable[[Progress], list[Entry]]:
     """The session or, with nothing kept, the query in view. Run in turn, it includes what is still being kept."""
     state, space, query = app.state, app.state.space, app.state.query.to_keep()
-    if space is None or not (len(state.session) or (state.text.strip() and not state.problem and not state.veiled)):
+    if space is None or not (
+        len(state.session) or (state.text.strip() and not state.problem and not state.awaiting_guess)
+    ):
         raise WordmapError("There is nothing to export; type a query first.")
     return lambda progress: state.session.entries() or [Entry.of(query, [space], query.run([space], progress))]
 
@@ -40,27 +40,27 @@ def _free_name(stem: str, suffix: str) -> str:
     return next(name for name in names if not Path(name).exists())
 
 
-def _ask_where(app: "WordmapApp", title: str, name: str, hint: str, write: Write) -> None:
+def _ask_where(app: BaseApp, title: str, name: str, hint: str, write: Write) -> None:
     def start(typed: str, overwrite: bool = False) -> None:
         if not typed.strip():
             raise WordmapError("The name is empty; type one.")
         app.runner.submit_in_turn(partial(write, output_path(typed.strip()), overwrite), done, partial(failed, typed))
 
     def done(paths: list[Path]) -> None:
-        app.say(f"Wrote {listed([paths[0], *(path.name for path in paths[1:])], 4)}")
+        app.notify_plain(f"Wrote {listed([paths[0], *(path.name for path in paths[1:])], 4)}")
 
     def failed(typed: str, error: WordmapError) -> None:
         again = partial(_ask_where, app, title, typed)
         if isinstance(error, WouldOverwrite):
             options = {"Choose another name": partial(again, hint, write), "Replace it": partial(start, typed, True)}
-            app.push_screen(choice(title, f"{error.path} already exists.", dict(options)))
+            app.push_screen(choice(title, f"{error.path} already exists.", options))
         else:
             again(str(error), write)
 
     app.push_screen(Form(title, {"File": name}, start, hint))
 
 
-def export(app: "WordmapApp") -> None:
+def export(app: BaseApp) -> None:
     gather, count = _gatherer(app), len(app.state.session)
     hint = "Nothing is kept, so this exports the query in view."
     hint = f"{counted(count, 'entry', 'entries')}, as Markdown that wordmap replay can re-run." if count else hint
@@ -71,7 +71,7 @@ def export(app: "WordmapApp") -> None:
     _ask_where(app, "Export", _free_name("wordmap-report", ".md"), hint, write)
 
 
-def print_report(app: "WordmapApp") -> None:
+def print_report(app: BaseApp) -> None:
     def show(entries: list[Entry]) -> None:
         try:
             with app.suspend(), suppress(KeyboardInterrupt, EOFError):
@@ -79,15 +79,16 @@ def print_report(app: "WordmapApp") -> None:
                 print("Select and copy the text above, then press Enter to go back.", file=sys.__stdout__, flush=True)
                 sys.stdin.readline()
         except SuspendNotSupported:
-            app.complain(WordmapError("This terminal cannot be left for a moment; run wordmap export in another."))
+            app.show_error(WordmapError("This terminal cannot be left for a moment; run wordmap export in another."))
 
     app.runner.submit_in_turn(_gatherer(app), show)
 
 
-def save_view(app: "WordmapApp") -> None:
-    shown = app.view_in_sight()
-    result = shown.result if shown else app.state.answer if app.state.tab == "Explore" else None
-    if result is None or app.state.veiled:
+def save_view(app: BaseApp) -> None:
+    shown = view_in_sight(app)
+    answer = app.state.answer if app.state.tab == "Explore" else None
+    result = shown.result if shown else answer
+    if result is None or app.state.awaiting_guess:
         raise WordmapError("No finished result is in view; wait for one, or choose one.")
 
     def write(path: Path, overwrite: bool, _: Progress) -> list[Path]:

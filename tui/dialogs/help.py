@@ -1,15 +1,11 @@
-"""F1."""
+"""The help page."""
 
-from typing import TYPE_CHECKING
-
-from wordmap.core.blocks import Text, facts
+from wordmap.core.blocks import Block, Text, facts
 
 from ..actions import ACTIONS
-from ..lesson_strip import lessons_table
+from ..base_app import BaseApp
 from ..widgets.forms import Page
-
-if TYPE_CHECKING:
-    from ..app import WordmapApp
+from .lessons import lessons_table
 
 _QUERIES = {
     "physics": "its neighbours",
@@ -37,13 +33,13 @@ _PROTOCOL = {
 }
 
 
-def show(app: "WordmapApp") -> None:
+def show_help(app: BaseApp) -> None:
     keys = [(action.all_keys, action.title) for action in ACTIONS.values() if action.keys or action.plain_keys]
-    blocks = [
+    blocks: list[Block] = [
         Text("Type a query, and the answer follows. Change the protocol to see how much of it is convention."),
         lessons_table(app),
         facts("Queries", _QUERIES.items()),
         facts("The protocol", _PROTOCOL.items()),
         facts("Keys", [*_PLAIN_KEYS.items(), *keys], "Letters work outside the query. The palette has every command."),
     ]
-    app.push_screen(Page("Help", blocks))  # type: ignore[arg-type]
+    app.push_screen(Page("Help", blocks))

@@ -1,8 +1,8 @@
 """ctrl+o: recent spaces, the catalogue and a file picker. And what else is done to a whole space."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from wordmap.core.analyses.info import Inspect
 from wordmap.core.blocks import Column, Row, Table
@@ -14,18 +14,21 @@ from wordmap.core.sources.source import Source
 from wordmap.core.space.space import Space
 from wordmap.core.wording import byte_size, shortened
 
+from ..base_app import BaseApp
 from ..links import Choice
-from ..spaces import Role, open_report, open_space
+from ..names import Role
+from ..spaces import open_report, open_space
 from ..widgets.forms import Form, Page, choice
 
-if TYPE_CHECKING:
-    from ..app import WordmapApp
-
-_TITLES = {"space": "Open vectors", "other": "Open a second space", "noise": "Open a third space, as the noise floor"}
+_TITLES: dict[Role, str] = {
+    "space": "Open vectors",
+    "other": "Open a second space",
+    "noise": "Open a third space, as the noise floor",
+}
 _RECENT = 6
 
 
-def open_dialog(app: "WordmapApp", role: Role = "space") -> None:
+def open_dialog(app: BaseApp, role: Role = "space") -> None:
     def section(title: str, rows: list[Row]) -> Table:
         return Table(title, (Column(""), Column(""), Column("")), tuple(rows), headed=False)
 
@@ -63,26 +66,30 @@ def open_dialog(app: "WordmapApp", role: Role = "space") -> None:
     )
 
 
-def _browse(app: "WordmapApp", role: Role) -> None:
+def _browse(app: BaseApp, role: Role) -> None:
     from textual_fspicker import FileOpen
 
     app.push_screen(FileOpen(title=_TITLES[role]), lambda path: open_named(app, role, str(path)) if path else None)
 
 
-def open_named(app: "WordmapApp", role: Role, name: str) -> None:
-    name, entry = name.strip(), entry_named(name.strip())
+def open_named(app: BaseApp, role: Role, name: str) -> None:
+    name = name.strip()
+    entry = entry_named(name)
     if name.lower().endswith((".md", ".markdown")):
         open_report(app, name)
     elif (entry and not downloaded(name)) or name.startswith(("http://", "https://")):
         size = f" It is {byte_size(entry.stated_size)}." if entry and entry.stated_size else ""
         licence = f" Licence: {entry.provenance.licence}." if entry else ""
-        options = {"Not now": lambda: None, "Download and open": partial(_download, app, role, name)}
-        app.push_screen(choice("Download", f"Download {name}?{size}{licence}", options))  # type: ignore[arg-type]
+        options: dict[str, Callable[[], object]] = {
+            "Not now": lambda: None,
+            "Download and open": partial(_download, app, role, name),
+        }
+        app.push_screen(choice("Download", f"Download {name}?{size}{licence}", options))
     else:
         open_space(app, Source.parse(name), role)
 
 
-def _download(app: "WordmapApp", role: Role, name: str) -> None:
+def _download(app: BaseApp, role: Role, name: str) -> None:
     from wordmap.core.sources.fetch import fetch
 
     app.runner.submit(
@@ -90,13 +97,13 @@ def _download(app: "WordmapApp", role: Role, name: str) -> None:
     )
 
 
-def _current(app: "WordmapApp") -> Space:
+def _current(app: BaseApp) -> Space:
     if app.state.space is None:
         raise WordmapError("No space is open yet; wait for it, or press ctrl+o.")
     return app.state.space
 
 
-def derive(app: "WordmapApp", step: str) -> None:
+def derive(app: BaseApp, step: str) -> None:
     """The original becomes the second space, so that the two can be seen side by side."""
     space = _current(app)
     open_space(
@@ -106,25 +113,25 @@ def derive(app: "WordmapApp", step: str) -> None:
     )
 
 
-def info(app: "WordmapApp") -> None:
+def show_info(app: BaseApp) -> None:
     space = _current(app)
     app.runner.submit(
         "info", lambda p: Inspect().run([space], p).blocks(), lambda b: app.push_screen(Page("About the vectors", b))
     )
 
 
-def index(app: "WordmapApp") -> None:
+def offer_index(app: BaseApp) -> None:
     from wordmap.core.analyses.index.building import Indexed, build_index, cost
     from wordmap.core.search.annoy_index import open_index
 
     def done(result: Indexed) -> None:
-        app.say(f"Indexed: previews find {result.recall:.0%} of the true top ten.")
+        app.notify_plain(f"Indexed: previews find {result.recall:.0%} of the true top ten.")
         if app.state.space is space:
             app.runner.submit("index", lambda _: open_index(space), lambda found: app.state.set(index=found))
 
     space = _current(app)
-    options = {
+    options: dict[str, Callable[[], object]] = {
         "Not now": lambda: None,
         "Build it": partial(app.runner.submit, "indexing", partial(build_index, space), done),
     }
-    app.push_screen(choice("Browsing index", f"{cost(space)} You can go on working meanwhile.", options))  # type: ignore[arg-type]
+    app.push_screen(choice("Browsing index", f"{cost(space)} You can go on working meanwhile.", options))

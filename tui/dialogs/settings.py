@@ -1,7 +1,7 @@
 """Forms that change what the panes show."""
 
 import os
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from wordmap.core.analyses.heatmap import read_groups, write_groups
 from wordmap.core.errors import WordmapError
@@ -10,17 +10,15 @@ from wordmap.core.formats.probe_files import split_pairs, split_words
 from wordmap.core.formats.rows import read_word_list
 from wordmap.core.session.settings import remember
 
+from ..base_app import BaseApp
 from ..widgets.forms import Form
 
-if TYPE_CHECKING:
-    from ..app import WordmapApp
 
-
-def protocol(app: "WordmapApp") -> None:
-    field = app.protocol_field
-    now = getattr(app.state, field)
+def ask_for_protocol(app: BaseApp) -> None:
+    field = app.state.protocol_field
+    now = app.state.protocol_in(field)
     shown = ", ".join(now.among or ())
-    shown = f"the present {len(now.among):,} words" if len(shown) > 1000 else shown
+    shown = f"the present {len(now.among or ()):,} words" if len(shown) > 1000 else shown
 
     def submit(limit: str, among: str, case: str, variants: str) -> None:
         digits = limit.strip().replace(",", "").replace("_", "").replace(" ", "").removeprefix("none")
@@ -28,12 +26,20 @@ def protocol(app: "WordmapApp") -> None:
             raise WordmapError("The limit is not a number of words; give one, or leave it empty for all.")
         if variants.strip().lower() not in ("yes", "no", "y", "n"):
             raise WordmapError("Exclude variants is a question; answer yes or no.")
-        is_file = os.path.isfile(os.path.expanduser(among.strip()))
-        words = (
-            now.among if among == shown else read_word_list(user_path(among.strip())) if is_file else split_words(among)
+        words: Sequence[str] | None
+        if among == shown:
+            words = now.among
+        elif os.path.isfile(os.path.expanduser(among.strip())):
+            words = read_word_list(user_path(among.strip()))
+        else:
+            words = split_words(among)
+        changed = now.replace(
+            limit=int(digits or 0),
+            among=words or None,
+            case=case.strip().lower(),
+            exclude_variants=variants.strip().lower() in ("yes", "y"),
         )
-        changes = {"limit": int(digits or 0), "among": words or None, "case": case.strip().lower()}
-        app.state.set(**{field: now.replace(**changes, exclude_variants=variants.strip().lower().startswith("y"))})
+        app.state.set_protocol(field, changed)
 
     fields = {"Limit": str(now.limit or ""), "Among": shown, "Case": now.case}
     hint = (
@@ -45,7 +51,7 @@ def protocol(app: "WordmapApp") -> None:
     )
 
 
-def axes(app: "WordmapApp") -> None:
+def ask_for_axes(app: BaseApp) -> None:
     def submit(x: str, y: str) -> None:
         if bool(x.strip()) != bool(y.strip()):
             raise WordmapError("One axis is empty; fill both, or neither for PCA.")
@@ -57,7 +63,7 @@ def axes(app: "WordmapApp") -> None:
     app.push_screen(Form("Axes of the map", {"Across": now[0], "Up": now[1]}, submit, f"{hint}. Empty for PCA."))
 
 
-def heatmap(app: "WordmapApp") -> None:
+def ask_for_heatmap(app: BaseApp) -> None:
     def submit(text: str) -> None:
         app.state.set(groups=read_groups(text) or None, side="Heatmap", tab="Explore")
 
@@ -65,7 +71,7 @@ def heatmap(app: "WordmapApp") -> None:
     app.push_screen(Form("Heatmap", {"Words": write_groups(app.state.groups or ())}, submit, hint))
 
 
-def add_probe(app: "WordmapApp") -> None:
+def ask_for_probe(app: BaseApp) -> None:
     def submit(text: str) -> None:
         words, state = split_words(text), app.state
         remember("probe_words", *words)
@@ -74,7 +80,7 @@ def add_probe(app: "WordmapApp") -> None:
     app.push_screen(Form("Add a probe", {"Words": ""}, submit, "One word, or several with commas between."))
 
 
-def probe_pair(app: "WordmapApp") -> None:
+def ask_for_pair(app: BaseApp) -> None:
     def submit(text: str) -> None:
         app.state.set(pair=split_pairs(text)[0], tab="Explore")
 

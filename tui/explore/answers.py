@@ -27,8 +27,8 @@ class Answers(BlockView):
 
     def on_mount(self) -> None:
         self._k = FIRST_ROWS
-        self.state.watch("space protocol text step threshold", self._restart)
-        self.state.watch("changes", self._redraw)
+        self.state.watch(["space", "protocol", "text", "step", "threshold"], self._restart)
+        self.state.watch(["changes"], self._redraw)
 
     def _restart(self) -> None:
         self._k = FIRST_ROWS

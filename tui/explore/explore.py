@@ -5,8 +5,9 @@ from textual.containers import Container, Horizontal, Vertical
 
 from wordmap.core.analyses.neighbours import Neighbours
 
-from ..widgets.base import Wired
+from ..names import RANKING_SIDES
 from ..widgets.protocol_bar import ProtocolBar
+from ..wiring import Wired
 from .answers import Answers
 from .probes import ProbesPane
 from .query_box import QueryBox
@@ -31,7 +32,7 @@ class Explore(Wired, Vertical):
         yield ProbesPane()
 
     def on_mount(self) -> None:
-        self.state.watch("answer side full", self._arrange)
+        self.state.watch(["answer", "side", "full"], self._arrange)
         self._arrange()
 
     def on_resize(self) -> None:
@@ -45,7 +46,7 @@ class Explore(Wired, Vertical):
     def _arrange(self) -> None:
         state = self.state
         self.set_class(state.full, "full")
-        self.set_class(state.side in ("Before", "Other"), "ranks")
+        self.set_class(state.side in RANKING_SIDES, "ranks")
         if state.answer or state.side != "Before":
             # A list or a similarity has no step before it, and can use the room.
             self.set_class(

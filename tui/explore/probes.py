@@ -14,9 +14,9 @@ from wordmap.core.formats.probe_files import OCCUPATIONS
 from wordmap.core.session.entry import Entry, Remarks
 from wordmap.core.space.space import Space
 
-from ..widgets.base import Wired
 from ..widgets.block_view import BlockView
-from ..widgets.chips import Chip, Chips
+from ..widgets.chips import Chips, action_chips
+from ..wiring import Wired
 
 _Key = tuple[str, str, tuple[str, str]]
 
@@ -32,9 +32,9 @@ class Checklist(BlockView):
         self._results: dict[str, Probed] = {}
         self._numbers: dict[_Key, int] = {}
         self.border_subtitle = "only: first of the top ten in just that direction, not a form of the word"
-        self.state.watch("space protocol pair", self._results.clear)
-        self.state.watch("space protocol pair ticked probe_words", self._ask)
-        self.state.watch("session", self._untick_removed)
+        self.state.watch(["space", "protocol", "pair"], self._results.clear)
+        self.state.watch(["space", "protocol", "pair", "ticked", "probe_words"], self._ask)
+        self.state.watch(["session"], self._untick_removed)
         self._draw_list()
 
     def _key(self, word: str) -> _Key:
@@ -46,7 +46,7 @@ class Checklist(BlockView):
         self._results.pop(link.word, None)
         self.state.set(ticked=self.state.ticked ^ {link.word})
         if number and number in self.state.session and self.state.session[number].remarks == Remarks():
-            with self.wordmap.changing_session() as session:
+            with self.changing_session() as session:
                 session.remove(number)
 
     def _untick_removed(self) -> None:
@@ -77,7 +77,7 @@ class Checklist(BlockView):
         self._draw_list()
         for probe, result in zip(probes, results, strict=True):
             entry, key = Entry.of(probe, [space], result), self._key(probe.word)
-            with self.wordmap.changing_session() as session:
+            with self.changing_session() as session:
                 own = self._numbers.get(key)
                 try:
                     # An entry with a note is the user's: it stays as it was, and the new result stands beside it.
@@ -116,7 +116,6 @@ class Checklist(BlockView):
 
 class ProbesPane(Wired, Vertical):
     def compose(self) -> ComposeResult:
-        tools = {"add word…": "add_probe", "pair…": "probe_pair"}
         yield Checklist(id="checklist", classes="pane result")
-        chips = [Chip(label, partial(self.wordmap.act, action), "code") for label, action in tools.items()]
+        chips = action_chips(self, {"add word…": "add_probe", "pair…": "probe_pair"})
         yield Chips(chips, id="probe-tools", classes="on-top", focusable=False)

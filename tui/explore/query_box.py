@@ -1,6 +1,7 @@
 """The query, with completion and history, and the crumbs of its steps."""
 
 import asyncio
+from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -18,8 +19,11 @@ from wordmap.core.wording import shortened
 
 from ..blocks.sheet import width_of
 from ..state import State
-from ..widgets.base import Field, Wired, plain
+from ..widgets.base import Field, plain
 from ..widgets.chips import Chip, Chips, tab_chip
+from ..wiring import Wired
+
+_CRUMB_MARGIN = 5
 
 
 class _Completer(Suggester):
@@ -40,7 +44,8 @@ class QueryInput(Wired, Field):
         self.suggester = _Completer(self.state)
         self._history: list[str] = []
         self._age = 0
-        self.state.watch("text", lambda: self.put(self.state.text))
+        self.state.watch(["text"], lambda: self.put(self.state.text))
+        self.state.action_starting.connect(lambda _: self.commit())
 
     def on_input_changed(self) -> None:
         self.commit()
@@ -50,15 +55,37 @@ class QueryInput(Wired, Field):
         self.state.set(text=self.value)
 
     async def action_submit(self) -> None:
-        self.wordmap.act("keep")
+        self.state.action_requested.emit("keep")
 
     def action_recall(self, by: int) -> None:
         if not self._age or self._history[self._age] != self.value:
-            earlier = [*load_settings().history, *self.wordmap.visited]
+            earlier = [*load_settings().history, *self.state.visited_queries]
             self._age, self._history = 0, list(dict.fromkeys([self.value, *reversed(earlier)]))
         self.commit()
         self._age = min(max(self._age + by, 0), len(self._history) - 1)
         self.state.set(text=self._history[self._age])
+
+
+def _fit_steps(steps: Sequence[str], current: int, room: int) -> tuple[list[str], list[int]]:
+    """A label for each step, and the places of those to show.
+
+    Where whole steps do not fit, each is cut to the term that it adds. If that is not enough, only those nearest the
+    current step are shown.
+    """
+
+    def fits(labels: list[str]) -> bool:
+        return sum(width_of(label) + _CRUMB_MARGIN for label in labels) <= room
+
+    labels = list(steps)
+    places = list(range(len(steps)))
+    if not fits(labels):
+        pairs = zip(["", *steps], steps, strict=False)
+        labels = [shortened(step.removeprefix(before).strip(), 16) for before, step in pairs]
+    if not fits(labels):
+        widest = max(map(width_of, labels)) + _CRUMB_MARGIN
+        nearest_first = sorted(places, key=lambda place: abs(place - current))
+        places = sorted(nearest_first[: max(room // widest, 3)])
+    return labels, places
 
 
 class QueryBox(Wired, Vertical):
@@ -71,7 +98,7 @@ class QueryBox(Wired, Vertical):
         yield from (self._input, self._crumbs)
 
     def on_mount(self) -> None:
-        self.state.watch("answer problem", self._update)
+        self.state.watch(["answer", "problem"], self._update)
 
     def on_resize(self) -> None:
         self._update()
@@ -82,20 +109,9 @@ class QueryBox(Wired, Vertical):
             if answer or self.state.problem:
                 self._label("Query", "", [])
             return
-        room, current = self.size.width - 20, answer.step - 1
-        labels = list(answer.steps)
-        if sum(width_of(label) + 5 for label in labels) > room:
-            labels = [
-                shortened(step.removeprefix(before).strip(), 16)
-                for before, step in zip(["", *labels], labels, strict=False)
-            ]
-        shown = sorted(
-            sorted(range(len(labels)), key=lambda i: abs(i - current))[
-                : max(room // (max(map(width_of, labels)) + 5), 3)
-            ]
-        )
-        shown = list(range(len(labels))) if sum(width_of(label) + 5 for label in labels) <= room else shown
-        crumbs = [tab_chip(labels[i], i == current, partial(self.wordmap.go_to_step, i + 1)) for i in shown]
+        current = answer.step - 1
+        labels, shown = _fit_steps(answer.steps, current, room=self.size.width - 20)
+        crumbs = [tab_chip(labels[i], i == current, partial(self.state.go_to_step, i + 1)) for i in shown]
         chips = [each for crumb in crumbs for each in (Chip("›", role="note"), crumb)][1:]
         title = f"Query · offset {answer.offset}" if answer.offset else "Query"
         self._label(title, f"step {answer.step} of {len(labels)}", chips)

@@ -13,8 +13,8 @@ _PAUSE = 0.35
 class Remarks(BlockView):
     def on_mount(self) -> None:
         self._dependence: str | None = None
-        self.state.watch("answer", self._ask)
-        self.state.watch("problem", self._update)
+        self.state.watch(["answer"], self._ask)
+        self.state.watch(["problem"], self._update)
 
     def allow_focus(self) -> bool:
         """Tab stops here only if there is more to scroll to."""

@@ -18,13 +18,15 @@ from wordmap.core.space.names import told_apart
 from wordmap.core.space.space import Space
 from wordmap.core.wording import shortened
 
-from ..state import SIDES
-from ..widgets.base import Wired, plain
-from ..widgets.chips import Chip, Chips, tab_chip
+from ..actions import ActionName
+from ..names import RANKING_SIDES, SIDES, Side
+from ..widgets.base import plain
+from ..widgets.chips import Chips, action_chips, tab_chip
 from ..widgets.result_view import ResultView, Shown
+from ..wiring import Wired
 
 _PAUSE = 0.12
-_TOOLS = {
+_TOOLS: dict[Side, dict[str, ActionName]] = {
     "Why": {"keep": "keep_view"},
     "Map": {"axes…": "axes", "keep": "keep_view"},
     "Heatmap": {"words…": "heatmap", "keep": "keep_view"},
@@ -37,14 +39,14 @@ class SideView(ResultView):
 
     def on_mount(self) -> None:
         self._is_sliding = False
-        self.state.watch("answer problem side other axes groups t tab", self._update)
+        self.state.watch(["answer", "problem", "side", "other", "axes", "groups", "t", "tab"], self._update)
 
     def _update(self) -> None:
         state = self.state
         if state.tab != "Explore" or state.space is None:
             return
         self._compare_ranks(state.space)
-        if state.side in ("Before", "Other"):
+        if state.side in RANKING_SIDES:
             return
         self._caption("← → slider" if state.side == "Why" else "")
         if request := self._request():
@@ -89,14 +91,12 @@ class SideView(ResultView):
             return (other, query, other.name) if other else None
         if state.earlier_protocol:
             return space, structs.replace(query, protocol=state.earlier_protocol), "the switch"
-        return (
-            (space, structs.replace(query, step=answer.step - 1), f"step {answer.step - 1}")
-            if answer.step > 1
-            else None
-        )
+        if answer.step > 1:
+            return space, structs.replace(query, step=answer.step - 1), f"step {answer.step - 1}"
+        return None
 
     def _compare_ranks(self, space: Space) -> None:
-        answer, is_shown = self.state.answer, self.state.side in ("Before", "Other")
+        answer, is_shown = self.state.answer, self.state.side in RANKING_SIDES
         self.runner.cancel((self, "ranks"))
         if is_shown:
             self.forget()
@@ -122,7 +122,7 @@ class SideView(ResultView):
     def _compared(self, since: str, moved: Movement) -> None:
         state, before = self.state, moved.before
         state.set(changes=moved.changes, moved_since=since)
-        if state.side in ("Before", "Other"):
+        if state.side in RANKING_SIDES:
             self._caption(
                 since if state.side == "Other" else "before the switch" if state.earlier_protocol else before.parsed
             )
@@ -132,7 +132,7 @@ class SideView(ResultView):
             )
 
     def _not_compared(self, error: WordmapError) -> None:
-        if self.state.side in ("Before", "Other"):
+        if self.state.side in RANKING_SIDES:
             self._caption("")
             self.tell(error.brief)
 
@@ -159,13 +159,14 @@ class SidePane(Wired, Vertical):
         yield from (SideView(id="side-view", classes="pane result"), self._tabs, self._tools)
 
     def on_mount(self) -> None:
-        self.state.watch("side full", self._update)
+        self.state.watch(["side", "full"], self._update)
         self._update()
 
     def _update(self) -> None:
-        state, act = self.state, self.wordmap.act
+        state = self.state
         self._tabs.show(
             [tab_chip(side.removesuffix("map"), side == state.side, partial(state.set, side=side)) for side in SIDES]
         )
-        tools = _TOOLS.get(state.side, {}) | {"shrink" if state.full else "full": "full_screen"}
-        self._tools.show([Chip(label, partial(act, action), "code") for label, action in tools.items()])
+        tools = dict(_TOOLS.get(state.side, {}))
+        tools["shrink" if state.full else "full"] = "full_screen"
+        self._tools.show(action_chips(self, tools))

@@ -10,7 +10,7 @@ from wordmap.core.analyses.evaluation.evaluate import Evaluate
 from wordmap.core.formats.benchmark_sets import BUILT_IN, Dataset, set_named
 from wordmap.core.result import Request
 
-from ..widgets.chips import Chip, tab_chip
+from ..widgets.chips import Chip, action_chips, tab_chip
 from ..widgets.forms import Form
 from ..widgets.protocol_bar import ProtocolBar
 from .workbench import Workbench
@@ -18,15 +18,23 @@ from .workbench import Workbench
 
 class BenchmarkTab(Workbench):
     TAB = "Benchmark"
+    FIELD = "benchmark"
 
-    def first_request(self) -> Request:
+    @property
+    def request(self) -> Request:
+        return self.state.benchmark or self._first_request()
+
+    def put(self, request: Request) -> None:
+        self.state.set(benchmark=request)
+
+    def _first_request(self) -> Evaluate:
         return Evaluate("google", self.state.benchmark_protocol, detail="headline")
 
     def controls(self) -> ComposeResult:
         yield ProtocolBar("benchmark_protocol")
 
     def on_mount(self) -> None:
-        self.state.watch("benchmark_protocol", lambda: self._change(protocol=self.state.benchmark_protocol))
+        self.state.watch(["benchmark_protocol"], lambda: self._change(protocol=self.state.benchmark_protocol))
 
     def _change(self, **fields: object) -> None:
         self.put(structs.replace(self.request, **fields))
@@ -36,16 +44,13 @@ class BenchmarkTab(Workbench):
         return getattr(self.request, "set", "google")
 
     def menu(self) -> list[Chip]:
-        request, act = self.request, self.wordmap.act
+        request = self.request
         chips = [tab_chip(name, self._set == name, partial(self._choose, name)) for name in BUILT_IN]
         chips.append(Chip("file…", self._ask_for_file, "code"))
         is_comparing = isinstance(request, Compare)
         chips.append(Chip(f"[{'x' if is_comparing else ' '}] compare", partial(self._run, self._set, not is_comparing)))
         if is_comparing:
-            chips += [
-                Chip("other…", partial(act, "open_other"), "code"),
-                Chip("noise floor…", partial(act, "open_noise"), "code"),
-            ]
+            chips += action_chips(self, {"other…": "open_other", "noise floor…": "open_noise"})
         elif isinstance(request, Evaluate):
             is_all, skips = request.detail == "all", request.unknown == "skip"
             chips.append(
@@ -65,8 +70,8 @@ class BenchmarkTab(Workbench):
     def _run(self, chosen: str | Dataset, compare: bool) -> None:
         protocol, now = self.state.benchmark_protocol, self.request
         if compare and not self.state.other:
-            self.wordmap.act("open_other")
-        settings = now if isinstance(now, Evaluate) else self.first_request()
+            self.state.action_requested.emit("open_other")
+        settings = now if isinstance(now, Evaluate) else self._first_request()
         self.start(Compare(chosen, protocol) if compare else structs.replace(settings, set=chosen))
 
     def _ask_for_file(self) -> None:

@@ -9,10 +9,13 @@ from textual.widgets import Input, Label
 from wordmap.core.analyses.bias import editing
 from wordmap.core.analyses.bias.requests import requests_for
 from wordmap.core.analyses.bias.stability import Stability
+from wordmap.core.analyses.features import feature_of
 from wordmap.core.errors import WordmapError
 from wordmap.core.formats.probe_files import probe_named
 from wordmap.core.result import Request
 
+from ..keeping import keep
+from ..navigation import bias_example_of
 from ..widgets.base import Field
 from ..widgets.chips import Chip, tab_chip
 from ..widgets.forms import Form
@@ -23,48 +26,52 @@ _MOST_FIELDS = 4
 
 class BiasTab(Workbench):
     TAB = "Bias"
+    FIELD = "bias"
     _edited: Request | None = None
 
-    def first_request(self) -> Request:
-        return Stability("doctor", protocol=self.state.protocol)
+    @property
+    def request(self) -> Request:
+        return self.state.bias or Stability("doctor", protocol=self.state.protocol)
+
+    def put(self, request: Request) -> None:
+        self.state.set(bias=request)
 
     def controls(self) -> ComposeResult:
         self._lines = [Horizontal(Label(), Field()) for _ in range(_MOST_FIELDS)]
         yield Vertical(*self._lines, id="lists")
 
     def menu(self) -> list[Chip]:
-        def chip(label: str, name: str, is_active: bool) -> Chip:
-            return tab_chip(label, is_active, partial(self._choose, name))
+        chips = [self._example_chip("analogy", "doctor"), self._example_chip("axis", "occupations")]
+        chips += [self._weat_chip(number) for number in range(1, 11)]
+        chips += [self._example_chip("single", "word-weat"), self._example_chip("debias", "debias")]
+        chips.append(Chip("file…", self._ask_for_file, "code"))
+        if self._is_like("debias"):
+            chips.append(Chip("explore the debiased space", self.requester("debias"), "code"))
+        return chips
 
-        name, kind = getattr(self.request, "name", ""), self.request.kind_name
-        return [
-            chip("analogy", "doctor", kind == "stability"),
-            chip("axis", "occupations", kind == "projection"),
-            *(
-                chip(f"{'WEAT ' * (number == 1)}{number}", f"weat-{number}", name == f"weat-{number}")
-                for number in range(1, 11)
-            ),
-            chip("single", "word-weat", kind == "word-weat"),
-            chip("debias", "debias", kind == "debias"),
-            Chip("file…", self._ask_for_file, "code"),
-            *(
-                [Chip("explore the debiased space", partial(self.wordmap.act, "debias"), "code")]
-                if kind == "debias"
-                else []
-            ),
-        ]
+    def _is_like(self, example: str) -> bool:
+        """Whether the request in view is of the same feature as the example, whatever its words."""
+        return bias_example_of(feature_of(self.request)) == example
+
+    def _example_chip(self, label: str, example: str) -> Chip:
+        return tab_chip(label, self._is_like(example), partial(self._choose, example))
+
+    def _weat_chip(self, number: int) -> Chip:
+        name = f"weat-{number}"
+        label = "WEAT 1" if number == 1 else str(number)
+        return tab_chip(label, getattr(self.request, "name", "") == name, partial(self._choose, name))
 
     def _choose(self, name: str) -> None:
         first, *others = requests_for(probe_named(name), self.state.protocol)
         self.start(first)
         for request in others:
-            self.wordmap.keep(request)
+            keep(self, request)
 
     def _ask_for_file(self) -> None:
         self.app.push_screen(Form("Run a probe file", {"File": ""}, self._choose, "A TOML file of word lists."))
 
     def on_mount(self) -> None:
-        self.state.watch("protocol", self._follow_protocol)
+        self.state.watch(["protocol"], self._follow_protocol)
 
     def _follow_protocol(self) -> None:
         if isinstance(request := self.request, Stability):

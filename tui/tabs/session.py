@@ -13,9 +13,11 @@ from wordmap.core.session.entry import Entry, names_by_fingerprint
 from wordmap.core.wording import shortened
 
 from ..links import EntryNumber
-from ..widgets.base import Wired, plain
+from ..spaces import reopen
+from ..widgets.base import plain
 from ..widgets.block_view import BlockView
 from ..widgets.forms import Form
+from ..wiring import Wired
 
 _EMPTY = "Nothing is kept yet. Press Enter on a query, tick a probe, or choose “keep” under a view."
 
@@ -39,17 +41,15 @@ class EntryList(BlockView):
             self.action_choose()
 
     def choose(self, link: Link) -> None:
-        from ..spaces import reopen
-
         if isinstance(link, EntryNumber) and link.number in self.state.session:
-            reopen(self.wordmap, self.state.session[link.number])
+            reopen(self, self.state.session[link.number])
 
     def take_note(self) -> None:
         if (number := self.number) is None:
             return
 
         def save(note: str) -> None:
-            with self.wordmap.changing_session() as session:
+            with self.changing_session() as session:
                 session.replace(number, entry.remarked(note=note.strip()))
 
         entry = self.state.session[number]
@@ -57,7 +57,7 @@ class EntryList(BlockView):
 
     def remove_entry(self) -> None:
         if (number := self.number) is not None:
-            with self.wordmap.changing_session() as session:
+            with self.changing_session() as session:
                 session.remove(number)
 
 
@@ -71,7 +71,7 @@ class SessionTab(Wired, Vertical):
         yield from (self._list, self._preview)
 
     def on_mount(self) -> None:
-        self.state.watch("session tab", self._update)
+        self.state.watch(["session", "tab"], self._update)
         self._update()
 
     def _update(self) -> None:

@@ -1,30 +1,35 @@
 """What the Bias and Benchmark tabs share: things to choose, and a result that can be gone into and come back from."""
 
-from functools import partial
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from wordmap.core.result import Request
 
-from ..widgets.base import Wired, plain
-from ..widgets.chips import Chip, Chips
+from ..keeping import keep
+from ..names import Tab
+from ..state import FieldName
+from ..widgets.base import plain
+from ..widgets.chips import Chip, Chips, action_chips
 from ..widgets.result_view import ResultView, Shown
+from ..wiring import Wired
 
 
 class _View(ResultView):
-    keeps: Request | None = None
+    to_keep: Request | None = None
+    """Its result goes into the session as soon as it is shown."""
 
     def finished(self, shown: Shown) -> None:
-        if shown.request == self.keeps:
-            self.keeps = None
-            self.wordmap.keep(shown)
+        if shown.request == self.to_keep:
+            self.to_keep = None
+            keep(self, shown)
 
 
 class Workbench(Wired, Vertical):
-    """The tab's name in lower case is its field in the State."""
-
-    TAB = ""
+    TAB: ClassVar[Tab]
+    FIELD: ClassVar[FieldName]
+    """The field of the State that holds this tab's request."""
 
     def controls(self) -> ComposeResult:
         return ()
@@ -32,38 +37,35 @@ class Workbench(Wired, Vertical):
     def menu(self) -> list[Chip]:
         raise NotImplementedError
 
-    def first_request(self) -> Request:
-        raise NotImplementedError
-
     @property
     def request(self) -> Request:
-        request: Request | None = getattr(self.state, self.TAB.lower())
-        return request or self.first_request()
+        """The one in the State or, before any is chosen, the one that the tab opens with."""
+        raise NotImplementedError
 
     def compose(self) -> ComposeResult:
         self._menu, self.view = Chips(classes="menu"), _View(classes="pane result")
         yield self._menu
         yield from self.controls()
-        tools = {"keep": "keep_view", "save as…": "save_view"}
         with Vertical(classes="framed"):
             yield self.view
-            chips = [Chip(label, partial(self.wordmap.act, action), "code") for label, action in tools.items()]
+            chips = action_chips(self, {"keep": "keep_view", "save as…": "save_view"})
             yield Chips(chips, classes="on-bottom", focusable=False)
 
     def on_mount(self) -> None:
-        self.state.watch(f"tab space other noise {self.TAB.lower()}", self.update)
+        self.state.watch(["tab", "space", "other", "noise", self.FIELD], self.update)
         self.update()
 
     def start(self, request: Request) -> None:
         """What the user chooses to run goes into the session."""
-        self.view.keeps = request
+        self.view.to_keep = request
         if self.view.shown and self.view.shown.request == request:
             self.view.finished(self.view.shown)
         self.put(request)
         self.update()
 
     def put(self, request: Request) -> None:
-        self.state.set(**{self.TAB.lower(): request})
+        """Write the request into the State."""
+        raise NotImplementedError
 
     def update(self) -> None:
         if self.state.tab == self.TAB and self.state.space:

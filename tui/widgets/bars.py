@@ -8,17 +8,31 @@ from textual.containers import Horizontal
 from wordmap.core.space.names import distinct_names
 from wordmap.core.wording import shortened
 
+from ..actions import ACTIONS, ActionName
 from ..blocks.sheet import bar
-from ..state import TABS
-from .base import Wired
+from ..names import TABS, Tab
+from ..wiring import Wired
 from .chips import Chip, Chips, tab_chip
 
-_HINTS = {
-    "Explore": ("next_step", "toggle_exclusion", "keep", "export", "palette", "help"),
-    "Session": ("note", "remove", "undo", "export", "palette", "help"),
+_RESULT_HINTS: list[ActionName] = ["back", "keep_view", "export", "palette", "help", "open", "quit"]
+# The most useful come first, since a narrow screen drops the last.
+_HINTS: dict[Tab, list[ActionName]] = {
+    "Explore": [
+        "next_step",
+        "toggle_exclusion",
+        "keep",
+        "export",
+        "palette",
+        "help",
+        "next_side",
+        "full_screen",
+        "open",
+        "quit",
+    ],
+    "Bias": _RESULT_HINTS,
+    "Benchmark": _RESULT_HINTS,
+    "Session": ["note", "remove", "undo", "export", "palette", "help", "open", "quit"],
 }
-_OTHER_HINTS = ("back", "keep_view", "export", "palette", "help")
-_WIDE_HINTS = ("next_side", "full_screen", "open", "quit")
 
 
 class TopBar(Wired, Horizontal):
@@ -28,7 +42,7 @@ class TopBar(Wired, Horizontal):
         yield from (self._title, self._tabs)
 
     def on_mount(self) -> None:
-        self.state.watch("space other noise tab session", self._update)
+        self.state.watch(["space", "other", "noise", "tab", "session"], self._update)
 
     def on_resize(self) -> None:
         self._update()
@@ -38,13 +52,11 @@ class TopBar(Wired, Horizontal):
         size = f" {len(space):,} × {space.dimensions}" if space else ""
         name = distinct_names([each.ref for each in state.spaces])[0] if space else "opening…"
         name = shortened(name, max(self.app.size.width - 55 - len(size), 8))
-        notes = [Chip("ⓘ", partial(self.wordmap.act, "info"), "warning")] if space and space.notes else []
-        self._title.show(
-            [Chip("wordmap", role="heading"), Chip(name + size, partial(self.wordmap.act, "open")), *notes]
-        )
-        labels = {tab: tab for tab in TABS} | (
-            {"Session": f"Session {len(state.session)}"} if len(state.session) else {}
-        )
+        notes = [Chip("ⓘ", self.requester("info"), "warning")] if space and space.notes else []
+        self._title.show([Chip("wordmap", role="heading"), Chip(name + size, self.requester("open")), *notes])
+        labels: dict[Tab, str] = {tab: tab for tab in TABS}
+        if len(state.session):
+            labels["Session"] = f"Session {len(state.session)}"
         self._tabs.show([tab_chip(labels[tab], tab == state.tab, partial(state.set, tab=tab)) for tab in TABS])
 
 
@@ -54,7 +66,7 @@ class BottomBar(Chips):
         self._status: tuple[str, float | None] | None = None
 
     def on_mount(self) -> None:
-        self.state.watch("tab", self._update)
+        self.state.watch(["tab"], self._update)
         self.set_interval(0.1, self._poll)
 
     def on_resize(self) -> None:
@@ -66,13 +78,14 @@ class BottomBar(Chips):
             self._update()
 
     def _update(self) -> None:
-        from ..actions import ACTIONS
+        if self._status is None:
+            self.show([self._hint(name) for name in _HINTS[self.state.tab]])
+            return
+        label, share = self._status
+        label = shortened(label, max(self.size.width - 38, 10))
+        meter = "" if share is None else f"{bar(share * 16):·<16} {share:.0%}"
+        self.show([Chip(label), Chip(meter, role="bar"), self._hint("cancel")])
 
-        names = _HINTS.get(self.state.tab, _OTHER_HINTS) + (_WIDE_HINTS[2 * (self.state.tab != "Explore") :])
-        progress = []
-        if self._status:
-            label, share = self._status
-            names, meter = ("cancel",), "" if share is None else f"{bar(share * 16):·<16} {share:.0%}"
-            progress = [Chip(shortened(label, max(self.size.width - 38, 10))), Chip(meter, role="bar")]
-        hints = [Chip(ACTIONS[n].hint, partial(self.wordmap.act, n), "note", ACTIONS[n].key_name) for n in names]
-        self.show(progress + hints)
+    def _hint(self, name: ActionName) -> Chip:
+        action = ACTIONS[name]
+        return Chip(action.hint, self.requester(name), "note", action.key_name)

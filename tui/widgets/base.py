@@ -1,37 +1,12 @@
-"""What every widget of the app can reach, and text that is safe to show."""
-
-from typing import TYPE_CHECKING, cast
+"""Text that is safe to show, and a field that is safe to type it in."""
 
 from rich.highlighter import Highlighter
 from rich.text import Text
 from textual.content import Content
-from textual.dom import DOMNode
 from textual.widgets import Input
 
 from wordmap.core import limits
 from wordmap.core.wording import UNSAFE, visible
-
-from ..runner import Runner
-from ..state import State
-
-if TYPE_CHECKING:
-    from ..app import WordmapApp
-
-
-class Wired:
-    """A mixin for widgets."""
-
-    @property
-    def wordmap(self) -> "WordmapApp":
-        return cast("WordmapApp", cast(DOMNode, self).app)
-
-    @property
-    def state(self) -> State:
-        return self.wordmap.state
-
-    @property
-    def runner(self) -> Runner:
-        return self.wordmap.runner
 
 
 def plain(text: str) -> Content:

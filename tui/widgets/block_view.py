@@ -16,7 +16,7 @@ from wordmap.core.blocks import Block, Link, Table
 from ..blocks.draw import as_plain_text, draw
 from ..blocks.sheet import Sheet, Target, line_width
 from ..themes import palette_for
-from .base import Wired
+from ..wiring import Wired
 
 _ROWS_DRAWN_AT_ONCE = 400
 
@@ -133,7 +133,7 @@ class BlockView(Wired, ScrollView, can_focus=True):
 
     def action_copy(self) -> None:
         self.app.copy_to_clipboard(as_plain_text(self.blocks))
-        self.wordmap.say(
+        self.notify_plain(
             "Offered to the terminal's clipboard. Some terminals ignore that; the palette can print instead."
         )
 
@@ -150,7 +150,7 @@ class BlockView(Wired, ScrollView, can_focus=True):
         self.action_choose()
 
     def choose(self, link: Link) -> None:
-        self.wordmap.follow(link)
+        self.state.link_chosen.emit(link)
 
     def moved(self) -> None:
         """The cursor has moved, or what is under it has changed."""

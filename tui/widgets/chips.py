@@ -1,6 +1,6 @@
 """A row of small things to choose: tabs, switches, crumbs and key hints."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from rich.segment import Segment
@@ -13,9 +13,10 @@ from textual.widget import Widget
 
 from wordmap.core.wording import visible
 
+from ..actions import ActionName
 from ..blocks.sheet import clipped, width_of
 from ..themes import palette_for
-from .base import Wired
+from ..wiring import Wired
 
 
 class Chip(NamedTuple):
@@ -32,6 +33,11 @@ class Chip(NamedTuple):
 
 def tab_chip(label: str, is_active: bool, choose: Callable[[], object]) -> Chip:
     return Chip(f"[{label}]" if is_active else label, choose, "strong" if is_active else "note")
+
+
+def action_chips(wired: Wired, actions: Mapping[str, ActionName]) -> list[Chip]:
+    """A chip for each label, which asks for its action."""
+    return [Chip(label, wired.requester(action), "code") for label, action in actions.items()]
 
 
 class Chips(Wired, Widget):

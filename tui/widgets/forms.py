@@ -1,6 +1,6 @@
 """The two dialogs that all others are made of: a form, and a page to read or choose from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar
 
 from textual import events
@@ -14,7 +14,8 @@ from wordmap.core.blocks import Block, Column, Link, Row, Table, Text
 from wordmap.core.errors import WordmapError
 
 from ..links import Choice
-from .base import Field, Wired, plain
+from ..wiring import Wired
+from .base import Field, plain
 from .block_view import BlockView
 from .chips import Chip, Chips
 
@@ -93,9 +94,9 @@ class Form(Dialog):
 
 class _Page(BlockView):
     def choose(self, link: Link) -> None:
-        app = self.wordmap
+        state = self.state
         if isinstance(self.screen, Dialog) and self.screen.leave():
-            app.follow(link)
+            state.link_chosen.emit(link)
 
 
 class Page(Dialog):
@@ -112,7 +113,7 @@ class Page(Dialog):
 
 
 def choice(
-    title: str, text: str, options: dict[str, Callable[[], object]], closed: Callable[[], object] | None = None
+    title: str, text: str, options: Mapping[str, Callable[[], object]], closed: Callable[[], object] | None = None
 ) -> Page:
     """The first option is the one that Enter takes, so it is the safe one."""
     rows = tuple(Row(("›", label), link=Choice(choose)) for label, choose in options.items())

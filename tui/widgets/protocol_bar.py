@@ -1,41 +1,54 @@
 """The protocol's switches: a line on a narrow screen, and a panel on a wide one."""
 
 from functools import partial
+from typing import Literal
 
-from wordmap.core.protocol import Protocol
+from wordmap.core.protocol import CHOICES, Protocol
 
+from ..state import ProtocolField, State
 from .chips import Chip, Chips
+
+Setting = Literal["exclude_inputs", "exclude_variants", "normalize", "metric", "method", "case"]
+
+
+def cycle_setting(state: State, field: ProtocolField, name: Setting) -> None:
+    """Give one setting of a protocol its next value."""
+    protocol = state.protocol_in(field)
+    values: tuple[object, ...] = CHOICES.get(name, (False, True))
+    place = values.index(getattr(protocol, name)) + 1
+    state.set_protocol(field, protocol.replace(**{name: values[place % len(values)]}))
 
 
 class ProtocolBar(Chips):
-    def __init__(self, field: str, id: str | None = None) -> None:
+    def __init__(self, field: ProtocolField, id: str | None = None) -> None:
         """`field` names the protocol in the State."""
         super().__init__(id=id)
         self._field = field
 
     @property
     def _protocol(self) -> Protocol:
-        protocol: Protocol = getattr(self.state, self._field)
-        return protocol
+        return self.state.protocol_in(self._field)
 
     def on_mount(self) -> None:
-        self.state.watch(self._field, self.update)
+        self.state.watch([self._field], self.update)
         self.update()
 
-    def _switch(self, name: str, label: str, applies: bool = True) -> Chip:
+    def _switch(self, name: Setting, label: str, applies: bool = True) -> Chip:
         mark = "x" if getattr(self._protocol, name) else " "
-        return Chip(f"[{mark}] {label}", partial(self.wordmap.cycle, name, self._field), "plain" if applies else "note")
+        return Chip(
+            f"[{mark}] {label}", partial(cycle_setting, self.state, self._field, name), "plain" if applies else "note"
+        )
 
-    def _choice(self, name: str, applies: bool = True) -> Chip:
+    def _choice(self, name: Setting, applies: bool = True) -> Chip:
         return Chip(
             f"{name} {getattr(self._protocol, name)}",
-            partial(self.wordmap.cycle, name, self._field),
+            partial(cycle_setting, self.state, self._field, name),
             "plain" if applies else "note",
         )
 
     def update(self) -> None:
         protocol, adds = self._protocol, self._protocol.method == "add"
-        edit = partial(self.wordmap.act, "protocol")
+        edit = self.requester("protocol")
         chips = [self._switch("exclude_inputs", "exclude inputs"), self._switch("normalize", "normalize", adds)]
         chips += [self._choice("metric", adds), self._choice("method")]
         others = [

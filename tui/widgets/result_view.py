@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from wordmap.core.blocks import Block, Text
+from wordmap.core.blocks import Block, Text, Tone
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
 from wordmap.core.result import Request, Result
@@ -53,9 +53,9 @@ class ResultView(BlockView):
         self.shown = self._asked = None
         self.dim()
 
-    def tell(self, message: str, tone: str = "note") -> None:
+    def tell(self, message: str, tone: Tone = "note") -> None:
         self.forget()
-        self.show([Text(message, "warning" if tone == "warning" else "note")], from_top=True)
+        self.show([Text(message, tone)], from_top=True)
 
     def finished(self, shown: Shown) -> None:
         """A result has just been shown."""

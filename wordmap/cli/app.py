@@ -7,17 +7,18 @@ import click
 
 from wordmap.core.errors import WordmapError
 from wordmap.core.sources.source import Source
+from wordmap.tui.start import Start
 
 from . import options
 from .output import Output
 
 
-def _launch(source: Source | None, **start: Any) -> None:
+def _launch(start: Start) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise WordmapError('The app needs a terminal; in a script or a pipe, use wordmap query "king - man + woman".')
     from wordmap.tui.launch import launch
 
-    if failure := launch(source, **start):
+    if failure := launch(start):
         raise WordmapError(failure)
 
 
@@ -35,8 +36,8 @@ def app_command(source: str | None, resume: bool, protocol: Any, options: dict[s
         saved, source = read_session(find_session(source)), None
     elif source and source.lower().endswith((".md", ".markdown")):
         source, report = None, source
-    start = Source.parse(source or "sample", **options) if source or not saved else None
-    _launch(start, protocol=protocol, saved=saved, report=report)
+    chosen = Source.parse(source or "sample", **options) if source or not saved else None
+    _launch(Start(chosen, protocol, saved, report))
 
 
 @click.command("lesson")
@@ -58,7 +59,7 @@ def lesson_command(
     lesson = lessons.load_lesson(name)
     chosen = Source.parse(source, **options) if source else None
     if not check:
-        return _launch(chosen or Source.parse(lesson.space or "sample"), lesson=lesson, lesson_source=chosen)
+        return _launch(Start(chosen or Source.parse(lesson.space or "sample"), lesson=lesson, lesson_source=chosen))
     with progress_line() as progress:
         result = lesson_check.check(lesson, chosen, progress)
     output.show(result)

@@ -1,0 +1,71 @@
+"""Choosing and starting a lesson."""
+
+from functools import partial
+
+from msgspec import structs
+
+from wordmap.core.blocks import Row, Table, table
+from wordmap.core.errors import WordmapError
+from wordmap.core.session.entry import Entry
+from wordmap.core.session.lessons import Lesson, catalogue, load_lesson
+from wordmap.core.session.log import latest_lessons
+from wordmap.core.sources.source import Source
+
+from ..base_app import BaseApp
+from ..lesson_strip import LessonStrip
+from ..links import Choice
+from ..widgets.forms import Form, Page
+
+
+def start(app: BaseApp, lesson: Lesson, source: Source | None = None) -> None:
+    """Earlier sittings' lessons are carried over, so that one export holds them all."""
+    if app.state.space is None:
+        raise WordmapError("No space is open yet; start the lesson in a moment.")
+    session, screen = app.state.session, app.main_screen
+    is_first = not screen.query(LessonStrip) and not any(entry.remarks.lesson for entry in session.entries())
+
+    async def begin(earlier: list[Entry]) -> None:
+        if earlier:
+            with app.changing_session():
+                session.add(*earlier)
+            app.notify_plain("Your earlier answers are carried over. The palette can start the lessons afresh.")
+        if not screen.query(LessonStrip):
+            await screen.mount(LessonStrip(), before="BottomBar")
+        screen.query_one(LessonStrip).begin(lesson, source)
+
+    app.runner.submit(
+        "lesson", lambda _: latest_lessons(session.path) if is_first else [], partial(app.call_later, begin)
+    )
+
+
+def lessons_table(app: BaseApp) -> Table:
+    def start_named(name: str) -> None:
+        start(app, load_lesson(name.strip()))
+
+    texts_shown = 2 if app.size.width >= 100 else 1
+    rows = [
+        Row((number, *texts[:texts_shown]), link=Choice(partial(start_named, name)))
+        for number, (name, texts) in enumerate(catalogue().lessons.items(), 1)
+    ]
+    form = partial(Form, "Lesson", {"File": ""}, start_named)
+    rows.append(Row((None, "From a file…", ""), link=Choice(lambda: app.push_screen(form()))))
+    return structs.replace(table("Lessons (Enter starts one)", ["", "", ""], rows), headed=False)
+
+
+def choose(app: BaseApp) -> None:
+    app.push_screen(Page("Lessons", [lessons_table(app)]))
+
+
+def turn(app: BaseApp, by: int) -> None:
+    for strip in app.main_screen.query(LessonStrip):
+        strip.turn(by)
+
+
+def start_afresh(app: BaseApp) -> None:
+    """Earlier sessions keep their own copies."""
+    for strip in app.main_screen.query(LessonStrip):
+        strip.close()
+    with app.changing_session() as session:
+        for number in [number for number, entry in session.items() if entry.remarks.lesson]:
+            session.remove(number)
+    choose(app)

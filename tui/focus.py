@@ -1,0 +1,29 @@
+"""Which widget gets the keys."""
+
+from textual.screen import Screen
+
+from .base_app import BaseApp
+from .names import Tab
+from .state import State
+
+_FIRST_FOCUS: dict[Tab, str] = {
+    "Explore": "#query",
+    "Bias": "#Bias .pane",
+    "Benchmark": "#Benchmark .pane",
+    "Session": "#entries",
+}
+
+
+def focus_tab(screen: Screen[object], state: State) -> None:
+    """Focus the main widget of the tab in view, unless the user is answering a lesson."""
+    if screen.has_class("teaching") and screen.focused and screen.focused.id == "lesson-answer":
+        return
+    is_side_pane_alone = state.full and state.tab == "Explore"
+    for widget in screen.query("#side-view" if is_side_pane_alone else _FIRST_FOCUS[state.tab]):
+        widget.focus()
+
+
+def focus_in_explore(app: BaseApp, selector: str) -> None:
+    app.state.set(tab="Explore")
+    # Showing the tab moves the focus too, and this must come after it.
+    app.call_after_refresh(app.main_screen.query_one(selector).focus)
