@@ -24,6 +24,13 @@ def focus_tab(screen: Screen[object], state: State) -> None:
 
 
 def focus_in_explore(app: BaseApp, selector: str) -> None:
+    """Show the Explore tab and focus one of its widgets, unless a lesson or the full screen hides it."""
+
+    def focus() -> None:
+        widget = app.main_screen.query_one(selector)
+        if widget in app.main_screen.focus_chain:
+            widget.focus()
+
     app.state.set(tab="Explore")
     # Showing the tab moves the focus too, and this must come after it.
-    app.call_after_refresh(app.main_screen.query_one(selector).focus)
+    app.call_after_refresh(focus)

@@ -47,14 +47,6 @@ def run_action(app: BaseApp, name: ActionName) -> None:
             state.set(tab="Explore", side=SIDES[place % len(SIDES)])
         case "before_side":
             state.set(tab="Explore", side="Before")
-        case "why_side":
-            state.set(tab="Explore", side="Why")
-        case "map_side":
-            state.set(tab="Explore", side="Map")
-        case "heatmap_side":
-            state.set(tab="Explore", side="Heatmap")
-        case "other_side":
-            state.set(tab="Explore", side="Other")
         case "full_screen":
             state.set(tab="Explore", full=not state.full)
         case "explore":

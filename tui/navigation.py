@@ -3,18 +3,24 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, assert_never, cast
 
+from msgspec import structs
+
 from wordmap.core.analyses import following
-from wordmap.core.analyses.features import Feature, Pane, feature_of, pane_of, read_request
+from wordmap.core.analyses.features import FEATURES, Feature, Pane, feature_of, pane_of, read_request
 from wordmap.core.analyses.movement import Contrast
 from wordmap.core.analyses.probes import Probe
 from wordmap.core.analyses.query import Query
 from wordmap.core.blocks import Link
+from wordmap.core.formats.probe_files import probe_named
 from wordmap.core.query.expression import analogy, written
 from wordmap.core.result import Request
 from wordmap.core.session.entry import Entry
 
+from .actions import ActionName
 from .base_app import BaseApp
+from .focus import focus_in_explore
 from .links import Choice
+from .names import Side
 from .state import State, Visit
 from .wiring import Wired
 
@@ -27,6 +33,10 @@ if TYPE_CHECKING:
     from wordmap.core.analyses.heatmap import Heatmap
     from wordmap.core.analyses.map import Map
 
+    BenchmarkRequest = Evaluate | Questions | Compare
+
+_SIDES: dict[Pane, Side] = {Pane.WHY: "Why", Pane.MAP: "Map", Pane.HEATMAP: "Heatmap", Pane.OTHER: "Other"}
+_ACTIONS: dict[Pane, ActionName] = {Pane.ANSWERS: "query", Pane.INFO: "info"}
 _BIAS_EXAMPLES = {
     "stability": "doctor",
     "projection": "occupations",
@@ -52,24 +62,26 @@ def show(state: State, request: Request) -> None:
             )
         case Pane.WHY:
             why = cast("Explain", request)
-            state.set(tab="Explore", side="Why", text=why.text, protocol=why.protocol, step=None, t=why.t)
+            state.set(tab="Explore", side=_SIDES[pane], text=why.text, protocol=why.protocol, step=None, t=why.t)
         case Pane.MAP:
             plot = cast("Map", request)
-            state.set(tab="Explore", side="Map", text=plot.text, protocol=plot.protocol, step=None, axes=plot.axes)
+            state.set(
+                tab="Explore", side=_SIDES[pane], text=plot.text, protocol=plot.protocol, step=None, axes=plot.axes
+            )
         case Pane.OTHER:
             contrast = cast(Contrast, request)
-            state.set(tab="Explore", side="Other", text=contrast.text, protocol=contrast.protocol, step=None)
+            state.set(tab="Explore", side=_SIDES[pane], text=contrast.text, protocol=contrast.protocol, step=None)
         case Pane.HEATMAP:
-            state.set(tab="Explore", side="Heatmap", groups=cast("Heatmap", request).groups)
+            state.set(tab="Explore", side=_SIDES[pane], groups=cast("Heatmap", request).groups)
         case Pane.PROBES:
             _show_probe(state, cast(Probe, request))
         case Pane.BIAS:
             state.set(tab="Bias", bias=request)
         case Pane.BENCHMARK:
-            benchmark = cast("Evaluate | Questions | Compare", request)
+            benchmark = cast("BenchmarkRequest", request)
             state.set(tab="Benchmark", benchmark=benchmark, benchmark_protocol=benchmark.protocol)
         case Pane.INFO:
-            state.action_requested.emit("info")
+            state.action_requested.emit(_ACTIONS[pane])
         case Pane.NONE:
             pass
         case _:
@@ -80,6 +92,64 @@ def _show_probe(state: State, probe: Probe) -> None:
     text = written(analogy(probe.pair[1], probe.pair[0], probe.word))
     ticked = state.ticked | {probe.word}
     state.set(tab="Explore", full=False, text=text, protocol=probe.protocol, pair=probe.pair, ticked=ticked)
+
+
+def features_with_a_pane() -> list[Feature]:
+    return [feature for feature in FEATURES if feature.pane is not Pane.NONE]
+
+
+def action_of(feature: Feature) -> ActionName | None:
+    """The action that leads to the same place, if there is one."""
+    return _ACTIONS.get(feature.pane)
+
+
+def open_feature(app: BaseApp, feature: Feature) -> None:
+    """Go to the feature's pane. A tab that holds several features turns to this one, unless it is there already."""
+    state = app.state
+    pane = feature.pane
+    match pane:
+        case Pane.ANSWERS | Pane.INFO:
+            state.action_requested.emit(_ACTIONS[pane])
+        case Pane.WHY | Pane.MAP | Pane.HEATMAP | Pane.OTHER:
+            state.set(tab="Explore", side=_SIDES[pane])
+        case Pane.PROBES:
+            state.set(full=False)
+            focus_in_explore(app, "#checklist")
+        case Pane.BIAS:
+            state.set(tab="Bias", bias=_bias_request(state, feature))
+        case Pane.BENCHMARK:
+            state.set(tab="Benchmark", benchmark=_benchmark_request(state, feature))
+        case Pane.NONE:
+            pass
+        case _:
+            assert_never(pane)
+
+
+def _bias_request(state: State, feature: Feature) -> Request | None:
+    # The bias tests are slow to import.
+    from wordmap.core.analyses.bias.requests import requests_for
+
+    example = bias_example_of(feature)
+    if example is None or (state.bias and feature_of(state.bias) == feature):
+        return state.bias
+    return requests_for(probe_named(example), state.protocol)[0]
+
+
+def _benchmark_request(state: State, feature: Feature) -> Request:
+    """On the set that the tab already has."""
+    # The evaluator is slow to import.
+    from wordmap.core.analyses.evaluation.evaluate import Evaluate
+
+    present = cast("BenchmarkRequest | None", state.benchmark)
+    if present and feature_of(present) == feature:
+        return present
+    request = feature.request_type()
+    if isinstance(request, Evaluate):
+        # As the tab itself starts.
+        request = Evaluate(detail="headline")
+    if present:
+        request = structs.replace(request, set=present.set)
+    return structs.replace(request, protocol=state.benchmark_protocol)
 
 
 def follow(wired: Wired, link: Link) -> None:
