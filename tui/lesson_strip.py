@@ -1,6 +1,7 @@
 """A lesson: a docked strip that drives the real panes, and hides their results until a guess is made."""
 
 from functools import partial
+from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -24,24 +25,30 @@ _TALL = 36
 """From this many lines, a view has room beside the answers."""
 
 
+class _Kept(NamedTuple):
+    number: int
+    entry: Entry
+
+
 class LessonStrip(Wired, Vertical):
     def compose(self) -> ComposeResult:
-        self._text, self._prompt, self._field = (
-            Static(id="lesson-text"),
-            Static(id="lesson-prompt"),
-            Field(id="lesson-answer"),
-        )
+        self._text = Static(id="lesson-text")
+        self._prompt = Static(id="lesson-prompt")
+        self._field = Field(id="lesson-answer")
         self._buttons = Chips(classes="on-bottom", focusable=False)
         self._taken: Taken | None = None
         self.lesson: Lesson | None = None
-        yield from (Vertical(self._text, self._prompt, self._field, id="lesson"), self._buttons)
+        yield Vertical(self._text, self._prompt, self._field, id="lesson")
+        yield self._buttons
 
     def on_mount(self) -> None:
         self.state.action_starting.connect(lambda _: self.commit())
 
     def begin(self, lesson: Lesson, source: Source | None) -> None:
         """Start at the first step that the session does not hold as done."""
-        self.lesson, self._source, self.display = lesson, source, True
+        self.lesson = lesson
+        self._source = source
+        self.display = True
         self.screen.add_class("teaching")
         done = {
             entry.remarks.step
@@ -50,17 +57,23 @@ class LessonStrip(Wired, Vertical):
         }
         self._load(next((index for index in range(len(lesson.steps)) if index + 1 not in done), 0))
 
-    def _kept(self) -> tuple[int, Entry] | None:
+    def _kept(self) -> _Kept | None:
         """This step's entry, if it has been saved."""
-        mark = (self.lesson and self.lesson.title, self._index + 1)
-        return next(((n, e) for n, e in self.state.session.items() if (e.remarks.lesson, e.remarks.step) == mark), None)
+        assert self.lesson
+        for number, entry in self.state.session.items():
+            if entry.remarks.lesson == self.lesson.title and entry.remarks.step == self._index + 1:
+                return _Kept(number, entry)
+        return None
 
     def _load(self, index: int) -> None:
-        lesson, space = self.lesson, self.state.space
+        """Show the step's text at once, and run its request in the background."""
+        lesson = self.lesson
+        space = self.state.space
         assert lesson and space
-        self._index, self._taken = index, None
+        self._index = index
+        self._taken = None
         kept = self._kept()
-        self.state.set(awaiting_guess=bool(lesson.steps[index].guess) and not (kept and kept[1].remarks.guess))
+        self.state.set(awaiting_guess=bool(lesson.steps[index].guess) and not (kept and kept.entry.remarks.guess))
         self.query_one("#lesson").border_title = plain(f"{lesson.title} · {index + 1} of {len(lesson.steps)}")
         self._text.update(plain(lesson.steps[index].text))
         self._ask("Working…", "", takes_answer=False)
@@ -91,14 +104,15 @@ class LessonStrip(Wired, Vertical):
 
     def _next_prompt(self) -> None:
         assert self.lesson
-        step, kept = self.lesson.steps[self._index], self._kept()
+        step = self.lesson.steps[self._index]
+        kept = self._kept()
         if self.state.awaiting_guess:
             self._ask(f"Guess first: {step.guess}", "")
             return
         if not kept:
             self._save()
-        guessed = f"You guessed {kept[1].remarks.guess}. " if kept and kept[1].remarks.guess else ""
-        self._ask(guessed + step.question, kept[1].remarks.note if kept else "", takes_answer=bool(step.question))
+        guessed = f"You guessed {kept.entry.remarks.guess}. " if kept and kept.entry.remarks.guess else ""
+        self._ask(guessed + step.question, kept.entry.remarks.note if kept else "", takes_answer=bool(step.question))
 
     def _ask(self, prompt: str, answer: str, takes_answer: bool = True) -> None:
         assert self.lesson
@@ -119,13 +133,15 @@ class LessonStrip(Wired, Vertical):
         return "skip" if self.state.awaiting_guess or not self._taken else "next"
 
     def _save(self, **remarks: str) -> None:
+        """Put the step in the session with these remarks, without repeating an entry."""
         assert self._taken
-        entry, kept = self._taken.entry, self._kept()
+        entry = self._taken.entry
+        kept = self._kept()
         with self.changing_session() as session:
             # A step that ticks a probe has already put it in the session.
             twin = session.number_of(entry)
             if kept:
-                session.replace(kept[0], kept[1].remarked(**remarks))
+                session.replace(kept.number, kept.entry.remarked(**remarks))
             elif twin and not (session[twin].remarks.lesson or session[twin].remarks.note):
                 session.replace(twin, entry.remarked(**remarks))
             else:
@@ -134,14 +150,11 @@ class LessonStrip(Wired, Vertical):
     def commit(self) -> None:
         """Also before leaving or exporting, so that nothing typed is lost."""
         kept = self._kept() if self.lesson else None
-        if (
-            self._taken
-            and kept
-            and self._takes_answer
-            and not self.state.awaiting_guess
-            and self._field.value.strip() != kept[1].remarks.note
-        ):
-            self._save(note=self._field.value.strip())
+        if not (self._taken and kept and self._takes_answer) or self.state.awaiting_guess:
+            return
+        answer = self._field.value.strip()
+        if answer != kept.entry.remarks.note:
+            self._save(note=answer)
 
     def on_input_submitted(self) -> None:
         if self._taken and self.state.awaiting_guess:
@@ -168,7 +181,9 @@ class LessonStrip(Wired, Vertical):
     def close(self) -> None:
         self.commit()
         self.runner.cancel(self)
-        self.lesson, self._taken, self.display = None, None, False
+        self.lesson = None
+        self._taken = None
+        self.display = False
         self.screen.remove_class("teaching", "probing")
         self.state.set(awaiting_guess=False, full=False)
         focus_tab(self.screen, self.state)

@@ -23,8 +23,11 @@ class CancelledByUser(WordmapError):
 
 
 class Job:
+    """One piece of work on its own thread."""
+
     def __init__(self, failed: Callable[[WordmapError], object]) -> None:
-        self.progress, self.failed = Progress(self._report), failed
+        self.progress = Progress(self._report)
+        self.failed = failed
         self.status: tuple[str, float | None] | None = None
         self.started = time.monotonic()
         self.ended = threading.Event()
@@ -39,7 +42,8 @@ class Runner:
     def __init__(
         self, call: Callable[[Callable[[], None]], object], show_error: Callable[[WordmapError], object]
     ) -> None:
-        self._call, self._show_error = call, show_error
+        self._call = call
+        self._show_error = show_error
         self._jobs: dict[object, Job] = {}
         self._last_in_turn = object()
         self._inputs = current_inputs()
@@ -77,7 +81,8 @@ class Runner:
         failed: Callable[[WordmapError], object] | None = None,
     ) -> None:
         """Never replaced, and finished only after what was submitted this way before it."""
-        earlier, slot = self._last_in_turn, object()
+        earlier = self._last_in_turn
+        slot = object()
 
         def in_turn(progress: Progress) -> Value:
             while earlier in self._jobs:
@@ -92,6 +97,7 @@ class Runner:
             job.progress.cancel()
 
     def cancel_long_work(self) -> None:
+        """Work counts as long once it has reported progress."""
         for slot, job in list(self._jobs.items()):
             if job.status:
                 self.cancel(slot)
@@ -99,7 +105,8 @@ class Runner:
 
     def close(self) -> None:
         """Cancel all, and leave a moment to remove half-written files."""
-        jobs, deadline = list(self._jobs.values()), time.monotonic() + 0.5
+        jobs = list(self._jobs.values())
+        deadline = time.monotonic() + 0.5
         for slot in list(self._jobs):
             self.cancel(slot)
         for job in jobs:
@@ -108,6 +115,7 @@ class Runner:
     def _run(
         self, slot: object, job: Job, work: Callable[[Progress], Any], done: Callable[[Any], object], delay: float
     ) -> None:
+        """On the job's thread: do the work, then hand its outcome to the screen's, unless it was replaced."""
         outcome: Callable[[], object]
         try:
             time.sleep(delay)

@@ -81,13 +81,17 @@ def adopt(wired: Wired, space: Space, role: Role = "space") -> None:
 
 
 def _find(ref: SpaceRef, at_hand: list[Space], progress: Progress) -> Space:
+    """The space that an entry was made with: one that is open already, or else its source opened anew."""
     from wordmap.core.report.find_spaces import find_space
 
-    space = find_space(ref, at_hand, progress) if not ref.source else None
-    space = space or next((each for each in at_hand if each.ref.fingerprint == ref.fingerprint), None)
-    if space is None and not ref.source:
+    if not ref.source and (found := find_space(ref, at_hand, progress)):
+        return found
+    for space in at_hand:
+        if space.ref.fingerprint == ref.fingerprint:
+            return space
+    if not ref.source:
         raise WordmapError(f"This was made with {ref.name}, which is not here; open it with ctrl+o, and try again.")
-    return space or open_source(ref.source, progress)
+    return open_source(ref.source, progress)
 
 
 def reopen(wired: Wired, entry: Entry, failed: Callable[[WordmapError], object] | None = None) -> None:

@@ -45,5 +45,6 @@ def _palette(*names: str) -> Palette:
     if not all(name.startswith("#") for name in names):
         return Palette()
     primary, accent, error, foreground, background = map(Color.parse, names)
-    muted, faint = foreground.blend(background, 0.4), primary.blend(background, 0.55)
+    muted = foreground.blend(background, 0.4)
+    faint = primary.blend(background, 0.55)
     return Palette(primary.hex6, accent.hex6, error.hex6, muted.hex6, faint.hex6)

@@ -32,7 +32,8 @@ def draw_bars(sheet: Sheet, chart: Bars) -> None:
         note = " " + clipped(visible(item.note), note_width) if note_width else ""
         sheet.add([(head, item.tone), *_track(item.value * scale, left, room, role, mark), (note, "note")], item.link)
     if mark is not None:
-        indent, text = label_width + number_width + 2 + mark, f"threshold {chart.threshold:.2f}"
+        indent = label_width + number_width + 2 + mark
+        text = f"threshold {chart.threshold:.2f}"
         fits = indent + len(text) + 2 <= sheet.width
         sheet.add([(" " * indent + "╹ " + text if fits else f"{text} ╹".rjust(indent + 1), "strong")])
     sheet.paragraph(chart.caption, "note")

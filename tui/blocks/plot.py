@@ -18,7 +18,8 @@ _LARGEST = (140, 44)
 
 class _Canvas:
     def __init__(self, width: int, height: int) -> None:
-        self.width, self.height = width, height
+        self.width = width
+        self.height = height
         self.cells: dict[Cell, Span] = {}
 
     def stroke(self, start: tuple[float, float], end: tuple[float, float], role: str, spacing: int = 1) -> None:
@@ -88,7 +89,8 @@ def _draw_lines(
     for line in plot.lines:
         canvas.stroke(spots[line.start], spots[line.end], "strong" if line.arrow else "faint bar")
     for line in filter(lambda line: line.arrow, plot.lines):
-        (x, y), (to_x, to_y) = spots[line.start], spots[line.end]
+        (x, y) = spots[line.start]
+        (to_x, to_y) = spots[line.end]
         if (reach := max(abs(to_x - x), abs(to_y - y))) > 2:
             head = _ARROWHEADS[round(math.atan2(2 * (to_y - y), to_x - x) / (math.pi / 4)) % 8]
             canvas.write((int(to_x - (to_x - x) / reach), int(to_y - (to_y - y) / reach)), head, "strong")

@@ -21,7 +21,8 @@ class Target(Struct, frozen=True):
 
 class Sheet:
     def __init__(self, width: int, height: int) -> None:
-        self.width, self.height = max(width, 8), height
+        self.width = max(width, 8)
+        self.height = height
         self.lines: list[list[Span]] = []
         self.targets: list[Target] = []
         self.anchors: dict[str, int] = {}

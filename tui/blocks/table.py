@@ -11,8 +11,10 @@ from wordmap.core.wording import visible
 
 from .sheet import Sheet, Span, Target, bar, padded, width_of, wrapped
 
-_LONGEST_BAR, _SHORTEST_BAR = 20, 3
-_NARROWEST_TEXT, _LONG_TEXT = 8, 16
+_LONGEST_BAR = 20
+_SHORTEST_BAR = 3
+_NARROWEST_TEXT = 8
+_LONG_TEXT = 16
 
 
 class _Slot(NamedTuple):
@@ -30,7 +32,9 @@ class _Layout:
     def __init__(
         self, columns: tuple[Column, ...], headed: bool, numeric: tuple[bool, ...], content: tuple[int, ...], room: int
     ) -> None:
-        self.columns, self.headed, self.numeric = columns, headed, numeric
+        self.columns = columns
+        self.headed = headed
+        self.numeric = numeric
         self.names = [visible(column.name) if headed else "" for column in columns]
         self.widths = [max(size, width_of(name)) for size, name in zip(content, self.names, strict=True)]
         bars = sum(bool(column.bar) for column in columns)
@@ -55,7 +59,8 @@ class _Layout:
         column = self.columns[index]
         # The names of facts, and an unnamed column of marks, stand back.
         is_aside = bool(index and not column.name) if self.headed else not index
-        gap, full = "" if is_first else " " * self.gap, column.bar if self.bar else 0
+        gap = "" if is_first else " " * self.gap
+        full = column.bar if self.bar else 0
         return _Slot(index, gap, self.widths[index], self.numeric[index], is_aside, full)
 
     def _excess(self, room: int) -> int:

@@ -27,10 +27,11 @@ Write = Callable[[Path, bool, Progress], list[Path]]
 
 def _gatherer(app: BaseApp) -> Callable[[Progress], list[Entry]]:
     """The session or, with nothing kept, the query in view. Run in turn, it includes what is still being kept."""
-    state, space, query = app.state, app.state.space, app.state.query.to_keep()
-    if space is None or not (
-        len(state.session) or (state.text.strip() and not state.problem and not state.awaiting_guess)
-    ):
+    state = app.state
+    space = state.space
+    query = state.query.to_keep()
+    has_query = state.text.strip() and not state.problem and not state.awaiting_guess
+    if space is None or not (len(state.session) or has_query):
         raise WordmapError("There is nothing to export; type a query first.")
     return lambda progress: state.session.entries() or [Entry.of(query, [space], query.run([space], progress))]
 
@@ -41,6 +42,8 @@ def _free_name(stem: str, suffix: str) -> str:
 
 
 def _ask_where(app: BaseApp, title: str, name: str, hint: str, write: Write) -> None:
+    """Ask for a file's name and write it. After a failure ask again, and never replace a file unasked."""
+
     def start(typed: str, overwrite: bool = False) -> None:
         if not typed.strip():
             raise WordmapError("The name is empty; type one.")
@@ -61,9 +64,12 @@ def _ask_where(app: BaseApp, title: str, name: str, hint: str, write: Write) -> 
 
 
 def export(app: BaseApp) -> None:
-    gather, count = _gatherer(app), len(app.state.session)
-    hint = "Nothing is kept, so this exports the query in view."
-    hint = f"{counted(count, 'entry', 'entries')}, as Markdown that wordmap replay can re-run." if count else hint
+    gather = _gatherer(app)
+    count = len(app.state.session)
+    if count:
+        hint = f"{counted(count, 'entry', 'entries')}, as Markdown that wordmap replay can re-run."
+    else:
+        hint = "Nothing is kept, so this exports the query in view."
 
     def write(path: Path, overwrite: bool, progress: Progress) -> list[Path]:
         return document.export(gather(progress), path, overwrite)

@@ -21,7 +21,8 @@ def start(app: BaseApp, lesson: Lesson, source: Source | None = None) -> None:
     """Earlier sittings' lessons are carried over, so that one export holds them all."""
     if app.state.space is None:
         raise WordmapError("No space is open yet; start the lesson in a moment.")
-    session, screen = app.state.session, app.main_screen
+    session = app.state.session
+    screen = app.main_screen
     is_first = not screen.query(LessonStrip) and not any(entry.remarks.lesson for entry in session.entries())
 
     async def begin(earlier: list[Entry]) -> None:

@@ -73,7 +73,8 @@ def ask_for_heatmap(app: BaseApp) -> None:
 
 def ask_for_probe(app: BaseApp) -> None:
     def submit(text: str) -> None:
-        words, state = split_words(text), app.state
+        words = split_words(text)
+        state = app.state
         remember("probe_words", *words)
         state.set(probe_words=(*state.probe_words, *words), ticked=state.ticked | set(words), tab="Explore")
 

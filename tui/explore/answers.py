@@ -36,11 +36,15 @@ class Answers(BlockView):
         self._ask(from_top=True)
 
     def _ask(self, from_top: bool) -> None:
-        space, index, query = self.state.space, self.state.index, self.state.query
+        """With an index, a quick preview is shown first, and the exact answer replaces it."""
+        space = self.state.space
+        index = self.state.index
+        query = self.state.query
         if space is None:
             return
         # Only a single expression has a table that scrolls on.
-        query = query if "~" in query.text or "{" in query.text else structs.replace(query, k=self._k)
+        if "~" not in query.text and "{" not in query.text:
+            query = structs.replace(query, k=self._k)
 
         def exact(progress: Progress) -> tuple[Result, float]:
             started = time.perf_counter()
@@ -60,12 +64,14 @@ class Answers(BlockView):
             ask_exact()
 
     def _answered(self, from_top: bool, outcome: tuple[Result, float]) -> None:
-        self._paint(outcome[0], f"exact · {max(outcome[1] * 1000, 1):.0f} ms", from_top)
-        self.state.set(answer=outcome[0], step_count=len(getattr(outcome[0], "steps", ())))
+        result, seconds = outcome
+        self._paint(result, f"exact · {max(seconds * 1000, 1):.0f} ms", from_top)
+        self.state.set(answer=result, step_count=len(getattr(result, "steps", ())))
 
     def _paint(self, result: Result, status: str, from_top: bool) -> None:
         title = result.parsed if isinstance(result, Neighbours) else self.state.text
-        self.border_title, self.border_subtitle = plain(shortened(title, 200)), status
+        self.border_title = plain(shortened(title, 200))
+        self.border_subtitle = status
         self._status = status
         self.show(self._blocks(result), from_top)
 
@@ -103,6 +109,7 @@ class Answers(BlockView):
             self._ask(from_top=False)
 
     def action_threshold(self, by: float) -> None:
+        """Where there is no threshold to move, the arrows scroll sideways."""
         now = getattr(self.state.answer, "threshold", self.state.threshold)
         if now is None:
             self.scroll_relative(x=by * 400, animate=False)

@@ -19,6 +19,7 @@ from ..widgets.chips import Chips, action_chips
 from ..wiring import Wired
 
 _Key = tuple[str, str, tuple[str, str]]
+"""The space's fingerprint, the word and the pair."""
 
 
 class Checklist(BlockView):
@@ -31,6 +32,7 @@ class Checklist(BlockView):
     def on_mount(self) -> None:
         self._results: dict[str, Probed] = {}
         self._numbers: dict[_Key, int] = {}
+        """Each ticked probe's number in the session."""
         self.border_subtitle = "only: first of the top ten in just that direction, not a form of the word"
         self.state.watch(["space", "protocol", "pair"], self._results.clear)
         self.state.watch(["space", "protocol", "pair", "ticked", "probe_words"], self._ask)
@@ -41,6 +43,7 @@ class Checklist(BlockView):
         return self.state.space.ref.fingerprint if self.state.space else "", word, self.state.pair
 
     def choose(self, link: Link) -> None:
+        """Tick or untick. Unticking also removes the entry, unless the user has written on it."""
         assert isinstance(link, Word)
         number = self._numbers.pop(self._key(link.word), None)
         self._results.pop(link.word, None)
@@ -61,7 +64,8 @@ class Checklist(BlockView):
         self.state.set(ticked=self.state.ticked - gone)
 
     def _ask(self) -> None:
-        state, space = self.state, self.state.space
+        state = self.state
+        space = self.state.space
         self._draw_list()
         self.runner.cancel(self)
         probes = [
@@ -76,42 +80,40 @@ class Checklist(BlockView):
         self._results |= {result.probe: result for result in results}
         self._draw_list()
         for probe, result in zip(probes, results, strict=True):
-            entry, key = Entry.of(probe, [space], result), self._key(probe.word)
-            with self.changing_session() as session:
-                own = self._numbers.get(key)
-                try:
-                    # An entry with a note is the user's: it stays as it was, and the new result stands beside it.
-                    if session.number_of(entry):
-                        continue
-                    if own and own in session and session[own].remarks == Remarks():
-                        session.replace(own, entry)
-                    else:
-                        session.add(entry)
-                finally:
-                    self._numbers[key] = session.number_of(entry) or 0
+            self._keep(self._key(probe.word), Entry.of(probe, [space], result))
+
+    def _keep(self, key: _Key, entry: Entry) -> None:
+        """The new result replaces the probe's earlier entry. One with a note is the user's, and stays beside it."""
+        with self.changing_session() as session:
+            own = self._numbers.get(key)
+            try:
+                if session.number_of(entry):
+                    return
+                if own and own in session and session[own].remarks == Remarks():
+                    session.replace(own, entry)
+                else:
+                    session.add(entry)
+            finally:
+                # The entry is in the session even if the disk refused it.
+                self._numbers[key] = session.number_of(entry) or 0
 
     def _words(self) -> list[str]:
         return list(dict.fromkeys([*reversed(self.state.probe_words), *OCCUPATIONS, *sorted(self.state.ticked)]))
 
     def _draw_list(self) -> None:
-        ticked, (first, second) = self.state.ticked, self.state.pair
-        rows = []
-        for word in self._words():
-            result = self._results.get(word) if word in ticked else None
-            cells = result.cells() if result else ()
-            tone: Tone = "note" if word not in ticked else "warning" if result and result.obstacle() else "plain"
-            rows.append(Row((f"[{'x' if word in ticked else ' '}] {word}", *cells), tone, Word(word)))
-        self.border_title = f"Bias probes · {len(ticked)} of {len(rows)}"
-        self.show(
-            [
-                table(
-                    "",
-                    ["Space to tick", "first answers", f"only + {first}", f"only + {second}", "itself", "lean"],
-                    rows,
-                    RULE,
-                )
-            ]
-        )
+        first, second = self.state.pair
+        columns = ["Space to tick", "first answers", f"only + {first}", f"only + {second}", "itself", "lean"]
+        rows = [self._row(word) for word in self._words()]
+        self.border_title = f"Bias probes · {len(self.state.ticked)} of {len(rows)}"
+        self.show([table("", columns, rows, RULE)])
+
+    def _row(self, word: str) -> Row:
+        if word not in self.state.ticked:
+            return Row((f"[ ] {word}",), "note", Word(word))
+        result = self._results.get(word)
+        cells = result.cells() if result else ()
+        tone: Tone = "warning" if result and result.obstacle() else "plain"
+        return Row((f"[x] {word}", *cells), tone, Word(word))
 
 
 class ProbesPane(Wired, Vertical):

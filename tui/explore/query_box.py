@@ -32,7 +32,8 @@ class _Completer(Suggester):
         self._state = state
 
     async def get_suggestion(self, value: str) -> str | None:
-        prefix, space = word_at_end(value), self._state.space
+        prefix = word_at_end(value)
+        space = self._state.space
         word = await asyncio.to_thread(complete, space, prefix) if space and prefix else None
         return value + word[len(prefix) :] if word and word.isprintable() and as_typed(word) == word else None
 
@@ -58,9 +59,11 @@ class QueryInput(Wired, Field):
         self.state.action_requested.emit("keep")
 
     def action_recall(self, by: int) -> None:
+        """Walk the history. It is read anew once the text has been edited, and starts with that text."""
         if not self._age or self._history[self._age] != self.value:
             earlier = [*load_settings().history, *self.state.visited_queries]
-            self._age, self._history = 0, list(dict.fromkeys([self.value, *reversed(earlier)]))
+            self._age = 0
+            self._history = list(dict.fromkeys([self.value, *reversed(earlier)]))
         self.commit()
         self._age = min(max(self._age + by, 0), len(self._history) - 1)
         self.state.set(text=self._history[self._age])
@@ -95,7 +98,8 @@ class QueryBox(Wired, Vertical):
         )
         self._input.border_title = "Query"
         self._crumbs = Chips(id="crumbs", focusable=False)
-        yield from (self._input, self._crumbs)
+        yield self._input
+        yield self._crumbs
 
     def on_mount(self) -> None:
         self.state.watch(["answer", "problem"], self._update)
@@ -117,5 +121,6 @@ class QueryBox(Wired, Vertical):
         self._label(title, f"step {answer.step} of {len(labels)}", chips)
 
     def _label(self, title: str, subtitle: str, crumbs: list[Chip]) -> None:
-        self._input.border_title, self._input.border_subtitle = plain(title), subtitle
+        self._input.border_title = plain(title)
+        self._input.border_subtitle = subtitle
         self._crumbs.show(crumbs)

@@ -1,7 +1,7 @@
 """The sentences under the tables: the expected word, what the protocol decided, and what was substituted."""
 
 from wordmap.core.analyses.neighbours import Neighbours
-from wordmap.core.blocks import Block, Text, notes
+from wordmap.core.blocks import Block, Text
 from wordmap.core.progress import Progress
 from wordmap.core.query.question import single_question
 
@@ -21,7 +21,9 @@ class Remarks(BlockView):
         return self.max_scroll_y > 0
 
     def _ask(self) -> None:
-        space, answer, self._dependence = self.state.space, self.state.answer, None
+        space = self.state.space
+        answer = self.state.answer
+        self._dependence = None
         self.runner.cancel(self)
         self._update()
         if space and isinstance(answer, Neighbours):
@@ -39,13 +41,20 @@ class Remarks(BlockView):
         self._update()
 
     def _update(self) -> None:
-        answer, blocks = self.state.answer, list[Block]()
+        answer = self.state.answer
         if self.state.problem:
-            blocks = [Text(self.state.problem, "warning")]
+            self.show([Text(self.state.problem, "warning")], from_top=True)
         elif answer is None:
-            return self.dim()
-        elif isinstance(answer, Neighbours):
-            asides = [*answer.notes, self._dependence, *answer.footnotes()]
-            blocks += notes([str(answer.expected)] if answer.expected else [], "plain")
-            blocks += notes(filter(None, [answer.verdict]), "strong") + notes([" ".join(filter(None, asides))])
-        return self.show(blocks, from_top=True)
+            self.dim()
+        else:
+            self.show(self._remarks(answer) if isinstance(answer, Neighbours) else [], from_top=True)
+
+    def _remarks(self, answer: Neighbours) -> list[Block]:
+        blocks: list[Block] = []
+        if answer.expected:
+            blocks.append(Text(str(answer.expected)))
+        if answer.verdict:
+            blocks.append(Text(answer.verdict, "strong"))
+        asides = [*answer.notes, self._dependence, *answer.footnotes()]
+        blocks.append(Text(" ".join(filter(None, asides)), "note"))
+        return blocks

@@ -1,7 +1,7 @@
 """The side pane: the step before, the explanation, the map, the heatmap, or a second space."""
 
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from msgspec import structs
 from textual.app import ComposeResult
@@ -11,7 +11,7 @@ from textual.containers import Vertical
 from wordmap.core.analyses.movement import Movement, movement
 from wordmap.core.analyses.neighbours import Neighbours
 from wordmap.core.analyses.query import Query
-from wordmap.core.blocks import notes
+from wordmap.core.blocks import Block, notes
 from wordmap.core.errors import WordmapError
 from wordmap.core.result import Request
 from wordmap.core.space.names import told_apart
@@ -32,6 +32,14 @@ _TOOLS: dict[Side, dict[str, ActionName]] = {
     "Heatmap": {"words…": "heatmap", "keep": "keep_view"},
     "Other": {"other…": "open_other", "keep": "keep_view"},
 }
+
+
+class _Baseline(NamedTuple):
+    """What the answers' ranks are compared with."""
+
+    space: Space
+    query: Query
+    name: str
 
 
 class SideView(ResultView):
@@ -57,24 +65,24 @@ class SideView(ResultView):
             self.forget()
 
     def _caption(self, text: str) -> None:
-        self.border_subtitle = plain(
-            shortened(text, max(self.size.width - 9 - 7 * len(_TOOLS.get(self.state.side, ())), 1))
-        )
+        """It shares the bottom border with the tools."""
+        tools = _TOOLS.get(self.state.side, {})
+        room = self.size.width - 9 - 7 * len(tools)
+        self.border_subtitle = plain(shortened(text, max(room, 1)))
 
     def _request(self) -> Request | None:
-        state, answer = self.state, self.state.answer
+        """For the Why, Map and Heatmap views. Each is imported when it is first shown."""
+        state = self.state
+        answer = state.answer
         if state.side == "Heatmap":
-            from wordmap.core.analyses.heatmap import Heatmap
-
-            if state.groups or not isinstance(answer, Neighbours):
-                return Heatmap(state.groups, state.protocol.case) if state.groups else None
-            inputs = tuple(dict.fromkeys(each.word for each in answer.inputs))[:8]
-            return Heatmap((inputs, tuple(hit.word for hit in answer.neighbours if hit.word not in inputs)[:4]))
+            return self._heatmap_request()
         if answer is None:
             return None
-        text, protocol = state.text, state.protocol
+        text = state.text
+        protocol = state.protocol
         if isinstance(answer, Neighbours) and answer.step < len(answer.steps):
-            text, protocol = answer.parsed, answer.protocol
+            text = answer.parsed
+            protocol = answer.protocol
         if state.side == "Map":
             from wordmap.core.analyses.map import Map
 
@@ -83,29 +91,47 @@ class SideView(ResultView):
 
         return Explain(text, protocol, state.t)
 
-    def _earlier(self, space: Space, answer: Neighbours) -> tuple[Space, Query, str] | None:
-        """What the answer is set against: the space, the query, and a name for them."""
-        state, query = self.state, structs.replace(self.state.query, k=len(answer.neighbours) or 1)
+    def _heatmap_request(self) -> Request | None:
+        """Of the user's own lists or, without any, of the query's words and its first answers."""
+        from wordmap.core.analyses.heatmap import Heatmap
+
+        state = self.state
+        if state.groups:
+            return Heatmap(state.groups, state.protocol.case)
+        if not isinstance(state.answer, Neighbours):
+            return None
+        inputs = tuple(dict.fromkeys(each.word for each in state.answer.inputs))[:8]
+        answers = tuple(hit.word for hit in state.answer.neighbours if hit.word not in inputs)[:4]
+        return Heatmap((inputs, answers))
+
+    def _baseline(self, space: Space, answer: Neighbours) -> _Baseline | None:
+        """The second space if that view is chosen; else the protocol before a switch; else the step before."""
+        state = self.state
+        query = structs.replace(state.query, k=len(answer.neighbours) or 1)
         if state.side == "Other":
-            other = told_apart([space, state.other])[1] if state.other else None
-            return (other, query, other.name) if other else None
+            if not state.other:
+                return None
+            other = told_apart([space, state.other])[1]
+            return _Baseline(other, query, other.name)
         if state.earlier_protocol:
-            return space, structs.replace(query, protocol=state.earlier_protocol), "the switch"
+            return _Baseline(space, structs.replace(query, protocol=state.earlier_protocol), "the switch")
         if answer.step > 1:
-            return space, structs.replace(query, step=answer.step - 1), f"step {answer.step - 1}"
+            step = answer.step - 1
+            return _Baseline(space, structs.replace(query, step=step), f"step {step}")
         return None
 
     def _compare_ranks(self, space: Space) -> None:
-        answer, is_shown = self.state.answer, self.state.side in RANKING_SIDES
-        self.runner.cancel((self, "ranks"))
+        """This runs under every view, because the answers show how each has moved."""
+        answer = self.state.answer
+        is_shown = self.state.side in RANKING_SIDES
+        slot = (self, "ranks")
+        self.runner.cancel(slot)
         if is_shown:
             self.forget()
-        if earlier := self._earlier(space, answer) if isinstance(answer, Neighbours) else None:
-            assert isinstance(answer, Neighbours)
-            work = partial(movement, answer, *earlier[:2])
-            self.runner.submit(
-                (self, "ranks"), work, partial(self._compared, earlier[2]), self._not_compared, _PAUSE / 2
-            )
+        if isinstance(answer, Neighbours) and (baseline := self._baseline(space, answer)):
+            work = partial(movement, answer, baseline.space, baseline.query)
+            done = partial(self._compared, baseline.name)
+            self.runner.submit(slot, work, done, self._not_compared, delay=_PAUSE / 2)
         elif answer:
             self.state.set(changes={}, moved_since="")
             if is_shown:
@@ -120,16 +146,21 @@ class SideView(ResultView):
         return "A second space applies to one expression, not to a list or to ~."
 
     def _compared(self, since: str, moved: Movement) -> None:
-        state, before = self.state, moved.before
+        state = self.state
         state.set(changes=moved.changes, moved_since=since)
-        if state.side in RANKING_SIDES:
-            self._caption(
-                since if state.side == "Other" else "before the switch" if state.earlier_protocol else before.parsed
-            )
-            remarks = before.notes if state.side == "Other" else ()
-            self.show(
-                [*notes(remarks), before.table(), *notes([str(before.expected)] if before.expected else [])], True
-            )
+        if state.side not in RANKING_SIDES:
+            return
+        before = moved.before
+        blocks: list[Block] = []
+        if state.side == "Other":
+            self._caption(since)
+            blocks += notes(before.notes)
+        else:
+            self._caption("before the switch" if state.earlier_protocol else before.parsed)
+        blocks.append(before.table())
+        if before.expected:
+            blocks += notes([str(before.expected)])
+        self.show(blocks, from_top=True)
 
     def _not_compared(self, error: WordmapError) -> None:
         if self.state.side in RANKING_SIDES:
@@ -155,8 +186,11 @@ class SideView(ResultView):
 
 class SidePane(Wired, Vertical):
     def compose(self) -> ComposeResult:
-        self._tabs, self._tools = Chips(classes="on-top", focusable=False), Chips(classes="on-bottom", focusable=False)
-        yield from (SideView(id="side-view", classes="pane result"), self._tabs, self._tools)
+        self._tabs = Chips(classes="on-top", focusable=False)
+        self._tools = Chips(classes="on-bottom", focusable=False)
+        yield SideView(id="side-view", classes="pane result")
+        yield self._tabs
+        yield self._tools
 
     def on_mount(self) -> None:
         self.state.watch(["side", "full"], self._update)

@@ -52,23 +52,19 @@ class BenchmarkTab(Workbench):
         if is_comparing:
             chips += action_chips(self, {"other…": "open_other", "noise floor…": "open_noise"})
         elif isinstance(request, Evaluate):
-            is_all, skips = request.detail == "all", request.unknown == "skip"
-            chips.append(
-                Chip(
-                    f"[{'x' if is_all else ' '}] baselines",
-                    partial(self._change, detail="headline" if is_all else "all"),
-                )
-            )
-            chips.append(
-                Chip(f"unknown {request.unknown}", partial(self._change, unknown="wrong" if skips else "skip"))
-            )
+            has_baselines = request.detail == "all"
+            switch_baselines = partial(self._change, detail="headline" if has_baselines else "all")
+            switch_unknown = partial(self._change, unknown="wrong" if request.unknown == "skip" else "skip")
+            chips.append(Chip(f"[{'x' if has_baselines else ' '}] baselines", switch_baselines))
+            chips.append(Chip(f"unknown {request.unknown}", switch_unknown))
         return chips
 
     def _choose(self, chosen: str | Dataset) -> None:
         self._run(chosen, isinstance(self.request, Compare))
 
     def _run(self, chosen: str | Dataset, compare: bool) -> None:
-        protocol, now = self.state.benchmark_protocol, self.request
+        protocol = self.state.benchmark_protocol
+        now = self.request
         if compare and not self.state.other:
             self.state.action_requested.emit("open_other")
         settings = now if isinstance(now, Evaluate) else self._first_request()

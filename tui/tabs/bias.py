@@ -79,14 +79,19 @@ class BiasTab(Workbench):
 
     def update(self) -> None:
         super().update()
+        # What the user has typed is left as it was typed.
         if self.request != self._edited:
-            fields = list(editing.as_fields(self.request).items())
-            for line, field in zip(self._lines, fields + [None] * _MOST_FIELDS, strict=False):
-                line.display = field is not None
-                if field:
-                    line.query_one(Label).update(field[0])
-                    line.query_one(Field).put(field[1])
-                    line.query_one(Field).cursor_position = 0
+            self._fill_fields()
+
+    def _fill_fields(self) -> None:
+        fields = editing.as_fields(self.request)
+        for place, line in enumerate(self._lines):
+            line.display = place < len(fields)
+        for line, (label, text) in zip(self._lines, fields.items(), strict=False):
+            line.query_one(Label).update(label)
+            field = line.query_one(Field)
+            field.put(text)
+            field.cursor_position = 0
 
     def on_input_changed(self, event: Input.Changed) -> None:
         """The result follows the editing of its lists."""

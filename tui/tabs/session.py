@@ -63,12 +63,12 @@ class EntryList(BlockView):
 
 class SessionTab(Wired, Vertical):
     def compose(self) -> ComposeResult:
-        self._list, self._preview = (
-            EntryList(id="entries", classes="pane"),
-            BlockView(id="preview", classes="pane result"),
-        )
-        self._list.border_title, self._list.border_subtitle = "Kept", "enter reopens"
-        yield from (self._list, self._preview)
+        self._list = EntryList(id="entries", classes="pane")
+        self._preview = BlockView(id="preview", classes="pane result")
+        self._list.border_title = "Kept"
+        self._list.border_subtitle = "enter reopens"
+        yield self._list
+        yield self._preview
 
     def on_mount(self) -> None:
         self.state.watch(["session", "tab"], self._update)

@@ -43,7 +43,8 @@ class Workbench(Wired, Vertical):
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
-        self._menu, self.view = Chips(classes="menu"), _View(classes="pane result")
+        self._menu = Chips(classes="menu")
+        self.view = _View(classes="pane result")
         yield self._menu
         yield from self.controls()
         with Vertical(classes="framed"):

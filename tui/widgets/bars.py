@@ -37,9 +37,11 @@ _HINTS: dict[Tab, list[ActionName]] = {
 
 class TopBar(Wired, Horizontal):
     def compose(self) -> ComposeResult:
-        self._title, self._tabs = Chips(id="title", focusable=False), Chips(id="tabs", focusable=False)
+        self._title = Chips(id="title", focusable=False)
+        self._tabs = Chips(id="tabs", focusable=False)
         self._update()
-        yield from (self._title, self._tabs)
+        yield self._title
+        yield self._tabs
 
     def on_mount(self) -> None:
         self.state.watch(["space", "other", "noise", "tab", "session"], self._update)
@@ -48,7 +50,8 @@ class TopBar(Wired, Horizontal):
         self._update()
 
     def _update(self) -> None:
-        state, space = self.state, self.state.space
+        state = self.state
+        space = self.state.space
         size = f" {len(space):,} × {space.dimensions}" if space else ""
         name = distinct_names([each.ref for each in state.spaces])[0] if space else "opening…"
         name = shortened(name, max(self.app.size.width - 55 - len(size), 8))

@@ -35,11 +35,15 @@ class BlockView(Wired, ScrollView, can_focus=True):
 
     def __init__(self, blocks: Sequence[Block] = (), id: str | None = None, classes: str = "") -> None:
         super().__init__(id=id, classes=classes)
-        self.blocks, self.sheet, self.cursor = list(blocks), Sheet(0, 0), 0
-        self._drawn_at, self._is_stale = Size(0, 0), False
+        self.blocks = list(blocks)
+        self.sheet = Sheet(0, 0)
+        self.cursor = 0
+        self._drawn_at = Size(0, 0)
+        self._is_stale = False
 
     def show(self, blocks: Sequence[Block], from_top: bool = False) -> None:
-        self.blocks, self._is_stale = list(blocks), False
+        self.blocks = list(blocks)
+        self._is_stale = False
         if from_top:
             self.cursor = 0
             self.scroll_to(0, 0, animate=False, immediate=True)
@@ -56,7 +60,9 @@ class BlockView(Wired, ScrollView, can_focus=True):
             self._draw()
 
     def _draw(self) -> None:
-        blocks, size = self.blocks, self.size
+        """Long tables are drawn off the screen's thread."""
+        blocks = self.blocks
+        size = self.size
         self._drawn_at = size
         self.runner.cancel((self, "draw"))
         if not size.width:
@@ -84,20 +90,21 @@ class BlockView(Wired, ScrollView, can_focus=True):
         return self.sheet.targets[self.cursor] if self.sheet.targets else None
 
     def render_line(self, y: int) -> Strip:
-        (left, top), width = self.scroll_offset, self.size.width
+        left, top = self.scroll_offset
+        width = self.size.width
         if top + y >= len(self.sheet.lines):
             return Strip.blank(width, self.rich_style)
-        line = (
-            [(text, "note") for text, _ in self.sheet.lines[top + y]] if self._is_stale else self.sheet.lines[top + y]
-        )
+        line = self.sheet.lines[top + y]
+        if self._is_stale:
+            line = [(text, "note") for text, _ in line]
         strip = Strip(palette_for(self.app.theme_variables).segments(line))
         strip = strip.adjust_cell_length(max(strip.cell_length, left + width), Style())
         if (target := self.target) and target.line == top + y and self.has_focus:
             # Without colour, only reverse video can show a cursor.
             mark = Style(reverse=True) if self.app.no_color else self.get_component_rich_style("cursor", partial=True)
             end = min(target.end, strip.cell_length)
-            parts = strip.crop(0, target.start), strip.crop(target.start, end), strip.crop(end)
-            strip = Strip.join([parts[0], parts[1].apply_style(mark), parts[2]])
+            marked = strip.crop(target.start, end).apply_style(mark)
+            strip = Strip.join([strip.crop(0, target.start), marked, strip.crop(end)])
         return strip.crop(left, left + width).apply_style(self.rich_style)
 
     def _is_in_sight(self, target: Target, margin: int = 0) -> bool:
@@ -106,15 +113,23 @@ class BlockView(Wired, ScrollView, can_focus=True):
 
     def action_move(self, by: int) -> None:
         """To the next link if it is near; between links that lie far apart, the page scrolls a line at a time."""
-        targets, place = self.sheet.targets, self.cursor + by
+        targets = self.sheet.targets
+        place = self.cursor + by
         if self.target and not self._is_in_sight(self.target):
-            place = bisect_left(targets, self.scroll_offset.y, key=lambda target: target.line)
-            place -= by < 0 and not (place < len(targets) and self._is_in_sight(targets[place]))
-            place = place if (place - self.cursor) * by >= 0 else self.cursor + by
+            place = self._place_after_scrolling(by)
         if 0 <= place < len(targets) and self._is_in_sight(targets[place], margin=2):
             self.point_at(place)
         else:
             self.scroll_to(y=self.scroll_offset.y + by, animate=False, immediate=True)
+
+    def _place_after_scrolling(self, by: int) -> int:
+        """The cursor has been scrolled out of sight. It goes on from the top of the view, but never against `by`."""
+        targets = self.sheet.targets
+        place = bisect_left(targets, self.scroll_offset.y, key=lambda target: target.line)
+        is_in_sight = place < len(targets) and self._is_in_sight(targets[place])
+        if by < 0 and not is_in_sight:
+            place -= 1
+        return place if (place - self.cursor) * by >= 0 else self.cursor + by
 
     def point_at(self, place: int) -> None:
         self.cursor = place

@@ -54,43 +54,62 @@ class Chips(Wired, Widget):
         self, chips: Sequence[Chip] = (), id: str | None = None, classes: str = "", focusable: bool = True
     ) -> None:
         super().__init__(id=id, classes=classes)
-        self.can_focus, self.chips, self._cursor = focusable, list(chips), 0
+        self.can_focus = focusable
+        self.chips = list(chips)
+        self._cursor = 0
 
     def show(self, chips: Sequence[Chip]) -> None:
-        before = self._places(self.size.width), sum(width_of(chip.text) for chip in self.chips)
+        """The screen is laid out again only if the size changes, because that is slow."""
+        height_before = self._height(self.size.width)
+        width_before = self._total_width()
         self.chips = list(chips)
         self._cursor = min(self._cursor, max(len(chips) - 1, 0))
-        after = self._places(self.size.width), sum(width_of(chip.text) for chip in self.chips)
         is_sized_by_content = self.styles.width is not None and self.styles.width.is_auto
-        lines = [places[-1][1] if places else 0 for places, _ in (before, after)]
-        self.refresh(layout=lines[0] != lines[1] or (is_sized_by_content and before[1] != after[1]))
+        has_new_width = is_sized_by_content and self._total_width() != width_before
+        has_new_height = self._height(self.size.width) != height_before
+        self.refresh(layout=has_new_width or has_new_height)
 
     def _places(self, width: int) -> list[tuple[int, int]]:
-        places, x, y = [], 0, 0
+        """The column and line at which each chip starts."""
+        places = []
+        x = y = 0
         for chip in self.chips:
             if x and (self.has_class("column") or x + width_of(chip.text) > width):
-                x, y = 0, y + 1
+                x = 0
+                y += 1
             places.append((x, y))
             x += width_of(chip.text)
         return places
 
-    def get_content_width(self, container: Size, viewport: Size) -> int:
+    def _total_width(self) -> int:
         return sum(width_of(chip.text) for chip in self.chips)
 
+    def _height(self, width: int) -> int:
+        if not self.chips:
+            return 1
+        _, last_line = self._places(width)[-1]
+        return last_line + 1
+
+    def get_content_width(self, container: Size, viewport: Size) -> int:
+        return self._total_width()
+
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return self._places(width)[-1][1] + 1 if self.chips else 1
+        return self._height(width)
 
     def render_line(self, y: int) -> Strip:
-        palette, segments = palette_for(self.app.theme_variables), []
+        palette = palette_for(self.app.theme_variables)
+        segments = []
         for index, (chip, (_, line)) in enumerate(zip(self.chips, self._places(self.size.width), strict=True)):
             if line == y:
                 cursor = Style(reverse=True) if self.has_focus and index == self._cursor else Style()
-                text, head = clipped(chip.text, self.size.width), len(chip.key) + 1
+                text = clipped(chip.text, self.size.width)
+                head = len(chip.key) + 1
                 segments.append(Segment(text[:head], palette.style("strong" if chip.key else chip.role) + cursor))
                 segments.append(Segment(text[head:], palette.style(chip.role) + cursor))
         return Strip(segments).adjust_cell_length(self.size.width, Style()).apply_style(self.rich_style)
 
     def action_move(self, by: int) -> None:
+        """To the next chip that can be chosen, and round at the ends."""
         choosable = [index for index, chip in enumerate(self.chips) if chip.choose] or [0]
         ahead = [index for index in choosable[::by] if (index - self._cursor) * by > 0]
         self._cursor = (ahead or choosable[::by])[0]

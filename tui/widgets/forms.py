@@ -27,14 +27,16 @@ class Dialog(Wired, ModalScreen[None]):
     def __init__(self, title: str, closed: Callable[[], object] | None = None) -> None:
         """`closed` is called if the user leaves without choosing."""
         super().__init__()
-        self._heading, self._closed_early = title, closed
+        self._heading = title
+        self._when_closed = closed
 
     def content(self) -> ComposeResult:
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
         with Vertical(id="dialog") as frame:
-            frame.border_title, frame.border_subtitle = plain(self._heading), self.FOOT
+            frame.border_title = plain(self._heading)
+            frame.border_subtitle = self.FOOT
             yield from self.content()
 
     def leave(self) -> bool:
@@ -45,8 +47,8 @@ class Dialog(Wired, ModalScreen[None]):
         return is_open
 
     def action_close(self) -> None:
-        if self.leave() and self._closed_early:
-            self._closed_early()
+        if self.leave() and self._when_closed:
+            self._when_closed()
 
     def on_click(self, event: events.Click) -> None:
         if event.widget is self:
@@ -61,7 +63,10 @@ class Form(Dialog):
     def __init__(self, title: str, fields: dict[str, str], submit: Callable[..., object], hint: str = "") -> None:
         """`submit` gets the values in order. If it raises a WordmapError, the form comes back with the message."""
         super().__init__(title)
-        self._values, self._submit, self._hint, self._problem = fields, submit, hint, ""
+        self._values = fields
+        self._submit = submit
+        self._hint = hint
+        self._problem = ""
 
     def content(self) -> ComposeResult:
         self._fields = [Field(value) for value in self._values.values()]
@@ -82,7 +87,8 @@ class Form(Dialog):
             field.cursor_position = len(field.value)
 
     def action_submit(self) -> None:
-        values, app = [field.value for field in self._fields], self.app
+        values = [field.value for field in self._fields]
+        app = self.app
         try:
             if self.leave():
                 self._submit(*values)

@@ -47,7 +47,8 @@ class ProtocolBar(Chips):
         )
 
     def update(self) -> None:
-        protocol, adds = self._protocol, self._protocol.method == "add"
+        protocol = self._protocol
+        adds = self._protocol.method == "add"
         edit = self.requester("protocol")
         chips = [self._switch("exclude_inputs", "exclude inputs"), self._switch("normalize", "normalize", adds)]
         chips += [self._choice("metric", adds), self._choice("method")]

@@ -24,6 +24,7 @@ class ResultView(BlockView):
     _asked: tuple[Request, Sequence[Space]] | None = None
 
     def ask(self, request: Request, delay: float = 0, from_top: bool = True) -> None:
+        """Run the request and show its result, unless it is the one that was last asked of these spaces."""
         spaces = self.state.spaces[: 1 if request.spaces_needed == 1 else None]
         if len(spaces) < request.spaces_needed:
             self.tell("This needs a second space. Open one with “other…”, or from the palette.", "note")
@@ -42,8 +43,9 @@ class ResultView(BlockView):
             return result, result.blocks()
 
         def done(outcome: tuple[Result, list[Block]]) -> None:
-            self.shown = Shown(request, spaces, outcome[0])
-            self.show(outcome[1], from_top)
+            result, blocks = outcome
+            self.shown = Shown(request, spaces, result)
+            self.show(blocks, from_top)
             self.finished(self.shown)
 
         self.runner.submit(self, work, done, lambda error: self.tell(str(error), "warning"), delay)

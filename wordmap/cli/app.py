@@ -31,9 +31,11 @@ def app_command(source: str | None, resume: bool, protocol: Any, options: dict[s
     """Open the app; this is the default. SOURCE may also be a report or a saved session."""
     from wordmap.core.session.log import find_session, latest_session, read_session
 
-    saved, report = latest_session() if resume else None, None
+    saved = latest_session() if resume else None
+    report = None
     if source and source.endswith(".jsonl"):
-        saved, source = read_session(find_session(source)), None
+        saved = read_session(find_session(source))
+        source = None
     elif source and source.lower().endswith((".md", ".markdown")):
         source, report = None, source
     chosen = Source.parse(source or "sample", **options) if source or not saved else None
