@@ -37,7 +37,8 @@ def app_command(source: str | None, resume: bool, protocol: Any, options: dict[s
         saved = read_session(find_session(source))
         source = None
     elif source and source.lower().endswith((".md", ".markdown")):
-        source, report = None, source
+        report = source
+        source = None
     chosen = Source.parse(source or "sample", **options) if source or not saved else None
     _launch(Start(chosen, protocol, saved, report))
 
