@@ -158,6 +158,7 @@ async def test_why_the_slider_and_the_map():
         shows(app, "woman − man, .* →")
         await app.keys("ctrl+s", "enter")
         assert [entry.kind for entry in app.state.session.entries()] == ["explain", "map"]
+        assert "anchor" not in app.state.session.path.read_text(encoding="utf-8")
         assert "princess" in Path("wordmap-report-1.svg").read_text(encoding="utf-8")
 
 
