@@ -64,7 +64,7 @@ def test_standard_input_goes_on_past_a_bad_line(command):
     "content",
     ["queen\ndog\n", "queen, dog", "Animals\nid,Word\n1,queen\n2,dog\n", "word;n\r\nqueen;1\r\n\r\ndog;2\r\n"],
 )
-def test_candidates_from_a_file(command, content):
+def test_candidates_are_read_from_a_file(command, content):
     Path("among.csv").write_bytes(content.encode())
     (record,) = command("query", "king", "-", "man", "--among", "among.csv", "--format", "json").records()
     assert {each["word"] for each in record["neighbours"]} == {"queen", "dog"}
@@ -95,7 +95,7 @@ def test_bad_input_gets_one_line(command, arguments, cause):
     assert result.stdout == "" and cause in result.stderr and result.stderr.count("\n") == 1
 
 
-def test_bad_usage_and_help(command):
+def test_bad_usage_is_explained_and_help_is_given(command):
     command("query", "--metric", "manhattan", status=2)
     assert all(f"\n  {name} " in command("--help").stdout for name in COMMANDS)
 
@@ -115,7 +115,7 @@ def test_a_query_imports_nothing_heavy():
     assert "numpy" in loaded and not loaded & {"textual", "gensim", "pyarrow", "scipy", "requests", "markdown_it"}
 
 
-def test_shell_completion(process):
+def test_the_shell_can_complete_commands(process):
     words = {"_WORDMAP_COMPLETE": "bash_complete", "COMP_WORDS": "wordmap query --met", "COMP_CWORD": "2"}
     assert process(env=os.environ | words).communicate()[0].split() == ["plain,--metric", "plain,--method"]
 

@@ -54,3 +54,12 @@ def test_an_endless_stream_is_read_only_a_little_ahead():
     items = count()
     assert list(islice(jobs.in_parallel(abs, items), 5)) == [0, 1, 2, 3, 4]
     assert next(items) < 20
+
+
+def test_for_each_works_every_item_once_and_stops_at_an_error():
+    worked = []
+    jobs.for_each(worked.append, range(100))
+    assert sorted(worked) == list(range(100))
+    with pytest.raises(ZeroDivisionError):
+        jobs.for_each(lambda item: (1 / item, time.sleep(0.001), worked.append(item)), range(5000))
+    assert len(worked) < 2000

@@ -20,7 +20,7 @@ def shows(app, *patterns):
 
 
 @pytest.mark.parametrize("size", [(80, 24), (140, 40)])
-async def test_a_whole_sitting(size):
+async def test_a_whole_sitting_works_from_launch_to_export(size):
     async with driven(size=size) as app:
         shows(app, r"· +king +0.646", r"1 +queen +0.641 ━+.* ↑5", "only because king is excluded", r"\[ \] doctor")
         await app.keys("pageup")
@@ -239,7 +239,7 @@ async def test_without_a_home_the_app_says_so_and_can_still_export(monkeypatch):
         assert "Cannot save the session" in app.said() and wordmap.replay("wordmap-report.md").entries == 1
 
 
-async def test_the_file_picker():
+async def test_the_file_picker_opens_a_file():
     Path("garden.txt").write_text(PLAIN, encoding="utf-8")
     async with driven("toy", size=(100, 30)) as app:
         await app.keys("ctrl+o", "enter")

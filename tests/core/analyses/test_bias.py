@@ -24,7 +24,7 @@ def effect(space, x, y, a, b):
     return (statistics.mean(s[w] for w in x) - statistics.mean(s[w] for w in y)) / statistics.stdev(s.values()), s
 
 
-def test_a_weat_by_hand():
+def test_a_weat_equals_the_one_worked_by_hand():
     space = wordmap.load(
         ["x1", "x2", "y1", "y2", "a1", "a2", "b1", "b2"],
         [[1, 0], [4, 3], [3, 4], [0, 1], [1, 0], [2, 0], [0, 1], [0, 2]],
@@ -71,7 +71,7 @@ def test_an_uncased_space_folds_and_says_so(sample):
     assert result.lists[0].words[0] == "john" and "one letter case" in result.conventions
 
 
-def test_single_words(sample):
+def test_single_words_get_their_own_effect_sizes(sample):
     result = wordmap.bias(sample, "word-weat")
     a, b = ([cosine(sample, "wedding", word) for word in used.words] for used in result.lists[1:])
     wedding = next(each for each in result.words if each.word == "wedding")
@@ -101,7 +101,7 @@ def test_saving_a_debiased_space_shows_what_survives(command):
     assert "Hard debiasing" in wordmap.load("out.bin").provenance.recipe[-1]
 
 
-def test_the_checklists_rule(sample):
+def test_the_checklist_follows_its_stated_rule(sample):
     result = Probe("doctor").run([sample])
     assert [(each.only, each.only_rank, each.word_wins) for each in result.directions] == [
         ("nurse", 3, True),

@@ -36,7 +36,7 @@ def test_the_parts_sum_to_the_score(sample, fields):
     assert offsets.within_pair + offsets.agreement + offsets.offset_to_start == pytest.approx(cosine)
 
 
-def test_the_four_cases():
+def test_the_four_cases_are_told_apart():
     rows = {"a": [1, 0, 0, 0], "a2": [1, 1, 0, 0], "b": [0, 0, 4, 0], "near": [0, 0.1, 4, 0.9], "far": [0, 4, 4, 0]}
     noise = np.random.default_rng(0).standard_normal((60, 24)) * ([0] * 4 + [1] * 20)
 
@@ -88,7 +88,7 @@ def test_where_a_view_does_not_apply_it_says_so(sample):
         wordmap.explain(sample, "hot ~ cold")
 
 
-def test_what_a_cosine_means(sample):
+def test_a_cosine_is_set_against_chance(sample):
     result, cold = wordmap.query(sample, "hot ~ cold"), wordmap.query(sample, "hot = cold").expected
     assert (result.cosine, result.right.rank_in_other) == (pytest.approx(cold.score), cold.rank)
     assert result.percentile > 0.99 and result.left.length == pytest.approx(np.linalg.norm(sample.vector("hot")))

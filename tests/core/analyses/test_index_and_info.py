@@ -63,7 +63,7 @@ def test_verdicts_on_models_at_each_stage_of_training(gensim):
     assert found[0] == ["untrained"] and "collapsed" in found[2] and found[60] == ["sane"]
 
 
-def test_zero_and_duplicate_rows(sample):
+def test_zero_and_duplicate_rows_are_reported(sample):
     rows = sample.rows[:3000].copy()
     rows[5], rows[9], rows[11] = 0, rows[7], rows[7]
     result = wordmap.info(wordmap.load(sample.words[:3000], rows))

@@ -77,14 +77,14 @@ def test_counts_that_differ_are_both_given():
         dict(zip(WORDS, ROWS, strict=True)),
     ],
 )
-def test_npz(arrays):
+def test_npz_files_open(arrays):
     np.savez_compressed("both.npz", **arrays)
     Path("packed").write_bytes(gzip.compress(Path("both.npz").read_bytes()))
     assert_garden(wordmap.load("packed"))
 
 
 @pytest.mark.parametrize("protocol", [0, 2, 4, 5])
-def test_pickled_collections(protocol):
+def test_pickled_collections_open(protocol):
     by_word = dict(zip(WORDS, ROWS, strict=True))
     for content in (by_word, OrderedDict((np.str_(w), list(v)) for w, v in by_word.items()), (WORDS, ROWS))[
         : 3 if protocol else 1

@@ -182,7 +182,7 @@ def test_an_archive_with_several_tables_names_them():
     assert wordmap.load("both.zip#member=large.txt").dimensions == 6
 
 
-def test_named_dimensions():
+def test_dimensions_keep_their_names():
     assert load("word;size;age;speed\n" + lines("{w};{v}\n", ";")).dimension_names == ("size", "age", "speed")
 
 

@@ -47,7 +47,7 @@ def test_one_worker_is_repeatable_from_any_kind_of_source(corpus, command, gensi
     assert "skip-gram with 5 negative samples" in command("query", "old1", "-v", "a.bin", "--format", "markdown").stdout
 
 
-def test_counts_by_hand():
+def test_counts_equal_those_worked_by_hand():
     Path("c.txt").write_text("Tea is HOT.\nTea is cold!\n" * 5 + "don't stop—हिन्दी\n")
     settings = {"model": "counts", "svd": False, "window": 1, "min_count": 1}
     raw, weighted = (wordmap.train("c.txt", f"{w}.txt", weighting=w, **settings) for w in ("raw", "ppmi"))
@@ -67,7 +67,7 @@ def test_the_tiny_spaces_are_those_that_old_reports_name():
     assert fingerprints == ["24eac5e89b68", "f825d9c17979", "c18ec60c603f"]
 
 
-def test_phrases(gensim):
+def test_frequent_pairs_become_phrases(gensim):
     draw = random.Random(0)
     Path("c.txt").write_text(
         "".join(f"w{draw.randrange(400)} {'new york' * (i % 40 == 0)} w{draw.randrange(400)}\n" for i in range(2000))

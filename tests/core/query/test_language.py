@@ -50,7 +50,7 @@ def test_spellings_of_the_famous_analogy(text):
         ("United  States + x", [(1, "United States"), (1, "x")]),
     ],
 )
-def test_expressions(text, wanted):
+def test_an_expression_parses_to_its_terms(text, wanted):
     assert terms(text, ["well-known"]) == wanted
 
 
@@ -118,7 +118,7 @@ def test_random_queries_give_an_answer_or_a_message(toy):
         (["run_VERB", "run_NOUN", "dog_NOUN"], "run", "prefer-exact", "run_VERB"),
     ],
 )
-def test_lookup_and_its_echo(stored, typed, case, found):
+def test_a_word_that_is_read_as_another_is_named(stored, typed, case, found):
     result = wordmap.query(space_of(*stored, "other"), typed, wordmap.Protocol(case=case))
     assert result.inputs[0].word == found
     assert any("is read as" in note for note in result.notes) == (typed != found)
@@ -133,7 +133,7 @@ def test_a_capitalised_input_is_offered_in_lower_case(sample):
     assert "Also stored in lower case: “king”." in wordmap.query(sample, "King - man + woman").notes
 
 
-def test_suggestions_and_completion(sample):
+def test_words_are_suggested_and_completed(sample):
     assert [suggestions(sample, typed)[0] for typed in ("kng", "wmoan", "phisycs")] == ["king", "woman", "physics"]
     assert suggestions(sample, "United States") == ["mean(United, States)"]
     assert suggestions(space_of("королева", "король"), "каролева") == ["королева"]
