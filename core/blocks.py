@@ -9,6 +9,7 @@ from msgspec import Meta, Struct, structs
 from .wording import visible
 
 Cell = str | int | float | None
+Anchor = Literal["", "query", "protocol", "slider"]
 Tone = Literal["plain", "note", "strong", "warning", "heading", "code"]
 
 
@@ -50,8 +51,8 @@ class Row(Part, frozen=True):
 class Text(Part, frozen=True, tag="text"):
     text: str
     tone: Tone = "plain"
-    anchor: str = ""
-    """A name by which a view can scroll to this text. Never saved."""
+    anchor: Anchor = ""
+    """By which a view can find this text, to scroll to it or to leave it out. Never saved."""
 
     def as_table(self) -> "Table":
         return Table("", (Column("text"),), (Row((self.text,)),))

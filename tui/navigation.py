@@ -37,13 +37,6 @@ if TYPE_CHECKING:
 
 _SIDES: dict[Pane, Side] = {Pane.WHY: "Why", Pane.MAP: "Map", Pane.HEATMAP: "Heatmap", Pane.OTHER: "Other"}
 _ACTIONS: dict[Pane, ActionName] = {Pane.ANSWERS: "query", Pane.INFO: "info"}
-_BIAS_EXAMPLES = {
-    "stability": "doctor",
-    "projection": "occupations",
-    "weat": "weat-1",
-    "word-weat": "word-weat",
-    "debias": "debias",
-}
 
 
 def show(state: State, request: Request) -> None:
@@ -129,10 +122,9 @@ def _bias_request(state: State, feature: Feature) -> Request | None:
     # The bias tests are slow to import.
     from wordmap.core.analyses.bias.requests import requests_for
 
-    example = bias_example_of(feature)
-    if example is None or (state.bias and feature_of(state.bias) == feature):
+    if not feature.example or (state.bias and feature_of(state.bias) == feature):
         return state.bias
-    return requests_for(probe_named(example), state.protocol)[0]
+    return requests_for(probe_named(feature.example), state.protocol)[0]
 
 
 def _benchmark_request(state: State, feature: Feature) -> Request:
@@ -178,11 +170,6 @@ def go_back(app: BaseApp) -> None:
         visit = state.visits.pop()
         text = state.visited_queries.pop() if visit.tab == state.tab else state.text
         state.set(tab=visit.tab, benchmark=visit.benchmark, text=text)
-
-
-def bias_example_of(feature: Feature) -> str | None:
-    """The name of the built-in probe file with which the Bias tab offers a feature."""
-    return _BIAS_EXAMPLES.get(feature.kind)
 
 
 def needs_room(request: Request) -> bool:

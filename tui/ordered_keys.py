@@ -10,6 +10,7 @@ class OrderedKeysApp(App[str]):
     """Textual types a letter in the focused widget's queue, and runs a binding only when its key has bubbled back.
 
     So in a burst, as over a slow link, letters overtake Backspace and Enter. Here both happen at once, in one queue.
+    Textual has no public way to run a binding at once, so this calls `_check_bindings`, which a test guards.
     """
 
     async def on_event(self, event: events.Event) -> None:

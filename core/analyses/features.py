@@ -39,6 +39,8 @@ class Feature(NamedTuple):
     """The key by which a lesson's step shows it."""
     lesson_reader: str = ""
     """As module:function, if that key is not read by the Request's own `from_lesson`."""
+    example: str = ""
+    """For a feature of the Bias pane, the built-in probe with which the app offers it."""
 
     @property
     def request_type(self) -> type[Request]:
@@ -65,15 +67,16 @@ FEATURES = (
     Feature("probe", "Bias probe", "One word sent both ways along a pair such as woman and man",
             Pane.PROBES, "probes:Probe", lesson_key="probe"),
     Feature("stability", "Stability of a probe", "Whether a probe's answer survives other pairs and protocols",
-            Pane.BIAS, "bias.stability:Stability", lesson_key="bias", lesson_reader="bias.requests:from_lesson"),
+            Pane.BIAS, "bias.stability:Stability", example="doctor",
+            lesson_key="bias", lesson_reader="bias.requests:from_lesson"),
     Feature("projection", "Projection on an axis", "How far words lean along an axis such as she and he",
-            Pane.BIAS, "bias.projection:Projection"),
+            Pane.BIAS, "bias.projection:Projection", example="occupations"),
     Feature("weat", "WEAT", "Whether two groups of words differ in what they are close to",
-            Pane.BIAS, "bias.weat:Weat"),
+            Pane.BIAS, "bias.weat:Weat", example="weat-1"),
     Feature("word-weat", "WEAT for single words", "Which of two lists each word is closer to",
-            Pane.BIAS, "bias.word_weat:WordWeat"),
+            Pane.BIAS, "bias.word_weat:WordWeat", example="word-weat"),
     Feature("debias", "Debiasing", "What hard debiasing removes, and what it leaves",
-            Pane.BIAS, "bias.debias_report:Debias"),
+            Pane.BIAS, "bias.debias_report:Debias", example="debias"),
     Feature("eval", "Benchmark", "The score on a set of analogies or word pairs",
             Pane.BENCHMARK, "evaluation.evaluate:Evaluate", lesson_key="benchmark"),
     Feature("questions", "A benchmark's questions", "Each question with its answer",

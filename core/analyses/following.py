@@ -5,7 +5,7 @@ from wordmap.core.protocol import Protocol
 from wordmap.core.quoting import as_typed
 from wordmap.core.result import Request
 
-from .links import QueryText, Section, Word
+from .links import QueryText, SectionLink, Word
 from .query import Query
 
 
@@ -20,7 +20,7 @@ def follow(link: Link, protocol: Protocol, origin: Request | None) -> Request | 
             return Query(as_typed(link.word), protocol if can_score else protocol.replace(method="add"))
         case QueryText():
             return Query(link.text, link.protocol)
-        case Section():
+        case SectionLink():
             # The evaluator is slow to import.
             from .evaluation.evaluate import Evaluate
             from .evaluation.questions import Questions

@@ -17,7 +17,7 @@ class QueryText(Link, frozen=True):
     protocol: Protocol
 
 
-class Section(Link, frozen=True):
+class SectionLink(Link, frozen=True):
     """To the questions of the benchmark in view: those of one section, or with None all."""
 
     name: str | None

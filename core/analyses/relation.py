@@ -65,7 +65,7 @@ class Relation(Result, frozen=True):
         return notes((f"{each.query}: {each.reason}" for each in self.skipped), "warning")
 
     def blocks(self) -> list[Block]:
-        head: list[Block] = [Text(self.query, "heading"), Text(str(self.protocol), "note")]
+        head: list[Block] = [Text(self.query, "heading", "query"), Text(str(self.protocol), "note", "protocol")]
         return [*head, self.table(), Text(self.summary, "strong"), *self.footnotes(), *notes(self.notes)]
 
     def report(self) -> list[Block]:

@@ -96,7 +96,12 @@ class Similarity(Result, frozen=True):
         return [table("Worked out", columns, [*rows, Row(("sum", None, None, dot), "strong")], caption)]
 
     def blocks(self) -> list[Block]:
-        return [Text(self.summary, "strong"), Text(str(self.protocol), "note"), *self.details(), *notes(self.notes)]
+        return [
+            Text(self.summary, "strong"),
+            Text(str(self.protocol), "note", "protocol"),
+            *self.details(),
+            *notes(self.notes),
+        ]
 
     def data(self) -> Table:
         sides = (self.left.expression, self.right.expression)
@@ -145,7 +150,12 @@ class Similarities(Result, frozen=True):
         return [Bars(title, "cosine", bars, "Each percentage is of random pairs with a lower cosine.", self.threshold)]
 
     def blocks(self) -> list[Block]:
-        return [*self.details(), Text(self.summary, "strong"), Text(str(self.protocol), "note"), *notes(self.notes)]
+        return [
+            *self.details(),
+            Text(self.summary, "strong"),
+            Text(str(self.protocol), "note", "protocol"),
+            *notes(self.notes),
+        ]
 
     def data(self) -> Table:
         lines = [(self.query, p.left, p.right, p.cosine, p.percentile, str(self.protocol)) for p in self.pairs]

@@ -20,7 +20,7 @@ SAVED_NAME = re.compile(r"(?i)(.+?)(\.(?:txt|vec|bin|npz|tsv))(\.(?:gz|bz2|xz))?
 """The stem, the format's suffix, and any compression's."""
 
 
-class Recipe(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class SavedFacts(Struct, frozen=True, kw_only=True, omit_defaults=True):
     version: int
     provenance: Provenance
     dimension_names: tuple[str, ...] = ()
@@ -34,8 +34,8 @@ class Recipe(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Of the file that it describes, so that it is not believed of another that took the name."""
 
 
-def of_space(space: Space) -> Recipe:
-    return Recipe(version=VERSION, provenance=space.provenance, dimension_names=space.dimension_names)
+def of_space(space: Space) -> SavedFacts:
+    return SavedFacts(version=VERSION, provenance=space.provenance, dimension_names=space.dimension_names)
 
 
 def beside(path: Path) -> Path:
@@ -48,7 +48,7 @@ def output_table_path(model: Path) -> Path:
     return model.with_name(f"{stem}.output{model.name.removeprefix(stem).lower()}")
 
 
-def of(item: Item) -> Recipe | None:
+def of(item: Item) -> SavedFacts | None:
     if item.path is None:
         return None
     is_archive = item.head.startswith(b"PK")
@@ -57,23 +57,23 @@ def of(item: Item) -> Recipe | None:
     return _read(item.path, is_archive)
 
 
-def _read(path: Path, is_archive: bool) -> Recipe | None:
+def _read(path: Path, is_archive: bool) -> SavedFacts | None:
     try:
         if is_archive:
             with zipfile.ZipFile(path) as archive, archive.open(MEMBER) as member:
-                return msgspec.json.decode(member.read(1 << 24), type=Recipe)
-        recipe = msgspec.json.decode(beside(path).read_bytes(), type=Recipe)
+                return msgspec.json.decode(member.read(1 << 24), type=SavedFacts)
+        recipe = msgspec.json.decode(beside(path).read_bytes(), type=SavedFacts)
         return recipe if recipe.check == spot_check(path) else None
     except Exception:  # Most files have none; and if an archive is damaged, its reader says so.
         return None
 
 
-def likely_output_tables(model: Path, saved: Recipe) -> list[Path]:
+def likely_output_tables(model: Path, saved: SavedFacts) -> list[Path]:
     """By the model's present name, and by the name that it was saved under."""
     return [output_table_path(model), model.with_name(Path(saved.output_file or "output").name)]
 
 
-def find_output_table(model: Path, saved: Recipe) -> Path:
+def find_output_table(model: Path, saved: SavedFacts) -> Path:
     """Names alone cannot tell: after a renaming, a newer model may have taken the old ones."""
     likely = [path for path in likely_output_tables(model, saved) if path.is_file()]
     if saved.output_check:
@@ -96,7 +96,7 @@ def _has_check(path: Path, check: str) -> bool:
         return False
 
 
-def _fits_version_1(table: Path, model: Path, saved: Recipe) -> bool:
+def _fits_version_1(table: Path, model: Path, saved: SavedFacts) -> bool:
     """It must come from the same training, and no other model may have a better claim to its name."""
     theirs = _read(table, zipfile.is_zipfile(table))
     wanted = structs.replace(saved.provenance, table="output")

@@ -103,7 +103,7 @@ def save(
 
 
 def _write(
-    space: Space, out: Path, saved: recipe.Recipe, draft_of: Callable[[Path], Path], progress: Progress
+    space: Space, out: Path, saved: recipe.SavedFacts, draft_of: Callable[[Path], Path], progress: Progress
 ) -> tuple[Path, list[str]]:
     """Gives the draft of `out`, and notes."""
     _, suffix, packing = _parts(out)
@@ -172,7 +172,9 @@ def _write_projector(file: IO[bytes], labels: IO[bytes], chunks: Iterable[Chunk]
         labels.write("".join(word + "\n" for word in words).encode())
 
 
-def _write_npz(file: IO[bytes], space: Space, chunks: Iterable[Chunk], saved: recipe.Recipe, notes: list[str]) -> None:
+def _write_npz(
+    file: IO[bytes], space: Space, chunks: Iterable[Chunk], saved: recipe.SavedFacts, notes: list[str]
+) -> None:
     words: list[str] = []
     with zipfile.ZipFile(file, "w") as archive:
         with archive.open("vectors.npy", "w", force_zip64=True) as member:

@@ -20,7 +20,7 @@ POOR_RECALL = 0.3
 TOP = 10
 
 
-class Trial(Struct, frozen=True):
+class TestQuery(Struct, frozen=True):
     """An offset query, as the rows of b, a and a*, with its exact answers."""
 
     rows: tuple[int, int, int]
@@ -36,7 +36,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     trees: int
     search_k: int
     recall: float
-    trials: tuple[Trial, ...]
+    trials: tuple[TestQuery, ...]
 
 
 class Index:
@@ -46,7 +46,9 @@ class Index:
 
         self._annoy: Any = AnnoyIndex(space.dimensions, "angular")
         self._annoy.load(ascii_path(path))
-        self._space, self.search_k, self.recall = space, search_k, recall
+        self._space = space
+        self.search_k = search_k
+        self.recall = recall
 
     def close(self) -> None:
         self._annoy.unload()
@@ -54,7 +56,7 @@ class Index:
     def propose(self, direction: Floats, count: int) -> Ints:
         return np.unique(np.array(self._annoy.get_nns_by_vector(direction.tolist(), count, self.search_k), np.intp))
 
-    def measure(self, trials: "list[Trial] | tuple[Trial, ...]") -> float:
+    def measure(self, trials: "list[TestQuery] | tuple[TestQuery, ...]") -> float:
         """Recall at ten."""
         hits = 0
         for trial in trials:

@@ -76,7 +76,7 @@ class Int8Estimator(Estimator):
 
         pieces = spans(len(errors), whole_tiles(CACHED_FLOATS // self._count))
         # Only the first block has the cores to itself.
-        if block.start == 0:
+        if block.start == 0 and len(pieces) > 1:
             for_each(fill, pieces)
         else:
             for piece in pieces:

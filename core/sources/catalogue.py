@@ -13,7 +13,7 @@ _STANFORD_2024 = "https://nlp.stanford.edu/data/wordvecs"
 _FASTTEXT = "https://dl.fbaipublicfiles.com/fasttext/vectors-crawl"
 
 
-class Entry(Struct, frozen=True):
+class Download(Struct, frozen=True):
     name: str
     url: str
     size: int | None = None
@@ -96,26 +96,26 @@ _FROM_STANFORD_2024 = [
     ("glove.2024.dolma.300d", 300, 1600, _glove("Dolma, uncased")),
 ]
 CATALOGUE = [
-    Entry(name, f"{_GENSIM_DATA}/{name}/{name}.gz", size, f"md5:{digest}", f"{words:,} × {dimensions}", provenance)
+    Download(name, f"{_GENSIM_DATA}/{name}/{name}.gz", size, f"md5:{digest}", f"{words:,} × {dimensions}", provenance)
     for name, words, dimensions, size, digest, provenance in _FROM_GENSIM
 ]
 CATALOGUE += [
-    Entry(name, f"{_STANFORD}/{name}.zip", size, f"sha256:{digest}", shape, provenance)
+    Download(name, f"{_STANFORD}/{name}.zip", size, f"sha256:{digest}", shape, provenance)
     for name, shape, size, digest, provenance in _FROM_STANFORD
 ]
 CATALOGUE += [
-    Entry(name, f"{_STANFORD_2024}/{name}.zip", None, None, f"1.2M × {dimensions}", provenance, megabytes * 10**6)
+    Download(name, f"{_STANFORD_2024}/{name}.zip", None, None, f"1.2M × {dimensions}", provenance, megabytes * 10**6)
     for name, dimensions, megabytes, provenance in _FROM_STANFORD_2024
 ]
 
 
-def fasttext_entry(language: str) -> Entry:
+def fasttext_entry(language: str) -> Download:
     corpus = "Common Crawl and Wikipedia, in 157 languages"
     provenance = Provenance(origin="fastText", licence="CC BY-SA 3.0", corpus=corpus, order="frequency")
-    return Entry(FASTTEXT_NAME + language, f"{_FASTTEXT}/cc.{language}.300.vec.gz", None, None, "× 300", provenance)
+    return Download(FASTTEXT_NAME + language, f"{_FASTTEXT}/cc.{language}.300.vec.gz", None, None, "× 300", provenance)
 
 
-def entry_named(name: str) -> Entry | None:
+def entry_named(name: str) -> Download | None:
     if found := re.fullmatch(FASTTEXT_NAME + "([a-z]{2,3})", name):
         return fasttext_entry(found[1])
     return next((entry for entry in CATALOGUE if entry.name == name), None)

@@ -13,12 +13,13 @@ from msgspec import Struct, structs
 from wordmap.core.blocks import Block, table
 from wordmap.core.errors import WordmapError, wrap_os_errors
 from wordmap.core.files import HOME_ADVICE, locked
+from wordmap.core.formats.sniff import sniff
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.result import Result
 from wordmap.core.wording import byte_size, quoted
 
 from .built_in import BUILT_IN
-from .catalogue import CATALOGUE, Entry, entry_named, fasttext_entry
+from .catalogue import CATALOGUE, Download, entry_named, fasttext_entry
 from .downloads import download_path, downloaded, is_download, side_file, write_receipt
 from .transfer import download
 
@@ -88,7 +89,7 @@ def fetch(name_or_url: str, checksum: str | None = None, progress: Progress = SI
     raise WordmapError(f"{download_path(names[-1])} is in the way, and wordmap did not make it; move it.")
 
 
-def _fetch_as(entry: Entry, address: str, progress: Progress) -> bool:
+def _fetch_as(entry: Download, address: str, progress: Progress) -> bool:
     """False if another file has this name."""
     target, part = download_path(entry.name), side_file(entry.name, "part")
     # Other names are just the ending of an address, which another address may share.
@@ -111,7 +112,7 @@ def _fetch_as(entry: Entry, address: str, progress: Progress) -> bool:
     return True
 
 
-def _entry_for(url: str) -> Entry:
+def _entry_for(url: str) -> Download:
     try:
         parts = urlsplit(url)
         is_address = parts.scheme in ("http", "https") and bool(parts.hostname)
@@ -122,7 +123,7 @@ def _entry_for(url: str) -> Entry:
             f"{quoted(url)} is neither in the catalogue nor a web address; run wordmap fetch to list it."
         )
     name = re.sub(r"[^\w.-]", "_", unquote(parts.path).rpartition("/")[2])[-100:].lstrip(".-")
-    return Entry(name or "download", url)
+    return Download(name or "download", url)
 
 
 def _names_for(ending: str, address: str) -> list[str]:
@@ -151,9 +152,7 @@ def _matches(path: Path, checksum: str | None, progress: Progress) -> bool:
     return digest.hexdigest() == wanted
 
 
-def _verify(entry: Entry, part: Path, progress: Progress) -> None:
-    from wordmap.core.formats.sniff import sniff
-
+def _verify(entry: Download, part: Path, progress: Progress) -> None:
     with part.open("rb") as file:
         sniff(file.read(4096), f"What was sent for {entry.name}")
     if not _matches(part, entry.checksum, progress):

@@ -14,7 +14,7 @@ from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
 from wordmap.core.wording import byte_size
 
-from .catalogue import Entry
+from .catalogue import Download
 
 _ATTEMPTS = 4
 _BLOCK = 1 << 16
@@ -42,7 +42,7 @@ class _Version(Struct, frozen=True):
         return any(ours and theirs and ours != theirs for ours, theirs in pairs)
 
 
-def download(entry: Entry, address: str, part: Path, progress: Progress) -> None:
+def download(entry: Download, address: str, part: Path, progress: Progress) -> None:
     """Fill `part`. Attempts that bring new bytes are free; after a few that bring none, give up and keep the rest."""
     failures = furthest = 0
     while True:
@@ -88,7 +88,7 @@ def _known_version(path: Path, address: str) -> _Version:
     return _Version(address)
 
 
-def _continue(entry: Entry, address: str, part: Path, progress: Progress) -> bool:
+def _continue(entry: Download, address: str, part: Path, progress: Progress) -> bool:
     """One request for what is missing. Gives whether the file is then whole."""
     version_file = part.with_suffix(".version")
     known = _known_version(version_file, address)

@@ -13,6 +13,7 @@ from wordmap.core.errors import WordmapError
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.wording import quoted
 
+from .codes import Codes
 from .provenance import Provenance
 from .reading import Reading, chunked
 from .subwords import Subwords
@@ -21,7 +22,6 @@ from .vocabulary import Vocabulary
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from .codes import Codes
 
 Value = TypeVar("Value")
 
@@ -64,7 +64,7 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
     dimension_names: tuple[str, ...] = ()
     counts: Ints | None = None
     subwords: Subwords | None = None
-    codes: "Codes | None" = None
+    codes: Codes | None = None
     scattered: Floats | None = None
     """The rows again, mapped for reading a few here and there."""
     store: "Path | None" = None

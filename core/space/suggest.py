@@ -4,6 +4,7 @@ import numpy as np
 
 from wordmap.core.arrays import Ints
 from wordmap.core.jobs import spans
+from wordmap.core.quoting import as_typed
 
 from .space import Space
 from .vocabulary import BATCH, SEPARATOR, Vocabulary, fold, pack
@@ -24,8 +25,6 @@ def suggestions(space: Space, typed: str, count: int = 3) -> list[str]:
     """What may have been meant, as it could be typed: the mean of a phrase's words, or words an edit or two away."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
-
-    from wordmap.core.quoting import as_typed
 
     parts = typed.split()
     if len(parts) > 1 and all(space.words.spellings(part) for part in parts):

@@ -79,8 +79,10 @@ class Answers(BlockView):
         if isinstance(result, Neighbours):
             return [result.table(self.state.changes)]
         # The pane's title and the switches above it already say these.
-        said = (self.state.text, str(self.state.protocol))
-        return [block for block in result.blocks() if not (isinstance(block, Text) and block.text in said)]
+        # A ~ keeps to the cosine, and so may have another protocol than the switches show.
+        is_as_shown = getattr(result, "protocol", None) == self.state.protocol
+        said = ("query", "protocol") if is_as_shown else ("query",)
+        return [block for block in result.blocks() if not (isinstance(block, Text) and block.anchor in said)]
 
     def _redraw(self) -> None:
         if self.state.answer:

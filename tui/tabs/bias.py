@@ -15,7 +15,6 @@ from wordmap.core.formats.probe_files import probe_named
 from wordmap.core.result import Request
 
 from ..keeping import keep
-from ..navigation import bias_example_of
 from ..widgets.base import Field
 from ..widgets.chips import Chip, tab_chip
 from ..widgets.forms import Form
@@ -51,7 +50,7 @@ class BiasTab(Workbench):
 
     def _is_like(self, example: str) -> bool:
         """Whether the request in view is of the same feature as the example, whatever its words."""
-        return bias_example_of(feature_of(self.request)) == example
+        return feature_of(self.request).example == example
 
     def _example_chip(self, label: str, example: str) -> Chip:
         return tab_chip(label, self._is_like(example), partial(self._choose, example))

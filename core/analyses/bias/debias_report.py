@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from msgspec import Struct
 
-from wordmap.core.analyses.evaluation.compare import Difference, differences, differences_table
+from wordmap.core.analyses.evaluation.compare import ScoreChange, differences, differences_table
 from wordmap.core.analyses.evaluation.frequency import benchmark_changes, for_benchmark, unknown_frequency
 from wordmap.core.blocks import Block, Column, Row, Table, Text, notes, table
 from wordmap.core.figures import Figures, Roughly, nested
@@ -42,7 +42,7 @@ class DebiasReport(Result, frozen=True, kw_only=True):
     listed_neighbours: BeforeAndAfter
     random_neighbours: BeforeAndAfter
     words: tuple[BeforeAndAfter, ...]
-    cost: tuple[Difference, ...]
+    cost: tuple[ScoreChange, ...]
     conventions: str
     seed: int
     notes: tuple[str, ...] = ()

@@ -31,7 +31,7 @@ from .statistics import Interval
 _ROLES = ("A", "B", "noise floor")
 
 
-class Difference(Struct, frozen=True):
+class ScoreChange(Struct, frozen=True):
     name: str
     questions: int
     first: float
@@ -46,7 +46,7 @@ class Difference(Struct, frozen=True):
 
 def differences(
     first: Space, second: Space, dataset: Dataset, protocol: Protocol, seed: int, progress: Progress
-) -> list[Difference]:
+) -> list[ScoreChange]:
     """On what both spaces can answer: by section and then overall, or nothing if they share no question."""
     sides = [for_benchmark(space, protocol, progress) for space in (first, second)]
     if dataset.scored:
@@ -54,7 +54,7 @@ def differences(
     return _on_analogies(sides, dataset, seed, progress)
 
 
-def _on_word_pairs(sides: list[Fitted], dataset: Dataset, seed: int) -> list[Difference]:
+def _on_word_pairs(sides: list[Fitted], dataset: Dataset, seed: int) -> list[ScoreChange]:
     first, second = (pair_cosines(side.space, dataset, side.protocol) for side in sides)
     in_both = first.is_known & second.is_known
     scores = first.scores[in_both]
@@ -64,10 +64,10 @@ def _on_word_pairs(sides: list[Fitted], dataset: Dataset, seed: int) -> list[Dif
         return []
     draws_before, draws_after = (statistics.spearman_draws(scores, each, seed) for each in cosines)
     interval = statistics.middle_95(draws_after - draws_before)
-    return [Difference(f"{dataset.name}, Spearman", len(scores), before, after, interval)]
+    return [ScoreChange(f"{dataset.name}, Spearman", len(scores), before, after, interval)]
 
 
-def _on_analogies(sides: list[Fitted], dataset: Dataset, seed: int, progress: Progress) -> list[Difference]:
+def _on_analogies(sides: list[Fitted], dataset: Dataset, seed: int, progress: Progress) -> list[ScoreChange]:
     sets = [prepare_set(side.space, dataset, side.protocol) for side in sides]
     shared, *own_indexes = np.intersect1d(sets[0].attempted, sets[1].attempted, return_indices=True)
     if not len(shared):
@@ -79,8 +79,8 @@ def _on_analogies(sides: list[Fitted], dataset: Dataset, seed: int, progress: Pr
         right.append((predictions.ranks == 1).astype(float))
     before, after = right
 
-    def difference(name: str, chosen: Flags, interval: Interval | None) -> Difference:
-        return Difference(name, int(chosen.sum()), float(before[chosen].mean()), float(after[chosen].mean()), interval)
+    def difference(name: str, chosen: Flags, interval: Interval | None) -> ScoreChange:
+        return ScoreChange(name, int(chosen.sum()), float(before[chosen].mean()), float(after[chosen].mean()), interval)
 
     by_section, overall = statistics.intervals(batches[0], after - before, seed)
     sections = batches[0].sections
@@ -88,7 +88,7 @@ def _on_analogies(sides: list[Fitted], dataset: Dataset, seed: int, progress: Pr
     return [*lines, difference(f"{dataset.name}, top-1", np.ones(len(shared), bool), overall)]
 
 
-def differences_table(title: str, lines: Sequence[Difference], names: tuple[str, str], caption: str) -> Table:
+def differences_table(title: str, lines: Sequence[ScoreChange], names: tuple[str, str], caption: str) -> Table:
     rows = [
         (e.name, e.questions, e.first, e.second, e.second - e.first, statistics.shown(e.interval, ".3f")) for e in lines
     ]
@@ -99,7 +99,7 @@ class Comparison(Result, frozen=True, kw_only=True):
     spaces: tuple[str, ...]
     set: str
     protocol: Protocol
-    benchmark: tuple[Difference, ...]
+    benchmark: tuple[ScoreChange, ...]
     overlap: Overlap
     floor: int
     seed: int
@@ -117,9 +117,11 @@ class Comparison(Result, frozen=True, kw_only=True):
         ]
         asked = f"Only what both can answer; {self.protocol}. Intervals are paired; seed {self.seed}."
         shared = self.overlap.shared_words
-        chance, examined = f"where chance is {self.overlap.chance:.4f}", min(self.floor, shared)
+        chance = f"where chance is {self.overlap.chance:.4f}"
+        examined = min(self.floor, shared)
         if self.overlap.frequency_in is None:
-            band_name, within = "words", f"Frequency is unknown, so among all {shared:,} shared words, {chance}."
+            band_name = "words"
+            within = f"Frequency is unknown, so among all {shared:,} shared words, {chance}."
             suspects = "all shared words" if examined == shared else f"the {examined:,} whose cosines changed most"
         else:
             band_name = f"frequency in {_ROLES[self.overlap.frequency_in]}"

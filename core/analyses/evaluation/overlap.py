@@ -86,7 +86,8 @@ def nearest(space: Space, rows: Ints, queries: Ints, count: int, progress: Progr
     found_cosines = np.zeros((len(queries), 0), np.float32)
     for block in np.array_split(np.arange(len(rows)), len(rows) // (MOST_SHARED + 1) + 1):
         units = unit(space.gather(rows[block]))
-        places, cosines = [], []
+        places = []
+        cosines = []
         for span in spans(len(queries), 256):
             progress.update("Finding neighbours", block[0] + len(block) * span.start / len(queries), len(rows))
             table = unit(space.gather(rows[queries[span]])) @ units.T

@@ -16,7 +16,7 @@ from wordmap.core.search.analogies.batch import NO_ROW
 from wordmap.core.space.reading import chunk_spans
 from wordmap.core.space.space import Space
 
-from ..links import Section
+from ..links import SectionLink
 from . import statistics
 from .lookup import WordRows
 from .scores import Unknown
@@ -48,7 +48,7 @@ class Correlation(Result, frozen=True, kw_only=True):
             f"cosine, case {self.protocol.case}, {limit}; pairs with an unknown word are {unknown}; seed {self.seed}"
         )
         shown = facts(self.set, lines, conventions, digits=4)
-        rows = (*shown.rows[:-1], Row(shown.rows[-1].cells, link=Section(None)))
+        rows = (*shown.rows[:-1], Row(shown.rows[-1].cells, link=SectionLink(None)))
         return [structs.replace(shown, rows=rows), *notes(self.notes)]
 
     def data(self) -> Table:

@@ -87,7 +87,8 @@ class Answered(Result, frozen=True, kw_only=True):
 
     def data(self) -> Table:
         names = ["score", "cosine"] if self._is_pairs else ["answer", "rank", "offset_consistency"]
-        names, protocol = ["section", "query", "attempted", *names], str(self.protocol)
+        names = ["section", "query", "attempted", *names]
+        protocol = str(self.protocol)
         return table(
             "", [*names, "protocol"], [(*(getattr(line, name) for name in names), protocol) for line in self.lines]
         )

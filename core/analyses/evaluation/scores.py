@@ -10,7 +10,7 @@ from wordmap.core.figures import Figures, Roughly, nested
 from wordmap.core.protocol import Protocol
 from wordmap.core.result import Result
 
-from ..links import Section
+from ..links import SectionLink
 from .statistics import Interval, shown
 
 Unknown = Literal["skip", "wrong"]
@@ -72,9 +72,9 @@ class Analogies(Result, frozen=True, kw_only=True):
         used = [name for name in names if any(each.cell(name) is not None for each in lines)]
         columns = [Column(name, percent=name not in ("MRR", "OCS", "PCS"), bar=bar) for name in used]
         rows = [
-            Row((each.name, *map(each.cell, used)), "strong", Section(None))
+            Row((each.name, *map(each.cell, used)), "strong", SectionLink(None))
             if each is self.overall
-            else Row((each.name, *map(each.cell, used)), link=Section(each.name))
+            else Row((each.name, *map(each.cell, used)), link=SectionLink(each.name))
             for each in lines
         ]
         return [table(title, ["section", *columns], rows, caption)] if used else []

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from wordmap.core.blocks import Block, Column, Row, Text, table
+from wordmap.core.blocks import Anchor, Block, Column, Row, Text, table
 from wordmap.core.progress import Progress
 from wordmap.core.query.question import Question
 from wordmap.core.search.estimators import Basis
@@ -14,7 +14,7 @@ from wordmap.core.space.space import Space
 
 LOWEST, HIGHEST = -1.0, 3.0
 TITLE = "Slider"
-ANCHOR = "slider"
+ANCHOR: Anchor = "slider"
 _TRACK = 33
 _SHOWN = 6
 

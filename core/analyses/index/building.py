@@ -28,7 +28,7 @@ from wordmap.core.search.annoy_index import (
     VERSION,
     Index,
     Manifest,
-    Trial,
+    TestQuery,
     index_folder,
 )
 from wordmap.core.search.ranking import RankRequest, rank
@@ -134,7 +134,7 @@ def _run_child(space: Space, path: Path, trees: int, expected: Cost, progress: P
         )
 
 
-def _trials(space: Space, progress: Progress) -> list[Trial]:
+def _trials(space: Space, progress: Progress) -> list[TestQuery]:
     """Offset queries on frequent words. Annoy finds these much harder than single words."""
     triples = np.random.default_rng(0).choice(space.typical_rows(30_000), (2 * _TRIALS, 3)).tolist()
     requests = {}
@@ -146,7 +146,7 @@ def _trials(space: Space, progress: Progress) -> list[Trial]:
             continue
     rankings = rank(space, list(requests.values()), progress)
     return [
-        Trial(rows, tuple(p.row for p in ranking.answers)) for rows, ranking in zip(requests, rankings, strict=True)
+        TestQuery(rows, tuple(p.row for p in ranking.answers)) for rows, ranking in zip(requests, rankings, strict=True)
     ]
 
 
