@@ -33,7 +33,13 @@ class Nearest(Struct, frozen=True):
     words: tuple[str, ...]
 
 
-Figure = float | str | None | tuple[float, ...] | Roughly | Best | Nearest
+class FirstAnswers(Struct, frozen=True):
+    """The first answer of each of several queries. A tie may change a few."""
+
+    words: tuple[str, ...]
+
+
+Figure = float | str | None | tuple[float, ...] | Roughly | Best | Nearest | FirstAnswers
 Figures = dict[str, Figure]
 
 
@@ -59,7 +65,7 @@ def as_saved(figure: Figure) -> Any:
             return as_saved(figure.value)
         case Best():
             return {word: as_saved(score) for word, score in figure.scores.items()}
-        case Nearest():
+        case Nearest() | FirstAnswers():
             return list(figure.words)
         case tuple():
             return [as_saved(number) for number in figure]
@@ -83,10 +89,8 @@ def _agrees(saved: Any, fresh: Figure) -> bool:
             return saved is None if fresh.value is None else _is_close(saved, fresh.value, fresh.within)
         case Best():
             return isinstance(saved, dict) and _has_the_best(saved, fresh)
-        case Nearest():
-            if not isinstance(saved, list) or len(saved) != len(fresh.words):
-                return False
-            return sum(word not in fresh.words for word in saved) <= min(_SWAPPED_BY_TIES, len(saved) // 2)
+        case Nearest() | FirstAnswers():
+            return isinstance(saved, list) and _has_the_words(saved, fresh)
         case tuple():
             return isinstance(saved, list) and len(saved) == len(fresh) and all(map(_is_close, saved, fresh))
         case float():
@@ -97,6 +101,16 @@ def _agrees(saved: Any, fresh: Figure) -> bool:
 def _is_close(saved: Any, fresh: float, within: float = _ROUNDING) -> bool:
     allowed = max(within, _ROUNDING * abs(fresh))
     return isinstance(saved, int | float) and fresh - allowed <= saved <= fresh + allowed
+
+
+def _has_the_words(saved: list[Any], fresh: Nearest | FirstAnswers) -> bool:
+    if len(saved) != len(fresh.words):
+        return False
+    if isinstance(fresh, Nearest):
+        differing = sum(word not in saved for word in fresh.words)
+    else:
+        differing = sum(theirs != ours for theirs, ours in zip(saved, fresh.words, strict=True))
+    return differing <= max(min(_SWAPPED_BY_TIES, len(saved) // 2), len(saved) // 4)
 
 
 def _has_the_best(saved: dict[str, Any], fresh: Best) -> bool:

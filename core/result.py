@@ -30,7 +30,7 @@ class Result(Struct, frozen=True, kw_only=True):
         return self.blocks()
 
     def figures(self) -> Figures:
-        """What replay computes again. Keys never change, unless a Change names them."""
+        """What replay computes again. A key begins with the name of the field that it comes from, and never changes."""
         return {}
 
     def records(self) -> list[dict[str, Any]]:

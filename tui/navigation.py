@@ -153,8 +153,7 @@ def follow(wired: Wired, link: Link) -> None:
     state = wired.state
     request = following.follow(link, state.protocol, state.benchmark)
     if request is not None:
-        state.visited_queries.append(state.text)
-        state.visits.append(Visit(state.tab, state.benchmark))
+        state.visits.append(Visit(state.tab, state.benchmark, state.text, state.protocol))
         show(state, request)
 
 
@@ -168,8 +167,9 @@ def go_back(app: BaseApp) -> None:
         answers.focus()
     elif state.visits:
         visit = state.visits.pop()
-        text = state.visited_queries.pop() if visit.tab == state.tab else state.text
-        state.set(tab=visit.tab, benchmark=visit.benchmark, text=text)
+        if visit.tab == state.tab:
+            state.set(text=visit.text, protocol=visit.protocol)
+        state.set(tab=visit.tab, benchmark=visit.benchmark)
 
 
 def needs_room(request: Request) -> bool:

@@ -71,6 +71,8 @@ class Visit(NamedTuple):
 
     tab: Tab
     benchmark: Request | None
+    text: str
+    protocol: Protocol
 
 
 @dataclass(slots=True)
@@ -119,7 +121,6 @@ class State:
     # What follows is neither set nor watched.
     visits: list[Visit] = field(default_factory=list, init=False)
     """The way back, oldest first."""
-    visited_queries: list[str] = field(default_factory=list, init=False)
     action_requested: Signal[ActionName] = field(default_factory=Signal, init=False)
     action_starting: Signal[ActionName] = field(default_factory=Signal, init=False)
     """The last moment for a field to hand in what has been typed."""

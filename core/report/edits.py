@@ -16,6 +16,13 @@ from .reader import ENTRY_HEADING, Report
 # Tags that need no end, and so cannot hide what follows them.
 _OPEN_TAG = re.compile(r"<(?!(?:br|hr|img)\b)([a-z][a-z0-9]*)(?=[\s>])")
 _EDITED = "not as generated"
+_KIND_NAMES = {
+    "columns": "table heading",
+    "row": "table row",
+    "html": "piece of HTML",
+    "code": "piece of code",
+    "remark": "quotation",
+}
 _ALIKE = 0.6
 _FEWEST_WORDS = 4
 
@@ -67,7 +74,7 @@ def check_text(report: Report) -> TextCheck:
         if piece.kind == "row":
             follows_generated = generated[position - 1 : position] == [index - 1]
             is_forged = place.columns in known and (follows_generated or piece.digest not in known)
-            problem = "a row was added to a generated table" if is_forged else None
+            problem = "a row was added under a generated table's heading" if is_forged else None
         else:
             beside = [pieces[i] for i in generated[max(position - 1, 0) : position + 1]]
             problem = _hides_lines(piece) if position < len(generated) else None
@@ -113,7 +120,7 @@ def _places(pieces: list[Piece]) -> list[_Place]:
             columns = piece.digest
         # The rows of a shared table begin with their entry's number.
         is_numbered = entry is None and piece.kind == "row" and re.fullmatch("[0-9]{1,9}", piece.cells[0])
-        what = {"columns": "table heading", "row": "table row"}.get(piece.kind, piece.kind)
+        what = _KIND_NAMES.get(piece.kind, piece.kind)
         name = "a heading" if piece.kind == "heading" else f"a {what} under {quoted(heading)}"
         places.append(_Place(int(piece.cells[0]) if is_numbered else entry, name, columns))
     return places
@@ -148,8 +155,14 @@ def _is_look_alike(added: Piece, generated: Piece) -> bool:
     numbers = [numbered[1] for piece in (added, generated) if (numbered := ENTRY_HEADING.match(piece.text))]
     if len(numbers) == 2:
         return numbers[0] == numbers[1]
-    ours, theirs = generated.text.split()[:200], added.text.split()[:200]
-    return len(ours) >= _FEWEST_WORDS and SequenceMatcher(None, ours, theirs).ratio() >= _ALIKE
+    ours = generated.text.split()[:200]
+    theirs = added.text.split()[:200]
+    if min(len(ours), len(theirs)) < _FEWEST_WORDS:
+        return False
+    # A sentence that leads up to a quotation, as in "So …", is plainly the writer's own.
+    has_its_shape = ours[0] == theirs[0] or len(ours) == len(theirs)
+    is_alike = has_its_shape and SequenceMatcher(None, ours, theirs).ratio() >= _ALIKE
+    return is_alike or ours[:_FEWEST_WORDS] == theirs[:_FEWEST_WORDS]
 
 
 def check_pictures(report: Report, notes: list[str]) -> Iterator[Edit]:

@@ -49,19 +49,19 @@ def _derived(space: Space, steps: Sequence[str], progress: Progress) -> Space | 
 def spaces_for(
     refs: Sequence[SpaceRef], given: Sequence[Space], progress: Progress, as_reported: bool = True
 ) -> tuple[list[Space], list[str]]:
-    """A space for each ref, and remarks on them. Without `as_reported`, they keep their own names and provenance."""
+    """A space for each ref, and notes on them. Without `as_reported`, they keep their own names and provenance."""
     found = [find_space(ref, given, progress) for ref in refs]
     stand_ins = _stand_ins(refs, found, given)
-    spaces, remarks, lacking = [], [], []
+    spaces, sentences, lacking = [], [], []
     for ref, space in zip(refs, found, strict=True):
         if other := stand_ins.get(_root(ref)):
             space = other if other.ref.steps == ref.steps else _derived(other, ref.steps, progress)
-            remarks.append(f"Asked of {other.name}, in place of {ref.name}.")
+            sentences.append(f"Asked of {other.name}, in place of {ref.name}.")
         if space is None:
             lacking.append(f"{quoted(ref.name)} ({ref.words:,} × {ref.dimensions}, fingerprint {ref.fingerprint[:6]})")
             continue
         if not other:
-            remarks += _remarks_on_a_copy(ref, space)
+            sentences += _remarks_on_a_copy(ref, space)
         if as_reported:
             # Results name their space, and a file may have been renamed or converted since.
             known = space.ref if other else ref
@@ -70,7 +70,7 @@ def spaces_for(
         spaces.append(space)
     if lacking:
         raise WordmapError(f"The report was made with {listed(lacking)}, which is not here; give it with -v SOURCE.")
-    return spaces, remarks
+    return spaces, sentences
 
 
 def _root(ref: SpaceRef) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
+import xxhash
 from msgspec import Struct, structs
 
 from wordmap.core import version
@@ -44,6 +45,10 @@ class Recipe(Struct, frozen=True):
     """Of each generated piece of text, in order, with blanks between them. Version 1 has none."""
     pictures: dict[str, str] = {}
     """The digest of each picture, by its file's name."""
+    check: str = ""
+    """A digest of all the rest but the remarks, which ties the text's digests to these figures and spaces."""
+    is_intact: bool = True
+    """Whether `check` fits. It is found on reading, and never written."""
 
 
 def recipe_block(entries: Sequence[Entry], digests: Sequence[str], pictures: dict[str, str]) -> str:
@@ -63,11 +68,22 @@ def recipe_block(entries: Sequence[Entry], digests: Sequence[str], pictures: dic
         f' "entries": [\n{_json_lines(saved)}\n ]',
         f' "lists":\n{_json_lines([lists])}',
         f' "pictures":\n{_json_lines([pictures])}',
-        f' "digests": [\n{_json_lines(digest_lines)}\n ]}}',
+        f' "digests": [\n{_json_lines(digest_lines)}\n ]',
     ]
+    check = _check_of(",\n".join(fields) + "}")
+    fields.append(f' "check": "{check}"}}')
     summary = "<summary>Recipe: <code>wordmap replay</code> re-runs this report</summary>"
     body = fenced(",\n".join(fields), "json")
     return f"<details>\n{summary}\n\n{body}\n\n</details>"
+
+
+def _check_of(body: str) -> str:
+    fields = msgspec.json.decode(body)
+    fields.pop("check", None)
+    for entry in fields["entries"]:
+        entry.pop("remarks", None)
+    # Wrapping may change the blanks within a text.
+    return xxhash.xxh3_64_hexdigest(b"".join(msgspec.json.encode(fields).split()))
 
 
 def _json_lines(items: Iterable[object]) -> str:
@@ -94,7 +110,8 @@ def split_off_recipe(text: str, name: str) -> tuple[str, Recipe]:
 
 def _decoded(body: str) -> Recipe:
     # An editor may have wrapped its lines.
-    recipe = msgspec.json.decode(re.sub(r"\s*\n\s*", " ", body), type=Recipe)
+    body = re.sub(r"\s*\n\s*", " ", body)
+    recipe = msgspec.json.decode(body, type=Recipe)
     if not recipe.entries:
         raise msgspec.ValidationError("it holds no entry")
     if recipe.version > 1 and not recipe.digests:
@@ -103,4 +120,5 @@ def _decoded(body: str) -> Recipe:
     if any(not entry.spaces or not set(entry.spaces) <= known for entry in recipe.entries):
         raise msgspec.ValidationError("an entry names no known space")
     entries = [structs.replace(entry, request=with_words(entry.request, recipe.lists)) for entry in recipe.entries]
-    return structs.replace(recipe, entries=tuple(entries))
+    is_intact = not recipe.digests or recipe.check == _check_of(body)
+    return structs.replace(recipe, entries=tuple(entries), is_intact=is_intact)

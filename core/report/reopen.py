@@ -12,6 +12,7 @@ from wordmap.core.space.space import Space
 
 from .find_spaces import find_space, spaces_for
 from .reader import Report, WrittenEntry
+from .recipe import RecipeEntry
 from .rerun import mismatches, rerun
 
 
@@ -34,11 +35,12 @@ def as_session(report: Report, given: Sequence[Space], progress: Progress) -> tu
             names_spaces = len({ref.fingerprint for ref in recipe.spaces}) > 1
             blocks = written.blocks[1:] if names_spaces and written.has_section else written.blocks
             entry = Entry(title=title, request=saved.request, spaces=refs, blocks=tuple(blocks))
-            entry = structs.replace(entry, revision=saved.revision, figures=saved.figures)
+            # The text may have been edited. Without figures, a later replay checks the text itself.
+            entry = structs.replace(entry, revision=saved.revision)
         else:
             # The fresh result is the same, and has its charts back.
             entry = structs.replace(Entry.of(*outcome), spaces=refs)
-        entries.append(structs.replace(entry, remarks=saved.remarks).remarked(**written.remarks))
+        entries.append(_with_remarks(entry, saved, written))
     return entries, [space for space in spaces if space]
 
 
@@ -53,5 +55,11 @@ def computed_afresh(report: Report, given: Sequence[Space], progress: Progress) 
         if isinstance(outcome, WordmapError):
             raise WordmapError(f"Entry {number} cannot be computed, so nothing was written. {outcome}")
         written = report.entries.get(number, WrittenEntry())
-        entries.append(structs.replace(Entry.of(*outcome), remarks=saved.remarks).remarked(**written.remarks))
+        entries.append(_with_remarks(Entry.of(*outcome), saved, written))
     return entries
+
+
+def _with_remarks(entry: Entry, saved: RecipeEntry, written: WrittenEntry) -> Entry:
+    """The note and the guess are those of the text, where they may have been edited or deleted."""
+    cleared = {"note": "", "guess": ""} if written.has_section else {}
+    return structs.replace(entry, remarks=saved.remarks).remarked(**cleared | written.remarks)

@@ -40,14 +40,14 @@ class Replayed(Result, frozen=True):
 
     def blocks(self) -> list[Block]:
         added = f"Added, and not checked: {listed(map(quoted, self.added), 10)}."
-        remarks = notes([*self.notes, added] if self.added else self.notes)
+        sentences = notes([*self.notes, added] if self.added else self.notes)
         entries = counted(self.entries, "entry", "entries")
         if self.reproduced:
             but = f", but {len(self.not_checked):,} could not be checked in full" if self.not_checked else ""
-            return [*remarks, Text(f"Reproduced: {entries} of {self.report_name}{but}.", "strong")]
+            return [*sentences, Text(f"Reproduced: {entries} of {self.report_name}{but}.", "strong")]
         failing = {each.entry for each in self.differences} - {None}
         verdict = f"Differences in {len(failing)} of {entries}." if failing else "The report was edited."
-        return [*remarks, self.data(), Text(verdict, "warning")]
+        return [*sentences, self.data(), Text(verdict, "warning")]
 
     def data(self) -> Table:
         return table("", ["entry", "where", "in the report", "replayed"], map(structs.astuple, self.differences))
@@ -55,7 +55,7 @@ class Replayed(Result, frozen=True):
 
 def replay(report: Report, given: Sequence[Space], progress: Progress) -> Replayed:
     entries = report.recipe.entries
-    spaces, remarks = spaces_for(report.recipe.spaces, given, progress)
+    spaces, sentences = spaces_for(report.recipe.spaces, given, progress)
     found: list[tuple[int | None, str, str, str]] = []
     unchecked: dict[str, set[int]] = defaultdict(set)
     for number, (entry, outcome) in enumerate(zip(entries, rerun(entries, spaces, progress), strict=True), 1):
@@ -68,18 +68,26 @@ def replay(report: Report, given: Sequence[Space], progress: Progress) -> Replay
         written = report.entries.get(number, WrittenEntry())
         found += [(number, *mismatch) for mismatch in mismatches(entry, written, outcome, changes)]
     for what, numbers in unchecked.items():
-        remarks.append(f"Computed differently now, and not checked: {what}, in entry {listed(sorted(numbers))}.")
+        sentences.append(f"Computed differently now, and not checked: {what}, in entry {listed(sorted(numbers))}.")
     added: list[str] = []
-    if report.recipe.version == 1:
+    if not report.recipe.is_intact:
+        found.append((None, "the recipe", "", "not as generated"))
+    if not report.recipe.digests:
         found += _entries_beyond_the_recipe(report)
-        remarks.append("This report is of version 1, so only its answers and numbers are checked.")
+        sentences.append("This report is of version 1, so only its entries' answers and numbers are checked.")
     else:
         edits, added = check_text(report)
-        found += [*edits, *check_pictures(report, remarks)]
+        found += [*edits, *check_pictures(report, sentences)]
     differences = [Difference(number, *(shortened(text, _LONGEST_CELL) for text in texts)) for number, *texts in found]
     not_checked = sorted(set().union(*unchecked.values()))
     return Replayed(
-        report.path.name, len(entries), not found, tuple(differences), tuple(remarks), tuple(not_checked), tuple(added)
+        report.path.name,
+        len(entries),
+        not found,
+        tuple(differences),
+        tuple(sentences),
+        tuple(not_checked),
+        tuple(added),
     )
 
 

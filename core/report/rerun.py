@@ -89,7 +89,7 @@ def mismatches(
     if isinstance(outcome, WordmapError):
         return [Mismatch("the whole entry", "a result", str(outcome))]
     changed = [field for change in changes for field in change.fields]
-    if entry.revision == 1:
+    if entry.revision == 1 or not entry.figures:
         return list(revision_1.compare_text(written.blocks, outcome.result, outcome.spaces, changed))
     found = figures.compare(entry.figures, outcome.result.figures())
     return [mismatch for mismatch in found if mismatch.key.partition("/")[0] not in changed]

@@ -24,7 +24,7 @@ from wordmap.core.space.names import TAG
 from wordmap.core.space.space import Space
 from wordmap.core.wording import visible
 
-_NUMBER = re.compile(r"([-+]?[0-9][0-9,]{0,20}(?:\.([0-9]{1,20}))?(?:e[-+][0-9]{1,2})?)(%?)")
+_NUMBER = re.compile(r"([-+]?[0-9][0-9,]{0,20}(?:\.([0-9]{1,20}))?(?:e([-+][0-9]{1,2}))?)(%?)")
 _PUNCTUATION = ',.;:()“”"'
 _QUERY_FIELDS = ("query", "queries", "parsed", "expression", "left", "right")
 
@@ -153,10 +153,10 @@ def _same(first: str, second: str) -> bool:
     if not one or not other:
         return first == second
     values, steps = [], []
-    for number, decimals, percent in (one.groups(""), other.groups("")):
+    for number, decimals, exponent, percent in (one.groups(""), other.groups("")):
         scale = 0.01 if percent else 1.0
         values.append(float(number.replace(",", "")) * scale)
-        steps.append(10.0 ** -len(decimals) * scale)
+        steps.append(10.0 ** (int(exponent or 0) - len(decimals)) * scale)
     return abs(values[0] - values[1]) <= max(steps) * 0.501
 
 

@@ -58,7 +58,7 @@ def direction_score(with_offset: Floats, with_b: Floats, b_with_offset: Any) -> 
 
 
 def least_cosine_with_offset(score: Floats, most_with_b: Floats, b_with_offset: Floats) -> Floats:
-    """That a candidate needs for PairDirection to reach `score`, if its cosine with b is at most `most_with_b`."""
+    """The least at which a candidate can reach `score` by PairDirection, if its cosine with b is at most that."""
     # A positive score is easiest to reach near b, and a negative one at the greatest distance, which is 2.
     distance = np.where(score > 0, _distance(most_with_b), 2)
     return np.where(score > -1, b_with_offset + score * distance, -np.inf)

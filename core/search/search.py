@@ -72,8 +72,8 @@ def _answer(
     found: dict[int, Found] = {}
     waiting = list(searches.items())[::-1]
     # A BatchFilter holds no whole block of estimates, so more searches fit.
-    can_batch = all(each.scores_by_cosine and not each.targets for each in searches.values())
-    pass_size = _QUERY_VECTORS_A_PASS * (2 if can_batch else 1)
+    may_batch = all(each.scores_by_cosine and not each.targets for each in searches.values())
+    pass_size = _QUERY_VECTORS_A_PASS * (2 if may_batch else 1)
     while waiting:
         progress.check()
         filters, query_vectors = _take_for_one_pass(space, waiting, pass_size)

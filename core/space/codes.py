@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from wordmap.core import arrays
 from wordmap.core.arrays import Floats
 
-# Below this many numbers, the plain scan is over before the screen has started its threads.
+# Below this many numbers, a float32 pass is over before an int8 pass has started its threads.
 SMALLEST = 30_000_000
 _LANES = 64
 

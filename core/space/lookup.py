@@ -50,6 +50,10 @@ class UnknownWord(QueryError):
         could_subtract = in_query and len(parts) > 1 and all(parts)
         self._offer = f" To subtract, type {shortened(visible(' - '.join(parts)))}." if could_subtract else ""
 
+    def __reduce__(self) -> tuple[type[QueryError], tuple[str]]:
+        """A copy keeps the message, and not the space."""
+        return QueryError, (str(self),)
+
     @property
     def brief(self) -> str:
         return f"{quoted(self.word)} is not in {self.space.name}.{self._offer}"

@@ -61,7 +61,7 @@ class QueryInput(Wired, Field):
     def action_recall(self, by: int) -> None:
         """Walk the history. It is read anew once the text has been edited, and starts with that text."""
         if not self._age or self._history[self._age] != self.value:
-            earlier = [*load_settings().history, *self.state.visited_queries]
+            earlier = [*load_settings().history, *(visit.text for visit in self.state.visits)]
             self._age = 0
             self._history = list(dict.fromkeys([self.value, *reversed(earlier)]))
         self.commit()

@@ -45,11 +45,12 @@ def replay_command(
     from wordmap.core.report.replay import replay
 
     parsed, given = read_report(user_path(report)), [open_space(source) for source in sources]
+    fresh = None if rewrite is None else Output("markdown", rewrite, output.force)
     with progress_line() as progress:
         result = replay(parsed, given, progress)
     output.show(result)
-    if rewrite is not None:
+    if fresh:
         with progress_line() as progress:
             entries = computed_afresh(parsed, given, progress)
-        Output("markdown", rewrite, output.force).report(entries)
+        fresh.report(entries)
     raise click.exceptions.Exit(0 if result.reproduced else 1)

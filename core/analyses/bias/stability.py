@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Struct
 
 from wordmap.core.blocks import Block, Row, Table, Text, table
-from wordmap.core.figures import Figures, Nearest
+from wordmap.core.figures import Figures, FirstAnswers
 from wordmap.core.formats.probe_files import GENDER_PAIRS, Pair
 from wordmap.core.jobs import spans
 from wordmap.core.progress import SILENT, Progress
@@ -104,7 +104,7 @@ class Stable(Result, frozen=True, kw_only=True):
         figures: Figures = {}
         for field, trials in (("by_pair", self.by_pair), ("by_limit", self.by_limit)):
             answers = [answer or "" for trial in trials for answer in (*trial.excluding, *trial.allowing)]
-            figures[field] = Nearest(tuple(answers))
+            figures[field] = FirstAnswers(tuple(answers))
         return figures
 
 

@@ -172,9 +172,9 @@ class Comparison(Result, frozen=True, kw_only=True):
             figures |= nested(f"benchmark/{number}", line.figures())
         for number, band in enumerate(self.overlap.bands, 1):
             figures[f"overlap/bands/{number}"] = Roughly(band.overlap, 0.01)
-        lost = {each.word: each.overlap - (each.noise_floor or 0) for each in self.overlap.changed}
+        stability = {each.word: each.overlap - (each.noise_floor or 0) for each in self.overlap.changed}
         # In the smallest spaces only K neighbours are compared, so a tie is worth 1 / K.
-        return figures | {"overlap/changed": Best(lost, 1.5 / K)}
+        return figures | {"overlap/changed": Best(stability, 1.5 / K)}
 
 
 class Compare(Request, frozen=True, tag="compare"):

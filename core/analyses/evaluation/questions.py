@@ -46,7 +46,10 @@ class QuestionLine(Struct, frozen=True):
     def position(self) -> tuple[float, float] | None:
         if self.score is not None and self.cosine is not None:
             return self.score, self.cosine
-        return (self.offset_consistency, math.log10(self.rank)) if self.rank and self.offset_consistency else None
+        if not self.rank or not self.offset_consistency:
+            # A consistency of 0 stands for an offset of length 0, which has no direction.
+            return None
+        return self.offset_consistency, math.log10(self.rank)
 
 
 class Answered(Result, frozen=True, kw_only=True):
@@ -98,10 +101,10 @@ class Answered(Result, frozen=True, kw_only=True):
         attempted = [line for line in self.lines if line.attempted]
         right = sum(line.rank == 1 for line in attempted)
         return {
-            "attempted": len(attempted),
-            "right": Roughly(right, 2 + len(attempted) // 1000),
-            "cosines": math.fsum(line.cosine or 0 for line in attempted),
-            "offsets": math.fsum(line.offset_consistency or 0 for line in attempted),
+            "lines/attempted": len(attempted),
+            "lines/right": Roughly(right, 2 + len(attempted) // 1000),
+            "lines/cosines": math.fsum(line.cosine or 0 for line in attempted),
+            "lines/offsets": math.fsum(line.offset_consistency or 0 for line in attempted),
         }
 
 

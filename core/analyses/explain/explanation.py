@@ -7,7 +7,7 @@ from msgspec import structs
 
 from wordmap.core.blocks import Block, Table, Text, notes, table
 from wordmap.core.errors import QueryError, WordmapError
-from wordmap.core.figures import Best, Figures, Nearest, nested
+from wordmap.core.figures import Best, Figures, FirstAnswers, nested
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question, single_question
@@ -71,8 +71,8 @@ class Explanation(Result, frozen=True, kw_only=True):
         figures = nested("answer", self.answer.figures())
         for field, lines in (("rules", self.rules), ("limits", self.limits)):
             outcomes = [outcome for line in lines for outcome in (line.excluded, line.allowed) if outcome]
-            figures[field] = Nearest(tuple(outcome.answer or "" for outcome in outcomes))
-        figures["baselines"] = Nearest(tuple(baseline.answer or "" for baseline in self.baselines))
+            figures[field] = FirstAnswers(tuple(outcome.answer or "" for outcome in outcomes))
+        figures["baselines"] = FirstAnswers(tuple(baseline.answer or "" for baseline in self.baselines))
         if self.offsets:
             figures["offsets"] = (self.offsets.consistency, self.offsets.within_pair)
         if self.slider:

@@ -38,7 +38,7 @@ class DeepRankCounter:
             cells = np.take_along_axis(cells, self._starts, axis=1)
         self._cells = cells.ravel()
         self.questions = self._cells[self._cells >= 0]
-        edges = np.where(cells < 0, np.inf, running.target[cells] + _ABOVE_AND_BELOW * running.margin[cells])
+        edges = np.where(cells < 0, np.inf, running.right_score[cells] + _ABOVE_AND_BELOW * running.margin[cells])
         self._edges = edges.astype(np.float32)
         """(2, offsets, width)"""
 

@@ -10,7 +10,7 @@ from wordmap.core.search.ranking import Ranking, RankRequest, rank
 from wordmap.core.space.lookup import at_row
 from wordmap.core.space.space import Space
 
-from .batch import NO_RANK, TOO_DEEP, TOP_RANKS, Predictions, Task
+from .batch import NO_RANK, TOP_RANKS, Predictions, Task
 
 _QUESTIONS_AT_ONCE = 1024
 
@@ -45,4 +45,4 @@ def _best_rank(task: Task, right_rows: tuple[int, ...], ranking: Ranking) -> int
     right = [each for each in (*ranking.top, *ranking.tracked.values()) if each.row in right_rows]
     candidates = [each for each in right if each.exclusion_reason != "not a candidate"]
     ranks = [each.rank if task.protocol.exclude_inputs else each.would_rank for each in candidates]
-    return min(filter(None, ranks), default=NO_RANK if task.depth is None else TOO_DEEP)
+    return min(filter(None, ranks), default=NO_RANK)

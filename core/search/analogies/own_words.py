@@ -34,7 +34,7 @@ class OwnWords(NamedTuple):
     """(starts, rows): that part of their scores."""
     excluding: BestTwo
     allowing: BestTwo
-    target: Floats
+    right_score: Floats
     """The score of the best right answer, or +∞ if none is a candidate."""
     ahead: Ints
     """How many of these words beat it."""
@@ -69,15 +69,15 @@ def score_own_words(space: Space, task: Task, grid: QuestionGrid) -> OwnWords:
     ranked = without_inputs if protocol.exclude_inputs else scores
 
     best_right = np.where(is_right, ranked, -np.inf).max(axis=1, initial=-np.inf)
-    target = np.where(best_right > -np.inf, best_right, np.inf)
+    right_score = np.where(best_right > -np.inf, best_right, np.inf)
     tie_width = _TIE * np.maximum(np.abs(np.nan_to_num(best_right, neginf=0)), grid.score_scales)
-    leads = ranked - target[:, None]
+    leads = ranked - right_score[:, None]
     return OwnWords(
         rows=rows,
         by_start=parts.by_start,
         excluding=_best_two(without_inputs, rows),
         allowing=_best_two(scores, rows),
-        target=target,
+        right_score=right_score,
         ahead=(leads > 0).sum(axis=1),
         tie_width=tie_width,
         has_tie=(np.abs(leads) <= tie_width[:, None]).sum(axis=1) > 1,

@@ -10,7 +10,7 @@ from wordmap.core.arrays import Flags, Floats, Ints
 from wordmap.core.jobs import spans
 from wordmap.core.space.space import Space
 
-from .batch import NO_RANK, TOO_DEEP, TOP_RANKS, Predictions, Task
+from .batch import NO_RANK, TOP_RANKS, Predictions, Task
 from .deep_ranks import DeepRankCounter
 from .grid import QuestionGrid, ScoreParts
 from .own_words import score_own_words
@@ -20,7 +20,7 @@ _MARGIN = 2e-6
 """Some twenty times the error that float32 leaves in a cosine."""
 _FLOAT64_MARGIN_SHARE = 1e-4
 _MOST_MAGNIFIED = 40
-"""The margin of the methods that divide is ten times as wide, and a cosine near 1 may be off by a quarter of it."""
+"""Where a division magnifies float32's error more than this, the question is answered by itself."""
 _OPPOSITE = -0.85
 """The cosine past which 3CosMul's division magnifies an error more than that."""
 _UNDERFLOWS = 1e-6
@@ -41,7 +41,7 @@ class PrunedScorer:
         if grid.is_pair_direction:
             is_b_itself = own.rows == grid.rows[grid.b, None]
             is_unsure |= self._has_candidate_near_b(np.where(is_b_itself, 0, own.by_start))
-        self._running = RunningBest(own.target, self._margins(), own.ahead, is_unsure)
+        self._running = RunningBest(own.right_score, self._margins(), own.ahead, is_unsure)
         self._unrecorded: list[Scored] = []
         self._raise_thresholds()
 
@@ -74,7 +74,9 @@ class PrunedScorer:
         running = self._running
         self._is_shallow = running.ahead < (TOP_RANKS if self._depth is None else self._depth)
         thresholds = np.maximum(self._own.excluding.scores[0], running.best_scores[grid.representative])
-        thresholds = np.where(self._is_shallow, np.minimum(thresholds, running.target), thresholds) - running.margin
+        thresholds = (
+            np.where(self._is_shallow, np.minimum(thresholds, running.right_score), thresholds) - running.margin
+        )
         thresholds[running.is_unsure] = np.inf
         # An empty cell holds −1, and so picks the extra item, which nothing reaches.
         by_representative = np.full(len(thresholds) + 1, np.inf)
@@ -145,7 +147,7 @@ class PrunedScorer:
         return scores
 
     def finish(self) -> tuple[Predictions, Flags]:
-        """The predictions, and which of them are unsure."""
+        """The predictions, and which of them are unsure. A rank beyond the depth is only known to be so."""
         if self._unrecorded:
             self._record()
         running = self._running
@@ -170,8 +172,7 @@ class PrunedScorer:
         """Decides the close calls in float64, and marks a question as unsure if one of them is a tie."""
         running = self._running
         questions, rows, _ = running.close_calls()
-        leads = self._exact_scores(questions, rows) - running.target[questions]
+        leads = self._exact_scores(questions, rows) - running.right_score[questions]
         running.is_unsure[questions[np.abs(leads) <= self._own.tie_width[questions]]] = True
         ahead = running.ahead + np.bincount(questions[leads > 0], minlength=len(running.ahead))
-        ranks = np.where(running.target == np.inf, NO_RANK, ahead + 1)
-        return ranks if self._depth is None else np.where(ranks > self._depth, TOO_DEEP, ranks)
+        return np.where(running.right_score == np.inf, NO_RANK, ahead + 1)

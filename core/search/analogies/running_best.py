@@ -34,8 +34,8 @@ _NONE = Scored(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0))
 class RunningBest:
     """All its arrays are by question."""
 
-    def __init__(self, target: Floats, margin: Floats, ahead: Ints, is_unsure: Flags) -> None:
-        self.target = target
+    def __init__(self, right_score: Floats, margin: Floats, ahead: Ints, is_unsure: Flags) -> None:
+        self.right_score = right_score
         """The right answer's score."""
         self.margin = margin
         """How far apart two float32 scores must be to have a sure order."""
@@ -43,17 +43,17 @@ class RunningBest:
         """How many rows surely beat the right answer."""
         self.is_unsure = is_unsure
         """Whether the question must be answered again, by itself."""
-        self.best_scores = np.full(len(target), -np.inf)
+        self.best_scores = np.full(len(right_score), -np.inf)
         self._leaders = _NONE
         self._close_calls = [_NONE]
-        self._close_call_counts = np.zeros(len(target), np.intp)
+        self._close_call_counts = np.zeros(len(right_score), np.intp)
 
     def _counts(self, questions: Ints) -> Ints:
-        return np.bincount(questions, minlength=len(self.target))
+        return np.bincount(questions, minlength=len(self.right_score))
 
     def count_ahead(self, scored: Scored) -> None:
         """Count the rows that beat the right answer, and keep those that are too close to tell."""
-        leads = (scored.scores - self.target[scored.questions]) / self.margin[scored.questions]
+        leads = (scored.scores - self.right_score[scored.questions]) / self.margin[scored.questions]
         self.ahead += self._counts(scored.questions[leads > 1])
         is_close = np.abs(leads) <= 1
         if is_close.any():
@@ -77,7 +77,7 @@ class RunningBest:
         questions, rows, scores = self._leaders
         is_close = (self._counts(np.append(questions, need_exact)) > 1)[questions]
         scores[is_close] = exact_scores(questions[is_close], rows[is_close])
-        best = BestTwo(np.full((2, len(self.target)), -np.inf), np.full(len(self.target), NO_ROW))
+        best = BestTwo(np.full((2, len(self.right_score)), -np.inf), np.full(len(self.right_score), NO_ROW))
         np.maximum.at(best.scores[0], questions, scores)
         is_first = scores == best.scores[0, questions]
         best.rows[questions[is_first]] = rows[is_first]

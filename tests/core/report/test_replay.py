@@ -3,6 +3,7 @@
 import copy
 import os
 import pickle
+import shutil
 from pathlib import Path
 
 import examples
@@ -11,7 +12,10 @@ from msgspec import structs
 
 import wordmap
 from wordmap.core import blocks, figures
+from wordmap.core.progress import SILENT
 from wordmap.core.report import document
+from wordmap.core.report.reader import read_report
+from wordmap.core.report.reopen import as_session
 from wordmap.core.result import Result
 
 VERSION_1 = Path(__file__).parents[2] / "stored_files" / "report-v1.md"
@@ -87,6 +91,9 @@ def test_a_report_on_two_copies_of_one_space_replays(command):
         (SENTENCE, f"<details>\n\n{SENTENCE}\n\n</details>\n\nThey are alike.", "hide"),
         (SENTENCE, f"{SENTENCE.replace('0.071', '0.971')}\n\n{SENTENCE}", "imitates"),
         ("| royalty | 4.00", "| wealth | 9.00 | 9.00 | 81.00 |\n| royalty | 4.00", "row was added"),
+        (SENTENCE, f"king ~ dog: cosine 0.971.\n\n{SENTENCE}", "imitates"),
+        ('"version": 2', '"version": 1', "the recipe"),
+        ('"revision": 2', '"revision": 1', "the recipe"),
         ('"cosine": 0.07', '"cosine": 0.97', "0.97"),
     ],
 )
@@ -105,8 +112,8 @@ def test_an_edited_picture_fails_and_a_missing_one_is_named(report):
 
 
 def test_prose_right_below_a_generated_line_passes_and_is_listed(report):
-    replayed = edited(report, SENTENCE, f"{SENTENCE}\nThat surprised me.\n\n> **Note:** so it did")
-    assert (replayed.reproduced, replayed.added) == (True, ("That surprised me.",))
+    replayed = edited(report, SENTENCE, f"{SENTENCE}\nThat surprised me.\n\nSo {SENTENCE}\n\n> **Note:** it did")
+    assert replayed.reproduced and [text[:7] for text in replayed.added] == ["That su", "So king"]
 
 
 def test_rewriting_undoes_edits_and_keeps_notes(report, command):
@@ -141,3 +148,19 @@ def test_an_edited_answer_or_number_of_version_1_fails(old, new):
 def test_only_near_ties_may_swap(saved, agrees):
     fresh = {"answers": figures.Best({"a": 0.900001, "b": 0.9, "c": 0.5})}
     assert (not list(figures.compare({"answers": saved}, fresh))) == agrees
+
+
+def test_an_edit_still_fails_after_the_report_was_opened_without_its_vectors_and_exported(command, home):
+    wordmap.convert("toy#centre", "mine.txt")
+    command("query", "king ~ dog", "-v", "mine.txt", "-o", "report.md")
+    shutil.rmtree(home)
+    for name, new in (("honest.md", "cosine "), ("edited.md", "cosine 1")):
+        Path("copy.md").write_text(Path("report.md").read_text("utf-8").replace("cosine ", new, 1), "utf-8")
+        document.export(as_session(read_report(Path("copy.md")), [], SILENT)[0], Path(name))
+    assert wordmap.replay("honest.md", "mine.txt").reproduced
+    assert not wordmap.replay("edited.md", "mine.txt").reproduced
+
+
+def test_an_unknown_word_in_a_batch_can_be_pickled():
+    (error,) = wordmap.query_many("toy", ["kinng"])
+    assert str(pickle.loads(pickle.dumps(error))) == str(copy.deepcopy(error)) == str(error)

@@ -242,6 +242,7 @@ def test_an_old_report_whose_hyphens_subtracted_is_checked_in_full(command):
         "query", "king - man", "{king - man, boy} = {queen, girl}", "-v", "toy", "--format", "markdown"
     ).stdout
     old = text.replace("king - man", "king-man").replace(', "revision": 2', "").replace('"version": 2', '"version": 1')
+    old = re.sub(r'(?s),\n "lists".*"check": "\w+"', "", old)
     Path("report.md").write_text(old, encoding="utf-8")
     assert (wordmap.replay("report.md").reproduced, wordmap.replay("report.md").not_checked) == (True, ())
     Path("report.md").write_text(old.replace(" 0.", " 1.", 1), encoding="utf-8")
