@@ -10,6 +10,7 @@ from msgspec import structs
 from wordmap.core.arrays import Floats
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
+from wordmap.core.space.cleaning import zero_rows_note
 from wordmap.core.space.reading import Chunk, Reading, chunk_spans
 from wordmap.core.space.space import Space
 from wordmap.core.space.stored import stored
@@ -42,7 +43,8 @@ def transformed(space: Space, change: Callable[[Floats, slice], Floats], recipe:
     return Reading(
         chunks=map(chunk, chunk_spans(*space.rows.shape)),
         provenance=structs.replace(space.provenance, recipe=(*space.provenance.recipe, recipe)),
-        notes=[note for note in space.notes if "of zeros" not in note],
+        # The new space counts its own zero rows.
+        notes=[note for note in space.notes if note not in zero_rows_note(space.words, space.zero_rows)],
         dimension_names=space.dimension_names,
         files=list(space.files),
     )
@@ -52,7 +54,8 @@ def in_frequency_order(space: Space, progress: Progress) -> Space:
     """Under the same name. It is the space itself, unless that has counts and its rows do not follow them."""
     if space.counts is None or space.is_in_frequency_order:
         return space
-    order, counts = space.frequent_or_all(), space.counts
+    order = space.frequent_or_all()
+    counts = space.counts
 
     def chunk(span: slice) -> Chunk:
         progress.update("Ordering the words by frequency", span.start, len(space))
@@ -77,5 +80,6 @@ def summed(inputs: Space, outputs: Space, progress: Progress) -> Space:
         reading.files += outputs.files
         return reading
 
-    name, source = f"{inputs.name}#table=sum", f"{inputs.ref.source}#table=sum"
+    name = f"{inputs.name}#table=sum"
+    source = f"{inputs.ref.source}#table=sum"
     return stored(source, name, read, progress, basis=_basis(inputs) + _basis(outputs))

@@ -33,9 +33,14 @@ def usable_rows(name: str, words: Vocabulary, lengths: Floats, notes: list[str])
     note(repeats, "with a duplicate word, keeping the first")
     if not keep.any():
         raise WordmapError(f"{name} has no usable row; check that it holds word vectors. {' '.join(notes)}".strip())
-    if zeros := np.flatnonzero(keep & (lengths == 0)).tolist():
-        notes.append(f"{counted(len(zeros), 'vector')} of zeros, first {quoted(words[zeros[0]])}: kept, never ranked.")
+    notes += zero_rows_note(words, np.flatnonzero(keep & (lengths == 0)))
     return keep
+
+
+def zero_rows_note(words: Vocabulary, rows: Ints) -> list[str]:
+    if not len(rows):
+        return []
+    return [f"{counted(len(rows), 'vector')} of zeros, first {quoted(words[int(rows[0])])}: kept, never ranked."]
 
 
 def with_order(provenance: Provenance, words: Vocabulary, counts: Ints | None) -> Provenance:
