@@ -225,7 +225,8 @@ def compare(
     from wordmap.core.analyses.movement import Contrast
     from wordmap.core.formats.benchmark_sets import set_named
 
-    progress, noise = settings.pop("progress", SILENT), settings.pop("noise", None)
+    progress = settings.pop("progress", SILENT)
+    noise = settings.pop("noise", None)
     spaces = [load(each, progress=progress) for each in (first, second, noise) if each is not None]
     if text is not None:
         return Contrast(text, protocol or _DEFAULT, **settings).run(spaces[:2], progress)

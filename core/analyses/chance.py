@@ -31,7 +31,8 @@ def random_offset_cosines(space: Space, offset: Floats, normalize: bool) -> Floa
         return vectors, np.sqrt(np.maximum(squares[:, None] + squares - 2 * products, 0))
 
     vectors, distances = space.remembered(("random offsets", normalize), draw)
-    along, apart = vectors @ unit(offset), distances > 1e-6 * distances.max(initial=0)
+    along = vectors @ unit(offset)
+    apart = distances > 1e-6 * distances.max(initial=0)
     return np.sort((along[:, None] - along)[apart] / distances[apart])
 
 

@@ -49,8 +49,10 @@ class Cosines(Result, frozen=True):
 
     def blocks(self) -> list[Block]:
         group = np.searchsorted(self.group_starts, np.arange(len(self.words)), side="right")
-        same, values = group[:, None] == group, np.array(self.cosines)
-        within, between = values[same & ~np.eye(len(group), dtype=bool)], values[~same]
+        same = group[:, None] == group
+        values = np.array(self.cosines)
+        within = values[same & ~np.eye(len(group), dtype=bool)]
+        between = values[~same]
         caption = ""
         if len(within) and len(between):
             caption = f"Mean cosine {within.mean():.3f} within groups, and {between.mean():.3f} between them."

@@ -95,7 +95,9 @@ class Inspect(Request, frozen=True, tag="info"):
 
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Inspection:
         space = spaces[0]
-        chance, structure, duplicates = random_cosines(space), _structure(space), _duplicates(space, progress)
+        chance = random_cosines(space)
+        structure = _structure(space)
+        duplicates = _duplicates(space, progress)
         mean_cosine = float(chance.mean()) if len(chance) else None
         rows = common_rows(space, 5)
         requests = [RankRequest(space, Question.of([(1, at_row(space, row))], Protocol()), 6) for row in rows]

@@ -148,7 +148,9 @@ class Map(Request, frozen=True, tag="map"):
             names, directions = zip(*(_axis(space, axis, self.protocol) for axis in self.axes), strict=True)
             axes = np.array(directions)
         else:
-            names, axes, vectors = ("first component", "second component"), principal_axes(centred, 2)[0], centred
+            names = ("first component", "second component")
+            axes = principal_axes(centred, 2)[0]
+            vectors = centred
             axes = np.vstack([axes, np.zeros((2 - len(axes), space.dimensions))])
         total = float(np.sum(centred**2))
         spots = tuple(

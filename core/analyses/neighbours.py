@@ -82,7 +82,8 @@ class Neighbours(Result, frozen=True):
         """Says so when exclusion decides the first answer."""
         if len(self.inputs) < 2 or not self.neighbours:
             return None
-        first, listing = self.neighbours[0], self.listing
+        first = self.neighbours[0]
+        listing = self.listing
         top, barred = listing[0]
         if barred:
             ahead = [hit.word for hit, _ in listing[: listing.index((first, False))]]
@@ -220,7 +221,8 @@ def _excluded_rows(space: Space, question: Question) -> list[int]:
 
 
 def _protocol_remarks(question: Question, chosen: Protocol) -> list[str]:
-    protocol, remarks = question.protocol, []
+    protocol = question.protocol
+    remarks = []
     if protocol.method != chosen.method:
         remarks.append(f"This step uses add, since {chosen.method} cannot score it.")
     if protocol.method == "add" and protocol.metric != "cosine" and protocol.normalize:

@@ -38,7 +38,8 @@ class Relation(Result, frozen=True):
 
     @property
     def summary(self) -> str:
-        rate, count = self.success_rate, len(self.answers)
+        rate = self.success_rate
+        count = len(self.answers)
         done = counted(count, "item") if rate is None else f"{round(rate * count)} of {count} right ({rate:.0%})"
         return done + (f"; {len(self.skipped)} could not be asked." if self.skipped else ".")
 
@@ -52,7 +53,8 @@ class Relation(Result, frozen=True):
     def table(self) -> Table:
         rows = []
         for each in self.answers:
-            first, wanted = each.neighbours[0] if each.neighbours else None, each.expected
+            first = each.neighbours[0] if each.neighbours else None
+            wanted = each.expected
             cells = (each.parsed, first.word if first else None, first.score if first else None)
             judged = (wanted.word, wanted.standing, wanted.offset_consistency) if wanted else ()
             link = QueryText(each.query, self.protocol)
@@ -108,7 +110,9 @@ def answer_relation(
     rank_excluded: bool,
     progress: Progress,
 ) -> Relation:
-    batch, skipped, errors = [], [], []
+    batch = []
+    skipped = []
+    errors = []
     for statement in statements:
         item = written(statement.expression) + (f" = {as_typed(statement.expected)}" if statement.expected else "")
         try:

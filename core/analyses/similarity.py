@@ -66,7 +66,8 @@ class Similarity(Result, frozen=True):
         return f"{self.left.expression} ~ {self.right.expression}: cosine {self.cosine:.3f}{chance}."
 
     def details(self) -> list[Block]:
-        left, right = self.left, self.right
+        left = self.left
+        right = self.right
         lines = [
             ("length", left.length, right.length),
             (self.rank_name, *(_frequency(side) for side in (left, right))),
@@ -171,7 +172,8 @@ def compare_expressions(
 ) -> Similarity | Similarities:
     protocol = chosen.replace(metric="cosine", method="add")
     remarks = [] if protocol == chosen else ["~ always gives the cosine, whatever the metric and the method."]
-    pairs, errors = [], []
+    pairs = []
+    errors = []
     for statement in parsed.statements:
         try:
             left, right = (_side(space, part, protocol) for part in (statement.expression, statement.versus or ()))

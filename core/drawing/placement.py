@@ -18,7 +18,8 @@ class Frame(NamedTuple):
     @classmethod
     def of(cls, plot: Plot) -> "Frame":
         def spread(values: list[float]) -> tuple[float, float]:
-            low, high = min(values, default=0.0), max(values, default=0.0)
+            low = min(values, default=0.0)
+            high = max(values, default=0.0)
             margin = (high - low) * 0.06 if high - low > 1e-9 * max(abs(low), 1e-9) else max(abs(low), 1.0)
             return low - margin, high + margin
 

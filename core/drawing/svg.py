@@ -9,9 +9,12 @@ from wordmap.core.wording import shortened, visible
 
 from .placement import Frame, heat_colour, place_labels
 
-_CELL_WIDTH, _CELL_HEIGHT = 8, 16
-_COLUMNS, _ROWS = 90, 30
-_LEFT, _TOP = 70, 44
+_CELL_WIDTH = 8
+_CELL_HEIGHT = 16
+_COLUMNS = 90
+_ROWS = 30
+_LEFT = 70
+_TOP = 44
 _SQUARE = 40
 _INK = {"strong": "#b34606", "note": "#767676", "heading": "#2166ac", "warning": "#b2182b"}
 _ARROW = (
@@ -48,7 +51,9 @@ def _line(start: tuple[float, float], end: tuple[float, float], attributes: str)
 
 
 def _plot(plot: Plot) -> tuple[list[str], int, int]:
-    frame, width, height = Frame.of(plot), _COLUMNS * _CELL_WIDTH, _ROWS * _CELL_HEIGHT
+    frame = Frame.of(plot)
+    width = _COLUMNS * _CELL_WIDTH
+    height = _ROWS * _CELL_HEIGHT
     shares = [frame.position(point.x, point.y) for point in plot.points]
     pixels = [(_LEFT + x * width, _TOP + y * height) for x, y in shares]
     labels = [_label(point.label if point.labelled else "") for point in plot.points]
@@ -59,13 +64,17 @@ def _plot(plot: Plot) -> tuple[list[str], int, int]:
         style = 'stroke="#b34606" stroke-width="1.5" marker-end="url(#tip)"' if line.arrow else 'stroke="#9ab8d6"'
         shapes.append(_line(pixels[line.start], pixels[line.end], style))
     for point, (x, y), (label, size), place in zip(plot.points, pixels, labels, places, strict=True):
-        ink, tip = _INK.get(point.tone, "#111"), escape(visible(point.label))
+        ink = _INK.get(point.tone, "#111")
+        tip = escape(visible(point.label))
         if place:
-            left, middle = _LEFT + place[0] * _CELL_WIDTH, _TOP + (place[1] + 0.5) * _CELL_HEIGHT
+            left = _LEFT + place[0] * _CELL_WIDTH
+            middle = _TOP + (place[1] + 0.5) * _CELL_HEIGHT
             nearest = (min(max(x, left), left + size * _CELL_WIDTH), min(max(y, middle - 6), middle + 6))
             shapes += [_line((x, y), nearest, 'stroke="#ccc"'), _text(left, middle + 4, label, fill=ink)]
         shapes.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3" fill="{ink}"><title>{tip}</title></circle>')
-    bottom, end, centre = _TOP + height, 'text-anchor="end"', 'text-anchor="middle"'
+    bottom = _TOP + height
+    end = 'text-anchor="end"'
+    centre = 'text-anchor="middle"'
     shapes += [
         _text(_LEFT, bottom + 16, f"{frame.x_range[0]:.2f}"),
         _text(_LEFT + width, bottom + 16, f"{frame.x_range[1]:.2f}", end),
@@ -81,7 +90,8 @@ def _grid(grid: Grid) -> tuple[list[str], int, int]:
     labels = [_label(label) for label in grid.labels]
     margin = 24 + _CELL_WIDTH * max((size for _, size in labels), default=0)
     offsets = [_SQUARE * i + 6 * sum(0 < start <= i for start in grid.group_starts) for i in range(len(labels))]
-    top, shapes = margin + 24, []
+    top = margin + 24
+    shapes = []
     for (label, _), offset, values in zip(labels, offsets, grid.values, strict=False):
         shapes.append(_text(margin - 6, top + offset + 25, label, 'text-anchor="end"'))
         shapes.append(_text(6 - top, margin + offset + 25, label, 'transform="rotate(-90)"'))

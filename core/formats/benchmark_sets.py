@@ -148,7 +148,8 @@ def _read_file(path: Path) -> Dataset:
     text = read_document(path)
     lines = records(text, delimiter := _delimiter(text))
     titles, lines = by_heading(lines) or ([], lines)
-    shape, unused = _commonest_shape(lines)[1], [each.line for each in titles if not _is_remark(each)]
+    shape = _commonest_shape(lines)[1]
+    unused = [each.line for each in titles if not _is_remark(each)]
     scored = _scored_pairs(lines, delimiter, unused) if shape == 3 else ()
     sections = _sections(lines, shape, path.stem, unused) if shape != 3 else ()
     shown = listed((f"line {line}" for line in sorted(unused)), 5)
@@ -171,12 +172,14 @@ def _scored_pairs(lines: list[Record], delimiter: str | None, unused: list[int])
 
 def _sections(lines: list[Record], shape: int, default: str, unused: list[int]) -> tuple[Section, ...]:
     found: dict[str, dict[int, list[str]]] = defaultdict(dict)
-    name, column = default, _section_column(lines) if shape == 5 else None
+    name = default
+    column = _section_column(lines) if shape == 5 else None
     # A capitalised line above the first section is a title, even if it has the right number of words.
     if len(lines) > 1 and lines[1].cells[0][:1] == ":" and lines[0].cells[0][:1].isupper():
         unused.append(lines.pop(0).line)
     for line, cells in lines:
-        words, first = _words(cells), cells[0][:1]
+        words = _words(cells)
+        first = cells[0][:1]
         if first == ":" and (len(words) != shape or cells[0] == ":"):
             name = " ".join(cells).lstrip(": ") or default
         elif first == "#":

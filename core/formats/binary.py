@@ -28,7 +28,9 @@ def _chunks(item: Item, decoder: Decoder, notes: list[str]) -> Iterator[Chunk]:
     header = HEADER.match(item.head)
     assert header
     check_dimensions(int(header[2]), item.name)
-    size, count, rest = 4 * int(header[2]), 0, b""
+    size = 4 * int(header[2])
+    count = 0
+    rest = b""
     # The regex engine jumps over each vector. The last branch takes what is left of a block, and captures nothing.
     row = re.compile(rb"(\n*+(?: (?= )|[^ ]*+) ).{%d}|.+" % size, re.DOTALL)
     with item.open() as stream:

@@ -56,7 +56,8 @@ def last_columns(block: bytes, count: int, delimiter: str | None, has_heads: boo
     text = np.frombuffer(block, np.uint8)
     gaps = _gaps(text, delimiter)
     # Nothing wraps, but that mode is the quickest.
-    kinds, between = text.take(gaps[1:], mode="wrap").tobytes(), (delimiter or " \t").encode()
+    kinds = text.take(gaps[1:], mode="wrap").tobytes()
+    between = (delimiter or " \t").encode()
     pattern = kinds[: kinds.find(b"\n") + 1]
     lines = len(kinds) // len(pattern)
     if kinds == pattern * lines and pattern.lstrip(between) in (b"\n", b"\r\n"):
@@ -66,7 +67,8 @@ def last_columns(block: bytes, count: int, delimiter: str | None, has_heads: boo
         fields = _unalike(gaps, kinds, between, count) if has_heads else None
     if not fields:
         return None
-    starts, ends = fields.line_starts, fields.gaps[fields.first : -1 : fields.width].copy()
+    starts = fields.line_starts
+    ends = fields.gaps[fields.first : -1 : fields.width].copy()
     if ((ends >= starts) != has_heads).any() or (rows := _numbers(block, fields, count, delimiter)) is None:
         return None
     bounds = zip(starts.tolist(), ends.tolist(), strict=True)
@@ -100,10 +102,13 @@ def _unalike(gaps: Ints, kinds: bytes, between: bytes, count: int) -> _Fields | 
     if kinds.replace(b"\r\n", b"\n").translate(None, between + b"\n"):
         return None
     before = np.frombuffer(b"\n" + kinds, np.uint8)
-    returns, line_ends = np.flatnonzero(before == _RETURN), np.flatnonzero(before == _NEWLINE)
-    heads, lasts = line_ends[:-1], line_ends[1:]
+    returns = np.flatnonzero(before == _RETURN)
+    line_ends = np.flatnonzero(before == _NEWLINE)
+    heads = line_ends[:-1]
+    lasts = line_ends[1:]
     is_filled = lasts - heads < gaps[lasts] - gaps[heads]
-    heads, lasts = heads[is_filled], lasts[is_filled]
+    heads = heads[is_filled]
+    lasts = lasts[is_filled]
     for _ in range(_MOST_PADDING):
         lasts -= gaps[lasts - 1] == gaps[lasts] - 1
     if not len(heads) or (lasts - count <= heads).any() or (gaps[returns + 1] != gaps[returns] + 1).any():
@@ -118,7 +123,9 @@ def _numbers(block: bytes, fields: _Fields, count: int, delimiter: str | None) -
     numbers are marked as missing. Numbers are rounded by way of float64, as gensim's are. Spoils `fields`."""
     import pyarrow
 
-    text, width, first = np.frombuffer(block, np.uint8), fields.width, fields.first
+    text = np.frombuffer(block, np.uint8)
+    width = fields.width
+    first = fields.first
     edges, is_negative = _edges(text, fields.gaps, may_be_indented=bool(delimiter) and b" " in block)
     line = bytes(2 * first) + b"\1\0" * count + bytes(2 * (width - first - count))
     is_number = np.packbits(np.frombuffer(line * len(fields.line_starts), bool), bitorder="little")

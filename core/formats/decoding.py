@@ -28,7 +28,8 @@ class Decoder:
     """Decodes words. word2vec cuts long words inside a character; any other bad byte means another encoding."""
 
     def __init__(self, name: str, encoding: str | None) -> None:
-        self._name, self._encoding = name, encoding
+        self._name = name
+        self._encoding = encoding
         self._repaired: list[str] = []
 
     def words(self, raw: list[bytes]) -> Sequence[str]:
@@ -53,7 +54,8 @@ class Decoder:
     def notes(self) -> list[str]:
         if not self._repaired:
             return []
-        count, first = counted(len(self._repaired), "word"), quoted(self._repaired[0])
+        count = counted(len(self._repaired), "word")
+        first = quoted(self._repaired[0])
         return [f"In {count}, first {first}, a cut or broken character became U+FFFD."]
 
 
@@ -69,7 +71,8 @@ def line_blocks(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[
     pieces = iter(lambda: _to_a_line_end(stream), b"")
     if encoding and codecs.lookup(encoding).name != "utf-8":
         pieces = (text.encode() for text in codecs.iterdecode(pieces, encoding))
-    rest, line_end = b"", None
+    rest = b""
+    line_end = None
     try:
         for piece in pieces:
             if line_end is None:

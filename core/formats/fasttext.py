@@ -36,7 +36,9 @@ def _read(item: Item, options: Options) -> Reading:
     )
     entries, count, labels, tokens, pruned = sizes
     check_dimensions(dimensions, item.name)
-    raw, counts, position = [], [], _HEADER.size
+    raw = []
+    counts = []
+    position = _HEADER.size
     for _ in range(entries):
         end = data.find(b"\0", position)
         if end < 0:

@@ -21,12 +21,15 @@ class Repository:
 
         logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         self.name, _, revision = name.partition("@")
-        self._progress, self._asked, self._is_offline = progress, revision or None, False
+        self._progress = progress
+        self._asked = revision or None
+        self._is_offline = False
         progress.update(f"Asking the hub for {self.name}")
         with self._failures():
             try:
                 info = HfApi().model_info(self.name, revision=revision or None, timeout=20)
-                self.revision, self.files = info.sha or "main", [each.rfilename for each in info.siblings or []]
+                self.revision = info.sha or "main"
+                self.files = [each.rfilename for each in info.siblings or []]
             except Exception:
                 if not self._use_cached(revision or None):
                     raise
@@ -38,8 +41,10 @@ class Repository:
         config = try_to_load_from_cache(self.name, "config.json", revision=revision)
         if not isinstance(config, str):
             return False
-        folder, self._is_offline = Path(config).parent, True
-        self.revision, self.files = folder.name, [path.relative_to(folder).as_posix() for path in folder.rglob("*")]
+        folder = Path(config).parent
+        self._is_offline = True
+        self.revision = folder.name
+        self.files = [path.relative_to(folder).as_posix() for path in folder.rglob("*")]
         return True
 
     def get(self, *names: str) -> Path | None:

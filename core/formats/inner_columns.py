@@ -14,7 +14,9 @@ def inner_columns(block: bytes, layout: Layout) -> Columns | None:
     """Each head is a line with 0 in place of its vector. None if any line needs a closer look."""
     if not (pattern := _line_pattern(layout)):
         return None
-    heads, vectors, lines = [], [], io.BytesIO(block).readlines()
+    heads = []
+    vectors = []
+    lines = io.BytesIO(block).readlines()
     for line in lines:
         if found := pattern.fullmatch(line):
             heads.append(found[1] + b"0" + found[3])
@@ -27,10 +29,12 @@ def inner_columns(block: bytes, layout: Layout) -> Columns | None:
 
 
 def _line_pattern(layout: Layout) -> re.Pattern[bytes] | None:
-    before, after = layout.columns[0], layout.width - layout.columns[-1] - 1
+    before = layout.columns[0]
+    after = layout.width - layout.columns[-1] - 1
     if before + len(layout.columns) + after != layout.width or after > _MOST_CELLS_AFTER:
         return None
-    gap, vector = re.escape(layout.delimiter or "\t"), r"(.*[0-9.])"
+    gap = re.escape(layout.delimiter or "\t")
+    vector = r"(.*[0-9.])"
     cell = rf'(?:"(?:[^"\r\n]|"")*+"|[^{gap}"\r\n]*+)' if layout.quoting else rf"[^{gap}\r\n]*+"
     if layout.in_one_cell:
         # A list needs quotes only if commas part the cells too.

@@ -65,9 +65,12 @@ class Item:
         packed_size: int | None = None,
     ) -> None:
         """`in_same_folder` is for a member of an archive, which has no `path`."""
-        self.visit, self.name, self.path = visit, name, path
+        self.visit = visit
+        self.name = name
+        self.path = path
         self._in_same_folder = in_same_folder
-        self._open_raw, self._size = open_raw, size
+        self._open_raw = open_raw
+        self._size = size
         self._packed_size = size if packed_size is None else packed_size
 
     @classmethod
@@ -140,7 +143,8 @@ class Item:
 
     def members(self, is_zip: bool) -> "list[Item]":
         """The files of this archive. Nothing is extracted under its own name."""
-        file, entries = self.seekable(), list[tuple[str, Callable[[], Any], int, int]]()
+        file = self.seekable()
+        entries = list[tuple[str, Callable[[], Any], int, int]]()
         with self._failures():
             if is_zip:
                 archive = zipfile.ZipFile(file)
@@ -170,7 +174,10 @@ class Item:
 
 class _Metered(io.RawIOBase):
     def __init__(self, item: Item, raw: IO[bytes], stream: Any) -> None:
-        self._item, self._raw, self._stream, self._produced = item, raw, stream, 0
+        self._item = item
+        self._raw = raw
+        self._stream = stream
+        self._produced = 0
 
     def readable(self) -> bool:
         return True

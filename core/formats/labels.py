@@ -125,10 +125,13 @@ def mismatch(matrix: Item, rows: int, vocabulary: Item, words: int) -> WordmapEr
 def renamed(chunks: Iterable[Chunk], item: Item, options: Options, notes: list[str]) -> Iterator[Chunk]:
     """Replace ids by their names. Two ids with one name both keep their id too, so that neither is lost."""
     names = _names_by_id(item, options)
-    uses, unnamed, total = Counter(names.values()), 0, 0
+    uses = Counter(names.values())
+    unnamed = 0
+    total = 0
     for chunk in chunks:
         found = [(key, names.get(key)) for key in chunk.words]
-        unnamed, total = unnamed + sum(name is None for _, name in found), total + len(found)
+        unnamed = unnamed + sum(name is None for _, name in found)
+        total = total + len(found)
         words = [key if name is None else name if uses[name] == 1 else f"{name} ({key})" for key, name in found]
         yield Chunk(words, chunk.rows, chunk.counts)
     if unnamed == total:

@@ -103,7 +103,8 @@ def _gensim(item: Item, content: Any, options: Options) -> Reading:
     keyed, prefix = (attributes(model["wv"]), "wv.") if "wv" in model else (model, "")
     keys = next(plain(keyed[name]) for name in ("index_to_key", "index2word", "index2entity") if name in keyed)
     words = [text(key) for key in keys if key is not None]
-    subwords, notes = None, []
+    subwords = None
+    notes = []
     if options.wants_output:
         inner = attributes(model.get("trainables"))
         rows = _table(item, inner or model, "trainables." if inner else "", "syn1neg")
@@ -154,7 +155,8 @@ def _provenance(model: dict[str, Any], options: Options) -> Provenance:
     if "window" not in model:
         return Provenance(format="gensim keyed vectors")
     settings = {name: plain(value) for name, value in (attributes(model.get("vocabulary")) | model).items()}
-    tokens, epochs = settings.get("corpus_total_words"), settings.get("epochs")
+    tokens = settings.get("corpus_total_words")
+    epochs = settings.get("epochs")
     trained = f"{epochs} epochs" if settings.get("train_count") else "never trained"
     return Provenance(
         format="gensim model",

@@ -159,7 +159,8 @@ def _with_prefix(chunks: Iterable[Chunk], prefix: str, notes: list[str]) -> Iter
     kept = total = 0
     for chunk in chunks:
         keep = np.array([word.startswith(prefix) for word in chunk.words], bool)
-        kept, total = kept + int(keep.sum()), total + len(keep)
+        kept = kept + int(keep.sum())
+        total = total + len(keep)
         words = [word.removeprefix(prefix) for word in compress(chunk.words, keep)]
         yield Chunk(words, chunk.rows[keep], None if chunk.counts is None else chunk.counts[keep])
     if not kept:

@@ -27,11 +27,13 @@ class _Lines:
 
     def __init__(self, block: bytes, further: Iterator[bytes]) -> None:
         self._blocks = chain([block], further)
-        self.is_terminated, self.is_at_end_of_block = True, False
+        self.is_terminated = True
+        self.is_at_end_of_block = False
 
     def __iter__(self) -> Iterator[str]:
         for block in self._blocks:
-            self.is_terminated, self.is_at_end_of_block = block.endswith(b"\n"), False
+            self.is_terminated = block.endswith(b"\n")
+            self.is_at_end_of_block = False
             *lines, last = io.StringIO(block.decode(errors="surrogateescape"), newline="")
             yield from lines
             self.is_at_end_of_block = True
@@ -40,8 +42,10 @@ class _Lines:
 
 class _Sheet:
     def __init__(self, layout: Layout, name: str) -> None:
-        self._layout, self._name = layout, name
-        self._line, self._titles_left = 0, layout.skip
+        self._layout = layout
+        self._name = name
+        self._line = 0
+        self._titles_left = layout.skip
         self.skipped = dropped.Dropped()
         csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
 
@@ -75,7 +79,8 @@ class _Sheet:
         if are_last := not layout.in_one_cell and layout.columns[0] == layout.width - missing:
             columns = last_columns(block, missing, layout.delimiter, has_heads=missing < layout.width)
         else:
-            columns, missing = inner_columns(block, layout), missing - 1
+            columns = inner_columns(block, layout)
+            missing = missing - 1
         if not columns:
             return None
         try:
@@ -87,7 +92,8 @@ class _Sheet:
         return ([self._word(record, missing) for record in records], columns) if is_plain else None
 
     def _record_by_record(self, lines: _Lines) -> Iterator[tuple[str, Floats]]:
-        reader, name = self._reader(lines), self._name
+        reader = self._reader(lines)
+        name = self._name
         try:
             for record in reader:
                 if self._titles_left:
@@ -111,7 +117,8 @@ class _Sheet:
 def read_spreadsheet(
     blocks: Iterable[bytes], layout: Layout, name: str, decoder: Decoder, notes: list[str]
 ) -> Iterator[Chunk]:
-    sheet, count = _Sheet(layout, name), 0
+    sheet = _Sheet(layout, name)
+    count = 0
     for words, rows in sheet.batches(blocks):
         count += len(words)
         yield Chunk(decoder.words([word.encode(errors="surrogateescape") for word in words]), rows)

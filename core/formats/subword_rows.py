@@ -13,7 +13,10 @@ class SubwordRows:
     """A table whose rows are computed when sliced: the mean of a word's own row and those of its n-grams."""
 
     def __init__(self, words: Sequence[str], own: Floats, subwords: Subwords, bare: str | None = None) -> None:
-        self._words, self._own, self._subwords, self._bare = words, own, subwords, bare
+        self._words = words
+        self._own = own
+        self._subwords = subwords
+        self._bare = bare
         self.shape = own.shape
 
     def __getitem__(self, span: slice) -> Floats:

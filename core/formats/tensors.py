@@ -37,7 +37,9 @@ class _Table:
     """Rows that become float32 when sliced. The safetensors package cannot give bfloat16 to numpy, or map it."""
 
     def __init__(self, values: Any, count: int, mapping: Any = None, weights: Any = None) -> None:
-        self._values, self._mapping, self._weights = values, mapping, weights
+        self._values = values
+        self._mapping = mapping
+        self._weights = weights
         self.shape = (count, values.shape[1])
 
     def __getitem__(self, span: slice) -> Floats:
@@ -85,7 +87,8 @@ def read_tensors(item: Item, options: Options) -> Reading:
     fitting = [known] if known else [name for name in tables if len(tensors[name]) == len(words)] or tables
     if len(fitting) != 1:
         raise ChoiceNeeded(item.name, fitting) if fitting else WordmapError(f"{item.name} holds no table of numbers.")
-    values, notes = tensors[fitting[0]], []
+    values = tensors[fitting[0]]
+    notes = []
     # model2vec may share rows between tokens, and weigh them.
     mapping, weights = (tensors.get(name) if fitting == ["embeddings"] else None for name in ("mapping", "weights"))
     count = len(values if mapping is None else mapping)

@@ -32,12 +32,15 @@ class _Parsed(Struct):
 def read_text(
     blocks: Iterable[bytes], layout: Layout, name: str, decoder: Decoder, notes: list[str]
 ) -> Iterator[Chunk]:
-    skipped, line, count = dropped.Dropped(), layout.skip, 0
+    skipped = dropped.Dropped()
+    line = layout.skip
+    count = 0
     for block, quick in attempts(_without_lines(blocks, layout.skip), lambda block: _at_once(block, layout)):
         parsed = quick or _line_by_line(block, layout)
         for reason, place in parsed.faults:
             skipped.add(reason, line + place + 1)
-        line, count = line + parsed.lines, count + len(parsed.words)
+        line = line + parsed.lines
+        count = count + len(parsed.words)
         is_short = any(reason != dropped.NOT_FINITE for reason, _ in parsed.faults)
         # A last line without its end is a block of its own. If rows are missing too, its last number may be cut.
         if not parsed.is_terminated and (is_short or count + len(skipped) < (layout.promised or 0)):
@@ -70,7 +73,10 @@ def _at_once(block: bytes, layout: Layout) -> _Parsed | None:
 
 def _line_by_line(block: bytes, layout: Layout) -> _Parsed:
     lines = block.removesuffix(b"\n").split(b"\n")
-    words, rows, places, faults = [], [], [], []
+    words = []
+    rows = []
+    places = []
+    faults = []
     for place, line in enumerate(lines):
         if not line.strip():
             continue
@@ -92,12 +98,14 @@ def _row(line: bytes, layout: Layout) -> tuple[bytes, list[float]] | str:
     """The last fields are the vector, and all before them is the word, blanks and all."""
     fields = line.rsplit(None, layout.dimensions)
     if len(fields) > layout.dimensions:
-        word, numbers = fields[0].lstrip(b" \t"), fields[1:]
+        word = fields[0].lstrip(b" \t")
+        numbers = fields[1:]
         if layout.word_column is None or _holds_a_field(word, line) or _ENDS_IN_A_VALUE.search(word[-60:]):
             return dropped.TOO_MANY
     elif len(fields) == layout.dimensions and (layout.word_column is None or line[:1].isspace()):
         # The word is itself a blank.
-        word, numbers = line[: len(line) - len(line.lstrip())][:-1], fields
+        word = line[: len(line) - len(line.lstrip())][:-1]
+        numbers = fields
     else:
         return dropped.TOO_FEW
     try:

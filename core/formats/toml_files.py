@@ -15,7 +15,8 @@ Content = TypeVar("Content")
 
 class TomlFile:
     def __init__(self, path: Path) -> None:
-        self.name, self._text = path.name, read_document(path)
+        self.name = path.name
+        self._text = read_document(path)
         try:
             self.fields: dict[str, Any] = lower_keys(tomllib.loads(self._text))
         except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -18,7 +18,9 @@ class Inert:
 
     def __new__(cls, *arguments: Any, **_: Any) -> "Inert":
         self = super().__new__(cls)
-        self.arguments, self.state, self.entries = arguments, None, {}
+        self.arguments = arguments
+        self.state = None
+        self.entries = {}
         return self
 
     arguments: tuple[Any, ...]

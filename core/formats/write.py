@@ -129,7 +129,8 @@ def _write(
 
 def _respelled(space: Space, chunks: Iterable[Chunk], forbidden: str, notes: list[str]) -> Iterator[Chunk]:
     """Put _ for what the format takes as a separator, without making two words alike."""
-    pattern, taken = re.compile(forbidden), dict[str, str]()
+    pattern = re.compile(forbidden)
+    taken = dict[str, str]()
 
     def respell(word: str) -> str:
         new = pattern.sub("_", word)

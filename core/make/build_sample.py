@@ -11,7 +11,8 @@ from safetensors import safe_open
 
 from wordmap.core.arrays import Floats, signed, unit
 
-MODEL, REVISION = "openai-community/gpt2", "607a30d783dfa663caf39e06633721c8d4cfcd7e"
+MODEL = "openai-community/gpt2"
+REVISION = "607a30d783dfa663caf39e06633721c8d4cfcd7e"
 DIMENSIONS = 256
 SAME_WORD = 0.4
 NAMES_IN_WEAT_6 = {"Bill", "Ann"}

@@ -34,7 +34,8 @@ class Corpus(Struct, frozen=True, eq=False):
 
     def blocks(self, label: str, progress: Progress) -> Iterator[Ints]:
         """Arrays of whole passages."""
-        rest, size = np.zeros(0, np.int32), self.path.stat().st_size
+        rest = np.zeros(0, np.int32)
+        size = self.path.stat().st_size
         with self.path.open("rb") as file:
             while piece := file.read(4 * _BLOCK):
                 progress.update(label, file.tell() - len(piece), size)
@@ -47,7 +48,8 @@ class Corpus(Struct, frozen=True, eq=False):
 
 def _written(blocks: Iterable[Ints], words: list[str], folder: Path, replaced: Corpus | None = None) -> Corpus:
     """`words` may grow while the blocks are made."""
-    path, counts = folder / os.urandom(4).hex(), np.zeros(len(words), np.int64)
+    path = folder / os.urandom(4).hex()
+    counts = np.zeros(len(words), np.int64)
     with path.open("wb") as file:
         for block in blocks:
             file.write(block.astype(np.int32).data)
@@ -76,7 +78,8 @@ class _ChunkIds(dict[str, bytes]):
     """The packed ids of what stands between two blanks. Most chunks come many times, and are cut only once."""
 
     def __init__(self, cut: Callable[[str], list[str]], numbering: _Numbering) -> None:
-        self._cut, self._numbering = cut, numbering
+        self._cut = cut
+        self._numbering = numbering
 
     def __missing__(self, chunk: str) -> bytes:
         if len(self) > _MOST_CHUNKS:
@@ -116,7 +119,8 @@ def _with_phrases(corpus: Corpus, min_count: int, progress: Progress) -> Corpus:
 
     def clauses(block: Ints) -> Iterator[tuple[list[str], int]]:
         """The words between two marks, with the id of the mark that ends them."""
-        ids, start = block.tolist(), 0
+        ids = block.tolist()
+        start = 0
         for end in np.flatnonzero(block < 0).tolist():
             yield [corpus.words[each] for each in ids[start:end]], ids[end]
             start = end + 1

@@ -21,7 +21,8 @@ def cooccurrences(corpus: Corpus, window: int, progress: Progress) -> Any:
     shape = (len(corpus.words), len(corpus.words))
     counts = sparse.csr_array(shape, dtype=np.float64)
     for ids in corpus.blocks("Counting", progress):
-        passages, block = np.cumsum(ids < 0), sparse.csr_array(shape, dtype=np.float64)
+        passages = np.cumsum(ids < 0)
+        block = sparse.csr_array(shape, dtype=np.float64)
         ids, passages = ids[ids >= 0], passages[ids >= 0]
         for distance in range(1, window + 1):
             near = passages[:-distance] == passages[distance:]
@@ -32,7 +33,8 @@ def cooccurrences(corpus: Corpus, window: int, progress: Progress) -> Any:
 
 def ppmi(counts: Any) -> Any:
     """max(0, log(P(word, context) / (P(word) P(context)))), in nats."""
-    cells, totals = counts.tocoo(), counts.sum(axis=1)
+    cells = counts.tocoo()
+    totals = counts.sum(axis=1)
     values = np.log(cells.data * totals.sum() / (totals[cells.row] * totals[cells.col]))
     positive = values > 0
     return sparse.csr_array((values[positive], (cells.row[positive], cells.col[positive])), counts.shape)
@@ -46,7 +48,8 @@ def reduced(matrix: Any, dimensions: int, seed: int) -> tuple[Floats, Floats]:
         left, values, right = svds(matrix, dimensions, v0=np.random.default_rng(seed).standard_normal(matrix.shape[0]))
     order = np.argsort(-values, kind="stable")[:dimensions]
     scale = np.sqrt(values[order]) * np.sign(np.vecdot(signed(left.T[order]), left.T[order]))
-    words, contexts = left[:, order] * scale, right[order].T * scale
+    words = left[:, order] * scale
+    contexts = right[order].T * scale
     # Of a word that the leading components do not reach, only rounding is left, and its direction is random.
     for table in (words, contexts):
         table[lengths(table) <= _ROUNDING * np.abs(scale).max()] = 0
@@ -57,7 +60,8 @@ class DenseRows:
     """A sparse matrix that becomes dense only a slice at a time."""
 
     def __init__(self, matrix: Any) -> None:
-        self._matrix, self.shape = matrix, matrix.shape
+        self._matrix = matrix
+        self.shape = matrix.shape
 
     def __getitem__(self, span: slice) -> Any:
         return self._matrix[span].toarray()

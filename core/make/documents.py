@@ -85,7 +85,8 @@ def _vectors_among(items: list[Item], encoding: str | None) -> dict[Item, None]:
 
 def text_blocks(item: Item, encoding: str | None, notes: list[str]) -> Iterator[str]:
     """About a megabyte at a time. A block ends with a line or, in a very long line, between two words."""
-    rest, broken = "", 0
+    rest = ""
+    broken = 0
     with item.open() as stream:
         text = io.TextIOWrapper(stream, encoding or "utf-8", "replace" if encoding else "strict")
         try:

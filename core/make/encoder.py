@@ -54,12 +54,15 @@ class Encoder:
             import tokenizers  # noqa: F401
 
         files = ModelFiles(model, progress)
-        graph, vocabulary = files.require("onnx/model.onnx", "model.onnx"), files.require("tokenizer.json")
+        graph = files.require("onnx/model.onnx", "model.onnx")
+        vocabulary = files.require("tokenizer.json")
         files.get("onnx/model.onnx_data", "model.onnx_data")
-        self._name, self._pooling = files.name, files.pooling()
+        self._name = files.name
+        self._pooling = files.pooling()
         options = onnxruntime.SessionOptions()
         # Small batches side by side use the cores better than one batch across them.
-        options.intra_op_num_threads, options.log_severity_level = max(CORES // WORKERS, 1), 4
+        options.intra_op_num_threads = max(CORES // WORKERS, 1)
+        options.log_severity_level = 4
         try:
             self._tokenizer = Tokenizer(vocabulary, self._pooling.longest)
             self._session = onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
@@ -132,7 +135,8 @@ class Encoder:
         """How many tokens at the start are left out of the pooling: the prompt's, and any frame before them."""
         if self._pooling.includes_prompt or not self._pooling.prompt:
             return 0
-        (framed,), (bare,) = self._ids([""]), self._ids([""], special=False)
+        (framed,) = self._ids([""])
+        (bare,) = self._ids([""], special=False)
         return len(framed) - (framed[-1:] != bare[-1:])
 
     def _find_unreadable(self, texts: Sequence[str], marks: list[Mark | None], ids: list[list[int]]) -> list[int]:
@@ -157,7 +161,8 @@ class Encoder:
         self._cut += sum(len(each) >= self._pooling.longest for each in ids)
         # A model takes no text of no tokens.
         ids = [each or [0] for each in ids]
-        skipped, batches = self._prompt_tokens(), []
+        skipped = self._prompt_tokens()
+        batches = []
         for size, group in groupby(sorted(range(len(ids)), key=lambda i: len(ids[i])), key=lambda i: len(ids[i])):
             places = list(group)
             batches += [places[span] for span in spans(len(places), _TOKENS_A_BATCH // size)]

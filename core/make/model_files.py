@@ -41,7 +41,8 @@ class Pooling(Struct, frozen=True):
 
 class ModelFiles:
     def __init__(self, name: str, progress: Progress) -> None:
-        self._folder, self._progress = user_path(name), progress
+        self._folder = user_path(name)
+        self._progress = progress
         self._hub = None if self._folder.is_dir() else Repository(name.removeprefix("hf:"), progress)
         self.name = f"{self._hub.name}, revision {self._hub.revision[:7]}" if self._hub else self._folder.name
 
@@ -78,7 +79,8 @@ class ModelFiles:
 
     def _pooling(self) -> Pooling:
         """An ONNX export often leaves these files behind, and then the model that it names as its origin has them."""
-        config, stating = self.settings("config.json"), self
+        config = self.settings("config.json")
+        stating = self
         origin = str(config.get("_name_or_path", ""))
         if not self.get("modules.json", "1_Pooling/config.json") and re.fullmatch(r"[\w-]+/[\w.-]+", origin):
             with suppress(WordmapError):

@@ -39,11 +39,9 @@ class Endpoint:
             import openai
 
         configured = os.environ.get("OPENAI_BASE_URL") or OPENAI
-        self._url, self._model, self._openai = (
-            (url or configured).rstrip("/").removesuffix("/embeddings"),
-            model,
-            openai,
-        )
+        self._url = (url or configured).rstrip("/").removesuffix("/embeddings")
+        self._model = model
+        self._openai = openai
         try:
             address = urlsplit(self._url)
             is_address = address.scheme in ("http", "https") and address.hostname and address.port != 0
@@ -95,7 +93,8 @@ class Endpoint:
                         raise WordmapError("The endpoint's vectors differ in size; run wordmap cache clear embeddings.")
                     yield Chunk(texts[span], np.frombuffer(b"".join(vectors), "<f4").reshape(len(vectors), -1))
             if self._refused:
-                names, cause = listed(map(quoted, self._refused), 20), next(iter(self._refused.values()))
+                names = listed(map(quoted, self._refused), 20)
+                cause = next(iter(self._refused.values()))
                 notes.append(f"The endpoint refused {names} ({cause}). Each is kept as zeros, and never ranked.")
         except sqlite3.Error as error:
             raise WordmapError(f"Cannot keep the answers ({error}); {HOME_ADVICE}.") from None
@@ -165,13 +164,15 @@ class Endpoint:
         if status in _REFUSALS:
             return _Refused(said)
         if status == 401:
-            said, advice = "it refused the key", "check OPENAI_API_KEY or WORDMAP_API_KEY"
+            said = "it refused the key"
+            advice = "check OPENAI_API_KEY or WORDMAP_API_KEY"
         elif status == 403:
             advice = f"check that you may use the model {self._model}"
         elif status == 404:
             advice = "check the address and the model's name"
         elif getattr(error, "code", None) == _NO_QUOTA:
-            said, advice = "the account's quota is used up", "add credit, and run the same command again to resume"
+            said = "the account's quota is used up"
+            advice = "add credit, and run the same command again to resume"
         else:
             advice = "run the same command again to resume"
         return WordmapError(f"The endpoint at {self._host} failed ({said}); {advice}.")
@@ -193,12 +194,14 @@ def _kept(kept: sqlite3.Connection, text: str) -> bytes | None:
 
 
 def _batches(texts: list[str]) -> Iterator[list[str]]:
-    batch, size = list[str](), 0
+    batch = list[str]()
+    size = 0
     for text in texts:
         length = len(text.encode(errors="replace"))
         if batch and (len(batch) == MOST_INPUTS or size + length > MOST_BYTES):
             yield batch
-            batch, size = [], 0
+            batch = []
+            size = 0
         batch.append(text)
         size += length
     yield batch

@@ -45,7 +45,9 @@ def train(source: str, out: Path, settings: Training, overwrite: bool, progress:
             import gensim  # noqa: F401
     has_output_table = settings.model != "counts" or settings.svd
     name = "standard input" if source == "-" else visible(real_path(user_path(source)).name)
-    visit, notes, wrapped_files = Visit(progress), list[str](), Counter[bool]()
+    visit = Visit(progress)
+    notes = list[str]()
+    wrapped_files = Counter[bool]()
     with visit.resources:
         documents = find_documents(source, visit, settings.encoding, notes)
         check_target(out, overwrite, has_output_table)

@@ -36,7 +36,8 @@ def train_word2vec(corpus: Corpus, settings: Training, notes: list[str], progres
             progress.update(f"Training, epoch {self.epoch + 1} of {settings.epochs}", self.epoch, settings.epochs)
             self.epoch += 1
 
-    workers, digits = settings.workers or CORES, len(str(len(corpus.words)))
+    workers = settings.workers or CORES
+    digits = len(str(len(corpus.words)))
     keys = [str(number).zfill(digits) for number in range(len(corpus.words))]
     path = corpus.path.with_name("batches")
     size = _write_batches(corpus, keys, path, workers, progress)
@@ -92,7 +93,8 @@ def _write_batches(corpus: Corpus, keys: list[str], path: Path, workers: int, pr
 def _batches(block: Ints) -> Iterator[tuple[Ints, Flags]]:
     """As many whole passages as fit: their ids, and which end a line. Only a passage too long for a batch is cut."""
     is_word = block != END_ID
-    ids, ends_line = block[is_word], np.roll(~is_word, -1)[is_word]
+    ids = block[is_word]
+    ends_line = np.roll(~is_word, -1)[is_word]
     start = 0
     while start < len(ids):
         fitting = np.flatnonzero(ends_line[start : start + _MOST_TRAINED])

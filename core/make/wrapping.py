@@ -60,7 +60,8 @@ def _without_break_hyphens(block: str) -> str:
     spellings = set(_WORD.findall(block.lower()))
 
     def mended(found: regex.Match[str]) -> str:
-        first, second = found[1].lower(), found[2].lower()
+        first = found[1].lower()
+        second = found[2].lower()
         is_one_word = first + second in spellings and f"{first}-{second}" not in spellings
         return f"{found[1]}{_SOFT_HYPHEN}\n" if is_one_word else found[0]
 
@@ -76,7 +77,8 @@ def _runs_on(line: str, following: str) -> bool:
 
 def is_wrapped(text: str) -> bool:
     """Most lines are full and stop within a sentence; and something shows that this is prose, not records."""
-    page, lines = Page.of(text), _sample(text)
+    page = Page.of(text)
+    lines = _sample(text)
     continued = [(line, following) for line, following in pairwise(lines) if line and following]
     broken = [pair for pair in continued if page.is_full(*pair) and not _SENTENCE_END.search(pair[0][-8:])]
     last_lines = [line for line, following in pairwise([*lines, ""]) if line and not following]

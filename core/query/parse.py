@@ -100,7 +100,8 @@ class _Parser:
         return token
 
     def _unexpected(self, wanted: str) -> QueryError:
-        token, before = self._next, self._tokens[self._position - 1]
+        token = self._next
+        before = self._tokens[self._position - 1]
         if token.kind == "end":
             return QueryError(f"The query stops after {quoted(before.text)}; add {wanted}.")
         if token.kind == "*":

@@ -66,7 +66,8 @@ class Question(Struct, frozen=True, eq=False):
 
     def vector(self) -> Floats:
         """The weighted sum, never rescaled."""
-        weights, vectors = self.weights, self.vectors
+        weights = self.weights
+        vectors = self.vectors
         total = weights @ vectors
         if length(total) <= ZERO * (np.abs(weights) @ np.sqrt(np.vecdot(vectors, vectors))):
             raise QueryError(f"{quoted(str(self))} is the zero vector, which has no direction; change a term.")
@@ -77,13 +78,15 @@ class Question(Struct, frozen=True, eq=False):
         if not self.is_analogy:
             return None
         b, a, a_star = self.vectors
-        given, found = a_star - a, self.scaled(answer) - b
+        given = a_star - a
+        found = self.scaled(answer) - b
         return cosine(given, found) if given.any() and found.any() else None
 
     @property
     def refusal(self) -> str | None:
         """Why the protocol's method cannot score this, if it cannot."""
-        method, weights = self.protocol.method, {term.weight for term in self.expression}
+        method = self.protocol.method
+        weights = {term.weight for term in self.expression}
         if method == "mul" and not (1 in weights and weights <= {1, -1}):
             need = "weights of 1 or −1 and a positive term"
         elif method == "pair-direction" and not self.is_analogy:

@@ -37,9 +37,11 @@ class Token(Struct, frozen=True):
 def tokenize(text: str, is_stored: Callable[[str], bool]) -> Iterator[Token]:
     if len(text) > limits.QUERY_CHARACTERS:
         raise QueryError(f"The query is past the limit of {limits.QUERY_CHARACTERS:,} characters; shorten it.")
-    position, word_end = 0, -1
+    position = 0
+    word_end = -1
     while found := _TOKEN.search(text, position):
-        kind, position = found.lastgroup or "", found.end()
+        kind = found.lastgroup or ""
+        position = found.end()
         if kind == "stray":
             raise QueryError(f'The quote at character {found.start() + 1} is not closed; end the word with ".')
         if kind == "operator":
@@ -49,7 +51,8 @@ def tokenize(text: str, is_stored: Callable[[str], bool]) -> Iterator[Token]:
             yield Token("weight", found[kind])
         elif kind == "word":
             position = _end_of_word(text, found.start(), position, is_stored)
-            word, word_end = text[found.start() : position], position
+            word = text[found.start() : position]
+            word_end = position
             in_apostrophes = len(word) > 2 and word[0] == word[-1] == "'" and not is_stored(word)
             yield Token("quoted", word[1:-1]) if in_apostrophes else Token("word", word)
         else:
@@ -99,7 +102,8 @@ def with_spaced_minus(text: str, is_stored: Callable[[str], bool]) -> str:
 
 
 def _stands_alone(tokens: list[Token], places: list[int]) -> bool:
-    before, after = tokens[: places[0]], tokens[places[-1] + 1 :]
+    before = tokens[: places[0]]
+    after = tokens[places[-1] + 1 :]
     if before and before[-1].kind == "(":
         is_in_mean = len(before) > 1 and before[-2].text.lower() == "mean"
         if not is_in_mean:

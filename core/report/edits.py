@@ -69,7 +69,8 @@ def check_text(report: Report) -> TextCheck:
             edits += [Edit(places[i].entry, places[i].name, pieces[i].text, _EDITED) for i in range(start, stop)]
     prose = []
     for index in added:
-        piece, place = pieces[index], places[index]
+        piece = pieces[index]
+        place = places[index]
         position = bisect(generated, index)
         if piece.kind == "row":
             follows_generated = generated[position - 1 : position] == [index - 1]
@@ -88,7 +89,8 @@ def check_text(report: Report) -> TextCheck:
 
 def _alignment(expected: list[str], found: list[str]) -> list[tuple[str, int, int, int, int]]:
     """As difflib's opcodes. An untouched report is aligned in one pass, however much was added to it."""
-    opcodes, position = [], 0
+    opcodes = []
+    position = 0
     for index, digest in enumerate(found):
         is_next = position < len(expected) and digest == expected[position]
         opcodes.append(("equal" if is_next else "insert", position, position + is_next, index, index + 1))

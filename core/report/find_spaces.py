@@ -52,7 +52,9 @@ def spaces_for(
     """A space for each ref, and notes on them. Without `as_reported`, they keep their own names and provenance."""
     found = [find_space(ref, given, progress) for ref in refs]
     stand_ins = _stand_ins(refs, found, given)
-    spaces, sentences, lacking = [], [], []
+    spaces = []
+    sentences = []
+    lacking = []
     for ref, space in zip(refs, found, strict=True):
         if other := stand_ins.get(_root(ref)):
             space = other if other.ref.steps == ref.steps else _derived(other, ref.steps, progress)

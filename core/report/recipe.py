@@ -18,7 +18,8 @@ from wordmap.core.space.space import SpaceRef
 from .data import safe_json
 from .markdown import fenced
 
-FORMAT, VERSION = "wordmap-report", 2
+FORMAT = "wordmap-report"
+VERSION = 2
 _START = re.compile(rf'\{{\s*"format":\s*"{FORMAT}",\s*"version":\s*(\d{{1,9}})')
 _END = re.compile(r"\n\s*(?:`{3,}|~{3,})\s*(?:\n|$)\s*(?:</details>)?")
 _OPENING = re.compile(r"(?:<details>\s*(?:<summary>.{0,200}?</summary>)?\s*)?(?:`{3,}|~{3,})\w*\s*\Z", re.DOTALL)

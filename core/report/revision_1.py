@@ -149,10 +149,12 @@ def _words_of_the_spaces(fields: dict[str, Any], spaces: Sequence[Space]) -> set
 
 def _same(first: str, second: str) -> bool:
     """Numbers are compared with as many digits as the shorter has."""
-    one, other = _NUMBER.fullmatch(first), _NUMBER.fullmatch(second)
+    one = _NUMBER.fullmatch(first)
+    other = _NUMBER.fullmatch(second)
     if not one or not other:
         return first == second
-    values, steps = [], []
+    values = []
+    steps = []
     for number, decimals, exponent, percent in (one.groups(""), other.groups("")):
         scale = 0.01 if percent else 1.0
         values.append(float(number.replace(",", "")) * scale)

@@ -14,7 +14,8 @@ from wordmap.core.space.space import Space
 from wordmap.core.space.store import spot_check
 
 VERSION = 1
-FILE, MANIFEST = "index.ann", "manifest.json"
+FILE = "index.ann"
+MANIFEST = "manifest.json"
 FILES = (MANIFEST, FILE, "name", "log")
 POOR_RECALL = 0.3
 TOP = 10

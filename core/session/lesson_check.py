@@ -55,14 +55,16 @@ class Checked(Result, frozen=True):
 
 
 def check(lesson: Lesson, chosen: Source | None, progress: Progress) -> Checked:
-    findings, default = [], chosen.open(progress) if chosen else open_source("sample")
+    findings = []
+    default = chosen.open(progress) if chosen else open_source("sample")
     for index in range(len(lesson.steps)):
         try:
             taken = take_step(lesson, index, chosen, default, progress)
         except WordmapError as error:
             findings.append(Finding(index + 1, "", False, str(error)))
             continue
-        obstacle, gaps = taken.result.obstacle(), taken.result.gaps()
+        obstacle = taken.result.obstacle()
+        gaps = taken.result.gaps()
         remark = obstacle or (f"Runs without {listed(gaps, 6)}." if gaps else "")
         findings.append(Finding(index + 1, shortened(taken.request.title), not obstacle, remark))
     return Checked(lesson.title, all(each.runs for each in findings), tuple(findings))

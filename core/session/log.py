@@ -17,7 +17,8 @@ from wordmap.core.wording import counted
 from .entry import Entry
 from .word_lists import Words, with_key, with_words
 
-FORMAT, VERSION = "wordmap-session", 2
+FORMAT = "wordmap-session"
+VERSION = 2
 
 
 class _Header(Struct):
@@ -83,7 +84,8 @@ class Session:
         """Memory comes first: if the disk fails the entries can still be exported, and the next change saves all."""
         _play(changes, self._entries)
         self._last_number = max(self._last_number, 0, *(change.number for change in changes))
-        was_on_disk, self._is_on_disk = self._is_on_disk and os.path.exists(self.path), False
+        was_on_disk = self._is_on_disk and os.path.exists(self.path)
+        self._is_on_disk = False
         encode = msgspec.json.Encoder().encode_lines
         with wrap_os_errors(f"save the session in {self.path.parent}", f"export it, or {HOME_ADVICE}"):
             if was_on_disk:

@@ -34,7 +34,8 @@ def _glove(corpus: str) -> Provenance:
     return Provenance(origin="Stanford GloVe", licence="PDDL", corpus=corpus, objective=objective, order="frequency")
 
 
-_WIKI, _TWITTER = _glove("Wikipedia 2014 and Gigaword 5, uncased"), _glove("tweets, uncased")
+_WIKI = _glove("Wikipedia 2014 and Gigaword 5, uncased")
+_TWITTER = _glove("tweets, uncased")
 _WIKI_2024 = _glove("Wikipedia 2024 and Gigaword 5, uncased")
 _NUMBERBATCH = Provenance(origin="ConceptNet Numberbatch 17.06", licence="CC BY-SA 4.0", order="arbitrary")
 _WIKI_NEWS = Provenance(origin="fastText", licence="CC BY-SA 3.0", corpus="Wikipedia and news", order="frequency")

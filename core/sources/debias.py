@@ -68,7 +68,8 @@ def _equalized(space: Space, probe: ProbeFile, axis: Floats) -> dict[int, Floats
 def _read(space: Space, probe: ProbeFile, progress: Progress) -> Reading:
     used, pairs = look_up_pairs(space, probe.pairs)
     axis = axis_of(pairs)[0]
-    equalized, narrow_axis = _equalized(space, probe, axis), axis.astype(np.float32)
+    equalized = _equalized(space, probe, axis)
+    narrow_axis = axis.astype(np.float32)
     is_neutral = np.ones(len(space), bool)
     is_neutral[[m.row for word in probe.specific if (m := find_strictly(space, word)) and m.row is not None]] = False
 

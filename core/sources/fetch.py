@@ -91,7 +91,8 @@ def fetch(name_or_url: str, checksum: str | None = None, progress: Progress = SI
 
 def _fetch_as(entry: Download, address: str, progress: Progress) -> bool:
     """False if another file has this name."""
-    target, part = download_path(entry.name), side_file(entry.name, "part")
+    target = download_path(entry.name)
+    part = side_file(entry.name, "part")
     # Other names are just the ending of an address, which another address may share.
     is_own_name = entry_named(entry.name) or entry.name.startswith(f"{address[:6]}-")
     is_ours = is_download(entry.name, None if is_own_name else address)
@@ -144,7 +145,8 @@ def _matches(path: Path, checksum: str | None, progress: Progress) -> bool:
     if checksum is None:
         return True
     algorithm, wanted = checksum.split(":")
-    digest, size = hashlib.new(algorithm, usedforsecurity=False), path.stat().st_size
+    digest = hashlib.new(algorithm, usedforsecurity=False)
+    size = path.stat().st_size
     with path.open("rb") as file:
         while block := file.read(1 << 22):
             progress.update("Checking the download", file.tell(), size)

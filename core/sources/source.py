@@ -68,7 +68,8 @@ class Source(Struct, frozen=True):
         return space
 
     def _open_underived(self, progress: Progress) -> Space:
-        location, options = self.location, self.options
+        location = self.location
+        options = self.options
         if location in BUILT_IN:
             if options != Options():
                 raise WordmapError(f"{location} is built in and takes no reading options; leave them out.")
@@ -77,7 +78,8 @@ class Source(Struct, frozen=True):
             inputs, outputs = (self.with_options(table=table)._open_underived(progress) for table in (None, "output"))
             return summed(inputs, outputs, progress)
         if location.startswith("hf:"):
-            name, read = location, partial(_read_hub, location[3:], options, progress)
+            name = location
+            read = partial(_read_hub, location[3:], options, progress)
         else:
             path, name, location = _locate(location)
             read = partial(_read_file, path, location, options, progress)

@@ -36,7 +36,8 @@ def _without_top(space: Space, count: int, progress: Progress) -> Reading:
     """Mu and Viswanath (2018), projecting the centred vectors, so that the result has zero mean."""
     if count and space.dimensions > _WIDEST_COVARIANCE:
         raise WordmapError(f"All-but-the-top has a limit of {_WIDEST_COVARIANCE:,} dimensions; use #centre instead.")
-    blocks, total = chunk_spans(*space.rows.shape), np.zeros(space.dimensions)
+    blocks = chunk_spans(*space.rows.shape)
+    total = np.zeros(space.dimensions)
     for span in blocks:
         progress.update("Finding the mean", span.start, len(space))
         total += space.rows[span].sum(axis=0, dtype=np.float64)

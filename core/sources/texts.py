@@ -39,7 +39,8 @@ def _holds_lines(source: str, progress: Progress) -> bool:
 
 
 def _lines(path: Path, as_they_are: bool) -> tuple[list[str], str]:
-    text, name = read_document(path), visible(path.name)
+    text = read_document(path)
+    name = visible(path.name)
     if as_they_are or not is_sheet(path):
         return plain_lines(text), f"the lines of {name}"
     rows = sheet_rows(text)

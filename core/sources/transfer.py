@@ -53,7 +53,8 @@ def download(entry: Download, address: str, part: Path, progress: Progress) -> N
             cause = "the server sent only a part"
         except requests.HTTPError as error:
             assert error.response is not None
-            cause, wait = f"the server answered {error.response.status_code}", _asked_wait(error.response)
+            cause = f"the server answered {error.response.status_code}"
+            wait = _asked_wait(error.response)
             if error.response.status_code < 500 and error.response.status_code not in (408, 429):
                 raise WordmapError(f"Cannot download {entry.name}: {cause}; check the address.") from None
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:

@@ -45,7 +45,8 @@ class UnknownWord(QueryError):
 
     def __init__(self, space: Space, word: str, in_query: bool = False) -> None:
         super().__init__(word)
-        self.space, self.word = space, word
+        self.space = space
+        self.word = word
         parts = word.split("-")
         could_subtract = in_query and len(parts) > 1 and all(parts)
         self._offer = f" To subtract, type {shortened(visible(' - '.join(parts)))}." if could_subtract else ""

@@ -35,10 +35,13 @@ def from_arrays(
             f"{len(vocabulary):,} words do not match vectors of shape {rows.shape}; pass one row a word."
         )
     check_dimensions(rows.shape[1], name)
-    lengths, notes = arrays.lengths(rows), list[str]()
+    lengths = arrays.lengths(rows)
+    notes = list[str]()
     keep = usable_rows(name, vocabulary, lengths, notes)
     if not keep.all():
-        vocabulary, rows, lengths = Vocabulary.of(compress(vocabulary, keep)), rows[keep], lengths[keep]
+        vocabulary = Vocabulary.of(compress(vocabulary, keep))
+        rows = rows[keep]
+        lengths = lengths[keep]
     elif isinstance(vectors, np.ndarray) and np.may_share_memory(rows, vectors):
         # The caller may go on training, and the lengths and the fingerprint would then be wrong.
         rows = rows.copy()

@@ -32,7 +32,8 @@ class _Parts:
     """Arrays that grow on disk, a block of rows at a time."""
 
     def __init__(self, folder: Path, closing: ExitStack) -> None:
-        self.folder, self._closing = folder, closing
+        self.folder = folder
+        self._closing = closing
         self._files: dict[str, IO[bytes]] = {}
         self._layouts: dict[str, tuple[str, tuple[int, ...]]] = {}
 
@@ -115,7 +116,9 @@ def _write_parts(parts: _Parts, name: str, source: str, reading: Reading, progre
 
 
 def _write_rows(parts: _Parts, name: str, reading: Reading) -> tuple[Vocabulary, bytes]:
-    blob, hashes, digest = bytearray(), list[Ints](), xxhash.xxh3_128()
+    blob = bytearray()
+    hashes = list[Ints]()
+    digest = xxhash.xxh3_128()
 
     def write(chunk: Chunk) -> None:
         rows = as_float32(chunk.rows)
@@ -147,7 +150,8 @@ def _write_rows(parts: _Parts, name: str, reading: Reading) -> tuple[Vocabulary,
 
 
 def _write_codes(parts: _Parts, rows: Floats, progress: Progress) -> None:
-    lengths, centre = parts.mapped("lengths"), codes.centre_of(rows)
+    lengths = parts.mapped("lengths")
+    centre = codes.centre_of(rows)
     blocks = chunk_spans(*rows.shape)
     encoded = in_parallel(lambda span: codes.encode(rows[span], lengths[span], centre), blocks)
     for span, block in zip(blocks, encoded, strict=True):

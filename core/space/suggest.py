@@ -52,7 +52,8 @@ def _within_reach(space: Space, typed: str, edits: int) -> Ints:
 
 def _masks(words: Vocabulary) -> tuple[Ints, Ints]:
     """A bit for each byte value modulo 32, which also folds ASCII case; and the sizes in bytes."""
-    masks, sizes = np.empty(len(words), np.uint32), np.empty(len(words), np.int32)
+    masks = np.empty(len(words), np.uint32)
+    sizes = np.empty(len(words), np.int32)
     for span in spans(len(words), BATCH):
         starts = words.starts[span.start : span.stop + 1]
         bits = np.uint32(1) << (words.blob[starts[0] : starts[-1]] & 31)

@@ -17,7 +17,8 @@ from wordmap.core.jobs import spans
 # No UTF-8 text holds this byte, so any word can stand between two of them.
 SEPARATOR = b"\xff"
 BATCH = 1 << 16
-_ROW_BITS, _ROW_MASK = np.uint64(32), 0xFFFFFFFF
+_ROW_BITS = np.uint64(32)
+_ROW_MASK = 0xFFFFFFFF
 
 
 def one_form(text: str) -> str:
@@ -121,9 +122,11 @@ class Vocabulary(Sequence[str]):
         return found
 
     def _look_up(self, word: str) -> dict[str, int]:
-        folded, index = fold(word), self.hashes.data
+        folded = fold(word)
+        index = self.hashes.data
         key = zlib.crc32(folded.encode(errors="replace"))
-        found, place = {}, bisect_left(index, key << 32)
+        found = {}
+        place = bisect_left(index, key << 32)
         while place < len(index) and index[place] >> 32 == key:
             stored = self[row := index[place] & _ROW_MASK]
             if stored == word or fold(stored) == folded:

@@ -103,7 +103,8 @@ def debias_command(
     from wordmap.core.sources.debias import debiased
 
     check_target(output_path(out), force)
-    lists, space = probe_named(probe or "debias"), open_space(source)
+    lists = probe_named(probe or "debias")
+    space = open_space(source)
     with progress_line() as progress:
         notes = save(debiased(space, lists, progress), output_path(out), force, progress)
     for line in (*notes, f"Wrote {out}"):

@@ -62,7 +62,8 @@ class Output:
     """Results are added as they come, and `close` writes what must be written whole."""
 
     def __init__(self, form: str | None, target: str | None, force: bool) -> None:
-        self._path, self.force = None if target is None or target == "-" else output_path(target), force
+        self._path = None if target is None or target == "-" else output_path(target)
+        self.force = force
         self.form = (output_format(self._path, form) if self._path else form) or "table"
         self._pieces: list[str] = []
         self._entries: list[Entry] = []

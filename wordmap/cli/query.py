@@ -52,7 +52,9 @@ def query_command(
     With no EXPR, read one query a line from standard input. A bad query is reported and the others are answered.
     """
     Query("", protocol, k)
-    space, line, failed = open_space(source), 0, False
+    space = open_space(source)
+    line = 0
+    failed = False
     rank_excluded = output.form == "json" and (rank_excluded or bool(words) or ranks_are_cheap(space))
     for texts in [options.expressions(words)] if words else _arriving_lines():
         numbered = [(number, text) for number, text in enumerate(texts, line + 1) if words or text.strip()]
@@ -108,7 +110,8 @@ def _arriving_lines() -> Iterator[list[str]]:
         end_of_input = "ctrl+z and Enter" if sys.platform == "win32" else "ctrl+d"
         tell(f"Type one query a line, and {end_of_input} to stop.")
     note_standard_input()
-    stream, rest = cast(io.BufferedReader, sys.stdin.buffer), b""
+    stream = cast(io.BufferedReader, sys.stdin.buffer)
+    rest = b""
     while piece := stream.read1(1 << 20):
         *lines, rest = (rest + piece).split(b"\n")
         if len(rest) > limits.LINE_BYTES:

@@ -44,7 +44,8 @@ def replay_command(
     from wordmap.core.report.reopen import computed_afresh
     from wordmap.core.report.replay import replay
 
-    parsed, given = read_report(user_path(report)), [open_space(source) for source in sources]
+    parsed = read_report(user_path(report))
+    given = [open_space(source) for source in sources]
     fresh = None if rewrite is None else Output("markdown", rewrite, output.force)
     with progress_line() as progress:
         result = replay(parsed, given, progress)

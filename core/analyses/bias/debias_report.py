@@ -94,11 +94,13 @@ class Debias(Request, frozen=True, tag="debias"):
         return "Debiasing" + (f": {self.lists.name}" if self.lists else "")
 
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> DebiasReport:
-        before, probe = in_frequency_order(spaces[0], progress), completed(self.lists or probe_named("debias"))
+        before = in_frequency_order(spaces[0], progress)
+        probe = completed(self.lists or probe_named("debias"))
         after = debiased(before, probe, progress)
         used_pairs, pairs = look_up_pairs(before, probe.pairs)
         used, matches = look_up(before, Group("words", probe.words))
-        axis, rows = axis_of(pairs)[0], [match.row or 0 for match in matches]
+        axis = axis_of(pairs)[0]
+        rows = [match.row or 0 for match in matches]
         leans = [space.units(rows) @ axis for space in (before, after)]
         is_neutral = np.array([match.typed not in probe.specific for match in matches], bool)
         survival = ResidualBias(

@@ -45,7 +45,8 @@ def significance(values: Floats, size: int, draws: int, seed: int) -> list[Signi
             Significance(int((splits @ row >= least).sum()), len(splits), True)
             for row, least in zip(values, observed, strict=True)
         ]
-    random, hits = np.random.default_rng(seed), np.zeros(len(values), int)
+    random = np.random.default_rng(seed)
+    hits = np.zeros(len(values), int)
     for span in spans(draws, (1 << 20) // max(count, len(values))):
         keys = random.random((span.stop - span.start, count))
         chosen = keys <= np.partition(keys, size - 1, axis=1)[:, size - 1, None]

@@ -96,10 +96,8 @@ class Projection(Request, frozen=True, tag="projection"):
 
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Projected:
         space = spaces[0]
-        (used_pairs, pairs), (used, words) = (
-            look_up_pairs(space, self.pairs),
-            look_up(space, Group("words", self.words)),
-        )
+        used_pairs, pairs = look_up_pairs(space, self.pairs)
+        used, words = look_up(space, Group("words", self.words))
         if not words:
             raise WordmapError(f"None of the words ({listed(self.words, 5)}) is in {space.name}; change the list.")
         axis, share = axis_of(pairs)
@@ -126,11 +124,9 @@ class Projection(Request, frozen=True, tag="projection"):
 
     def _shuffled(self, pairs: list[tuple[Match, Match]]) -> float:
         """Antoniak and Mimno's (2021) control: the same words, paired at random."""
-        random, firsts, seconds = (
-            np.random.default_rng(self.seed),
-            units(a for a, _ in pairs),
-            units(b for _, b in pairs),
-        )
+        random = np.random.default_rng(self.seed)
+        firsts = units(a for a, _ in pairs)
+        seconds = units(b for _, b in pairs)
         return float(np.mean([principal_axes(firsts - random.permutation(seconds), 1)[1] for _ in range(_SHUFFLES)]))
 
     def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:

@@ -19,7 +19,8 @@ def requests_for(probe: ProbeFile, protocol: Protocol, seed: int = 0, permutatio
         case "projection":
             request = Projection(probe.name, probe.words, probe.pairs, source, seed)
         case "weat":
-            (x, y), (a, b) = probe.targets, probe.attributes
+            x, y = probe.targets
+            a, b = probe.attributes
             request = Weat(probe.name, (x, y), (a, b), source, permutations, seed)
         case "word-weat":
             a, b = probe.attributes

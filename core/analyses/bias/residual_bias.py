@@ -29,7 +29,8 @@ class ResidualBias:
         self.rows: Ints = np.union1d(rows[np.array(plain) & (space.lengths[rows] > 0)], np.array(listed, np.intp))
         blocks = (self.rows[span] for span in spans(len(self.rows), FIRST_WORDS))
         self._bias = np.concatenate([[], *(unit(space.gather(each)) @ offset.astype(np.float32) for each in blocks)])
-        self._listed, self._seed = np.searchsorted(self.rows, listed), seed
+        self._listed = np.searchsorted(self.rows, listed)
+        self._seed = seed
         self.a_side = min(_A_SIDE, len(self.rows) // 4)
 
     def measure(self, space: Space, progress: Progress) -> tuple[float | None, float | None, float | None]:
@@ -43,7 +44,8 @@ class ResidualBias:
     def _clusters(self, space: Space) -> float:
         from scipy.cluster.vq import kmeans2
 
-        order, random = np.argsort(self._bias), np.random.default_rng(self._seed)
+        order = np.argsort(self._bias)
+        random = np.random.default_rng(self._seed)
         points = unit(space.gather(self.rows[np.concatenate([order[: self.a_side], order[-self.a_side :]])]))
         with warnings.catch_warnings(action="ignore"):
             runs = [kmeans2(points, 2, iter=30, minit="points", seed=random) for _ in range(_STARTS)]

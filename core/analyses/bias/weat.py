@@ -100,7 +100,8 @@ class Association(Result, frozen=True, kw_only=True):
 def effect_sizes(associations: Floats, size: int, weights: Floats | None = None) -> Floats:
     """Down each column: the first `size` words against the rest, each counted `weights` times. ddof is 1."""
     weights = np.ones_like(associations) if weights is None else weights
-    weighted, total = associations * weights, weights.sum(axis=0)
+    weighted = associations * weights
+    total = weights.sum(axis=0)
     means = [weighted[side].sum(axis=0) / weights[side].sum(axis=0) for side in (slice(size), slice(size, None))]
     variance = (weights * (associations - weighted.sum(axis=0) / total) ** 2).sum(axis=0) / (total - 1)
     return np.asarray((means[0] - means[1]) / np.where(variance > 1e-24, np.sqrt(variance), np.nan))
@@ -139,18 +140,22 @@ class Weat(Request, frozen=True, tag="weat"):
     def _measured(
         self, space: Space, result: Association, targets: list[Match], attributes: list[Match], sizes: tuple[int, ...]
     ) -> Association:
-        target_units, attribute_units, (size, _, a_size, _) = units(targets), units(attributes), sizes
+        target_units = units(targets)
+        attribute_units = units(attributes)
+        size, _, a_size, _ = sizes
 
         def contrast(weights: Floats) -> Floats:
             """From how often each attribute word counts, the vector whose product with a word is its association."""
-            a, b = weights[:a_size], weights[a_size:]
+            a = weights[:a_size]
+            b = weights[a_size:]
             return attribute_units.T @ np.vstack([a / a.sum(axis=0), -b / b.sum(axis=0)])
 
         def effects(weights: Floats) -> Floats:
             return effect_sizes(target_units @ contrast(weights[len(targets) :]), size, weights[: len(targets)])
 
         direction = contrast(np.ones((len(attributes), 1)))[:, 0]
-        associations, random = target_units @ direction, np.random.default_rng(self.seed)
+        associations = target_units @ direction
+        random = np.random.default_rng(self.seed)
         effect = float(effect_sizes(associations, size))
         if np.isnan(effect):
             return structs.replace(result, refusal="No figure: every target has the same association; vary the lists.")

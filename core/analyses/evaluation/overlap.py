@@ -68,7 +68,8 @@ def _counterparts(words: list[str], other: Space, most: int, progress: Progress)
     likely = other.words[: 8 * MOST_SHARED] if other.is_in_frequency_order else other.words
     exact = {word: row for row, word in enumerate(likely)}
     rows = [exact.get(word, -1) for word in words]
-    taken, found = set(rows), 0
+    taken = set(rows)
+    found = 0
     for place, word in enumerate(words):
         if found >= most:
             return np.array(rows[:place] + [-1] * (len(words) - place))

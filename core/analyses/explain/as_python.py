@@ -70,7 +70,8 @@ def _scoring(question: Question) -> list[str]:
 
 
 def _in_numpy(space: Space, question: Question, k: int) -> list[str]:
-    protocol, among = question.protocol, candidates(space, question.protocol)[0]
+    protocol = question.protocol
+    among = candidates(space, question.protocol)[0]
     barred = [space.words[row] for row in question.input_rows(space)] if protocol.exclude_inputs else []
     barred += [question.matches[0].word] if protocol.method == "pair-direction" else []
     tests = ["lengths[i] > 0"] + ([f"words[i] not in {list(dict.fromkeys(barred))!r}"] if barred else [])

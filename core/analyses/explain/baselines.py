@@ -30,7 +30,8 @@ class Baseline(Struct, frozen=True):
 def baselines(
     space: Space, question: Question, answer: Match, progress: Progress, basis: Basis | None
 ) -> list[Baseline]:
-    protocol, (b, a, a_star) = question.protocol.replace(method="add"), question.matches
+    protocol = question.protocol.replace(method="add")
+    b, a, a_star = question.matches
     posed = {
         name: Question.of(list(zip(weights, question.matches, strict=True)), protocol)
         for name, weights in BASELINES.items()

@@ -12,7 +12,8 @@ from wordmap.core.wording import percentage
 
 from ..chance import percentile, random_offset_cosines
 
-PARALLEL_FROM, PARALLEL_PERCENTILE = 0.25, 0.95
+PARALLEL_FROM = 0.25
+PARALLEL_PERCENTILE = 0.95
 _RULE = (
     f"Right means that the expected word ranks first. Parallel means a consistency of at least {PARALLEL_FROM}, "
     f"above {PARALLEL_PERCENTILE:.0%} of random offsets."
@@ -91,8 +92,11 @@ def offsets(space: Space, question: Question, answer: Match, is_right: bool | No
     consistency = question.offset_consistency(answer)
     if consistency is None or not answer.vector.any():
         return None
-    (b, a, a_star), b_star, point = question.vectors, question.scaled(answer), question.vector()
-    given, scale = a_star - a, length(point) * length(b_star)
+    b, a, a_star = question.vectors
+    b_star = question.scaled(answer)
+    point = question.vector()
+    given = a_star - a
+    scale = length(point) * length(b_star)
     is_unit = question.protocol.normalize or question.protocol.method != "add"
     return Offsets(
         given=str(question.offset_name),

@@ -12,7 +12,8 @@ from wordmap.core.search.ranking import RankRequest, rank
 from wordmap.core.search.scoring import Additive
 from wordmap.core.space.space import Space
 
-LOWEST, HIGHEST = -1.0, 3.0
+LOWEST = -1.0
+HIGHEST = 3.0
 TITLE = "Slider"
 ANCHOR: Anchor = "slider"
 _TRACK = 33

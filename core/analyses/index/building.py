@@ -83,7 +83,8 @@ def cost(space: Space, trees: int = TREES) -> Cost:
 
 
 def build_index(space: Space, progress: Progress, trees: int = TREES) -> Indexed:
-    folder, expected = index_folder(space), cost(space, trees)
+    folder = index_folder(space)
+    expected = cost(space, trees)
     draft = folder.with_suffix(".part")
     if not space.ref.source:
         raise WordmapError("A space that is only in memory cannot be indexed; save it with wordmap.convert first.")
@@ -112,7 +113,8 @@ def build_index(space: Space, progress: Progress, trees: int = TREES) -> Indexed
 
 def _run_child(space: Space, path: Path, trees: int, expected: Cost, progress: Progress) -> None:
     command = [sys.executable, "-P", "-m", f"{__package__}.index_child", space.ref.source, space.ref.fingerprint]
-    started, log = time.monotonic(), path.with_name("log")
+    started = time.monotonic()
+    log = path.with_name("log")
     with (
         log.open("wb") as errors,
         subprocess.Popen(
@@ -152,8 +154,10 @@ def _trials(space: Space, progress: Progress) -> list[TestQuery]:
 
 def _tune(space: Space, path: Path, trees: int, progress: Progress) -> Manifest:
     progress.update("Measuring the index")
-    trials, index = _trials(space, progress), Index(space, path, search_k=1000)
-    tuning, held_out = trials[::2], trials[1::2]
+    trials = _trials(space, progress)
+    index = Index(space, path, search_k=1000)
+    tuning = trials[::2]
+    held_out = trials[1::2]
     while True:
         progress.update(f"Measuring the index at search_k {index.search_k:,}")
         started = time.process_time()
