@@ -46,9 +46,24 @@ def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Itera
 
 
 def for_each(work: Callable[[Item], object], items: Iterable[Item]) -> None:
-    """As `in_parallel`, for work that gives nothing back."""
-    for _ in in_parallel(work, items):
-        pass
+    """For many short jobs, in any order. Each thread, this one too, takes the next item itself, with no queue."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    remaining = iter(list(items))
+
+    def drain() -> None:
+        try:
+            for item in remaining:
+                work(item)
+        finally:
+            # After an error, leave nothing for the other threads.
+            deque(remaining, maxlen=0)
+
+    with ThreadPoolExecutor(WORKERS) as pool:
+        helpers = [pool.submit(drain) for _ in range(WORKERS - 1)]
+        drain()
+    for helper in helpers:
+        helper.result()
 
 
 def spans(count: int, size: int) -> list[slice]:
