@@ -72,7 +72,7 @@ FEATURES = (
     Feature("projection", "Projection on an axis", "How far words lean along an axis such as she and he",
             Pane.BIAS, "bias.projection:Projection", example="occupations"),
     Feature("weat", "WEAT", "Whether two groups of words differ in what they are close to",
-            Pane.BIAS, "bias.weat:Weat", example="weat-1"),
+            Pane.BIAS, "bias.weat:Weat", example="weat-6"),
     Feature("word-weat", "WEAT for single words", "Which of two lists each word is closer to",
             Pane.BIAS, "bias.word_weat:WordWeat", example="word-weat"),
     Feature("debias", "Debiasing", "What hard debiasing removes, and what it leaves",
