@@ -49,7 +49,7 @@ async def test_a_feature_that_is_in_its_tab_already_keeps_its_lists():
 
 @pytest.mark.parametrize(
     ("typed", "row", "shown"),
-    [("WEAT", "Whether two groups", "[WEAT 1]"), ("looks sane", "About the vectors", "esc closes")],
+    [("WEAT", "Whether two groups", "[6]"), ("looks sane", "About the vectors", "esc closes")],
 )
 async def test_a_feature_is_found_by_its_title_or_its_help(typed, row, shown):
     async with driven("toy", size=(120, 40)) as app:
