@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from wordmap.core.files import read_document
 from wordmap.core.wording import listed, quoted, shortened
 
@@ -27,11 +29,12 @@ _ALIKE = 0.6
 _FEWEST_WORDS = 4
 
 
-class Edit(NamedTuple):
+class Difference(Struct, frozen=True):
     entry: int | None
+    """None for what belongs to no entry, such as the list of the vectors."""
     where: str
-    found: str
-    problem: str
+    reported: str
+    replayed: str
 
 
 class _Place(NamedTuple):
@@ -42,7 +45,7 @@ class _Place(NamedTuple):
 
 
 class TextCheck(NamedTuple):
-    edits: list[Edit]
+    edits: list[Difference]
     added: list[str]
     """The prose that people added."""
 
@@ -54,7 +57,7 @@ def check_text(report: Report) -> TextCheck:
     pieces = [part for piece in report.pieces for part in _without_added_lines(piece, known)]
     digests = [piece.digest for piece in pieces]
     places = _places(pieces)
-    edits: list[Edit] = []
+    edits: list[Difference] = []
     generated: list[int] = []
     added: list[int] = []
     for tag, first, last, start, stop in _alignment(expected, digests):
@@ -64,9 +67,9 @@ def check_text(report: Report) -> TextCheck:
             added += range(start, stop)
         elif tag == "delete":
             entry = places[start - 1].entry if start else None
-            edits.append(Edit(entry, f"after {_excerpt(pieces, start - 1)}", "", _missing(last - first)))
+            edits.append(Difference(entry, f"after {_excerpt(pieces, start - 1)}", "", _missing(last - first)))
         else:
-            edits += [Edit(places[i].entry, places[i].name, pieces[i].text, _EDITED) for i in range(start, stop)]
+            edits += [Difference(places[i].entry, places[i].name, pieces[i].text, _EDITED) for i in range(start, stop)]
     prose = []
     for index in added:
         piece = pieces[index]
@@ -81,7 +84,7 @@ def check_text(report: Report) -> TextCheck:
             problem = _hides_lines(piece) if position < len(generated) else None
             problem = problem or (None if piece.digest in known else _imitates(piece, beside))
         if problem:
-            edits.append(Edit(place.entry, place.name, piece.text, problem))
+            edits.append(Difference(place.entry, place.name, piece.text, problem))
         elif piece.kind != "row" and not _is_remark(piece):
             prose.append(shortened(piece.text, 60))
     return TextCheck(edits, prose)
@@ -167,7 +170,7 @@ def _is_look_alike(added: Piece, generated: Piece) -> bool:
     return is_alike or ours[:_FEWEST_WORDS] == theirs[:_FEWEST_WORDS]
 
 
-def check_pictures(report: Report, notes: list[str]) -> Iterator[Edit]:
+def check_pictures(report: Report, notes: list[str]) -> Iterator[Difference]:
     """Only SVG files beside the report are read. Those that were not passed on with it are named in `notes`."""
     absent = []
     for name, digest in report.recipe.pictures.items():
@@ -175,6 +178,6 @@ def check_pictures(report: Report, notes: list[str]) -> Iterator[Edit]:
         if not is_beside:
             absent.append(quoted(name))
         elif picture_digest(read_document(report.path.with_name(name))) != digest:
-            yield Edit(None, "a picture", name, _EDITED)
+            yield Difference(None, "a picture", name, _EDITED)
     if absent:
         notes.append(f"Not beside the report, and so not checked: {listed(absent, 5)}.")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from wordmap.core.blocks import Block, Table, Text, notes, table
 from wordmap.core.progress import Progress
@@ -11,20 +11,12 @@ from wordmap.core.result import Result
 from wordmap.core.space.space import Space
 from wordmap.core.wording import counted, listed, quoted, shortened
 
-from .edits import check_pictures, check_text
+from .edits import Difference, check_pictures, check_text
 from .find_spaces import spaces_for
 from .reader import Report, WrittenEntry
 from .rerun import changes_for, mismatches, rerun
 
 _LONGEST_CELL = 400
-
-
-class Difference(Struct, frozen=True):
-    entry: int | None
-    """None for what belongs to no entry, such as the list of the vectors."""
-    where: str
-    reported: str
-    replayed: str
 
 
 class Replayed(Result, frozen=True):
@@ -56,7 +48,7 @@ class Replayed(Result, frozen=True):
 def replay(report: Report, given: Sequence[Space], progress: Progress) -> Replayed:
     entries = report.recipe.entries
     spaces, sentences = spaces_for(report.recipe.spaces, given, progress)
-    found: list[tuple[int | None, str, str, str]] = []
+    found: list[Difference] = []
     unchecked: dict[str, set[int]] = defaultdict(set)
     for number, (entry, outcome) in enumerate(zip(entries, rerun(entries, spaces, progress), strict=True), 1):
         progress.update(f"Replaying entry {number} of {len(entries)}", number, len(entries))
@@ -64,21 +56,21 @@ def replay(report: Report, given: Sequence[Space], progress: Progress) -> Replay
         for change in changes:
             unchecked[change.what].add(number)
         if number not in report.entries:
-            found.append((number, "the whole entry", "missing", "a result"))
+            found.append(Difference(number, "the whole entry", "missing", "a result"))
         written = report.entries.get(number, WrittenEntry())
-        found += [(number, *mismatch) for mismatch in mismatches(entry, written, outcome, changes)]
+        found += [Difference(number, *mismatch) for mismatch in mismatches(entry, written, outcome, changes)]
     for what, numbers in unchecked.items():
         sentences.append(f"Computed differently now, and not checked: {what}, in entry {listed(sorted(numbers))}.")
     added: list[str] = []
     if not report.recipe.is_intact:
-        found.append((None, "the recipe", "", "not as generated"))
+        found.append(Difference(None, "the recipe", "", "not as generated"))
     if not report.recipe.digests:
         found += _entries_beyond_the_recipe(report)
         sentences.append("This report is of version 1, so only its entries' answers and numbers are checked.")
     else:
         edits, added = check_text(report)
         found += [*edits, *check_pictures(report, sentences)]
-    differences = [Difference(number, *(shortened(text, _LONGEST_CELL) for text in texts)) for number, *texts in found]
+    differences = map(_shortened, found)
     not_checked = sorted(set().union(*unchecked.values()))
     return Replayed(
         report.path.name,
@@ -91,8 +83,13 @@ def replay(report: Report, given: Sequence[Space], progress: Progress) -> Replay
     )
 
 
-def _entries_beyond_the_recipe(report: Report) -> Iterator[tuple[int, str, str, str]]:
+def _entries_beyond_the_recipe(report: Report) -> Iterator[Difference]:
     for number, written in report.entries.items():
         has_table = any(isinstance(block, Table) for block in written.blocks)
         if has_table and not 1 <= number <= len(report.recipe.entries):
-            yield number, written.title, "a result", "not in the recipe"
+            yield Difference(number, written.title, "a result", "not in the recipe")
+
+
+def _shortened(difference: Difference) -> Difference:
+    texts = (difference.where, difference.reported, difference.replayed)
+    return Difference(difference.entry, *(shortened(text, _LONGEST_CELL) for text in texts))

@@ -69,7 +69,7 @@ def _on_word_pairs(sides: list[Fitted], dataset: Dataset, seed: int) -> list[Sco
 
 def _on_analogies(sides: list[Fitted], dataset: Dataset, seed: int, progress: Progress) -> list[ScoreChange]:
     sets = [prepare_set(side.space, dataset, side.protocol) for side in sides]
-    shared, *own_indexes = np.intersect1d(sets[0].attempted, sets[1].attempted, return_indices=True)
+    shared, *own_indexes = np.intersect1d(sets[0].known, sets[1].known, return_indices=True)
     if not len(shared):
         return []
     batches = [prepared.batch.select(indexes) for prepared, indexes in zip(sets, own_indexes, strict=True)]
@@ -195,9 +195,9 @@ class Compare(Request, frozen=True, tag="compare"):
         spaces = [in_frequency_order(space, progress) for space in told_apart(spaces[:3])]
         agreement = overlap(spaces, self.floor, self.seed, progress)
         benchmark = differences(spaces[0], spaces[1], dataset, self.protocol, self.seed, progress)
-        remarks = [*dataset.notes] + ([] if benchmark else [f"No question of {dataset.name} can be asked of both."])
-        remarks += [remark for space in spaces[:2] for remark in for_benchmark(space, self.protocol, progress).notes]
-        remarks.append(
+        own_notes = [*dataset.notes] + ([] if benchmark else [f"No question of {dataset.name} can be asked of both."])
+        own_notes += [note for space in spaces[:2] for note in for_benchmark(space, self.protocol, progress).notes]
+        own_notes.append(
             "Retraining alone moves neighbours; the noise floor is the overlap of A with the third space."
             if len(spaces) > 2
             else "Retraining alone moves neighbours, often half of them on a small corpus. To see how many here, "
@@ -211,7 +211,7 @@ class Compare(Request, frozen=True, tag="compare"):
             overlap=agreement,
             floor=self.floor,
             seed=self.seed,
-            notes=tuple(remarks),
+            notes=tuple(own_notes),
         )
 
     def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:

@@ -37,7 +37,7 @@ class Evaluate(Request, frozen=True, tag="eval"):
 
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Analogies | Correlation:
         dataset = load_set(self.set)
-        space, protocol, remarks = for_benchmark(spaces[0], self.protocol, progress)
+        space, protocol, own_notes = for_benchmark(spaces[0], self.protocol, progress)
         result: Analogies | Correlation
         if dataset.scored:
             result = correlate(space, dataset, protocol, self.unknown, self.seed)
@@ -47,7 +47,7 @@ class Evaluate(Request, frozen=True, tag="eval"):
                 self.detail if self.detail != "auto" else "headline" if candidates <= _HEADLINE_IS_QUICK else "score"
             )
             result = score_analogies(space, dataset, protocol, self.unknown, detail, self.seed, progress)
-        return structs.replace(result, notes=(*remarks, *result.notes))
+        return structs.replace(result, notes=(*own_notes, *result.notes))
 
     def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:
         if revision == 1:

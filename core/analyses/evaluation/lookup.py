@@ -54,7 +54,7 @@ class PreparedSet(Struct, frozen=True, eq=False):
     items: list[Item]
     sections: Ints
     """For each item, the number of its section."""
-    attempted: Ints
+    known: Ints
     """For each question of `batch`, its index among the items."""
     batch: AnalogyBatch
     notes: list[str]
@@ -82,6 +82,6 @@ def prepare_set(space: Space, dataset: Dataset, protocol: Protocol) -> PreparedS
     inputs = np.array(input_rows, np.intp).reshape(-1, 3)
     right = [rows_of_answers(item[3]) for item in items]
     has_answer = np.fromiter(map(bool, right), bool)
-    attempted = np.flatnonzero((inputs != NO_ROW).all(axis=1) & has_answer)
-    batch = AnalogyBatch(inputs, right, sections).select(attempted)
-    return PreparedSet(items, sections, attempted, batch, row_of.notes())
+    known = np.flatnonzero((inputs != NO_ROW).all(axis=1) & has_answer)
+    batch = AnalogyBatch(inputs, right, sections).select(known)
+    return PreparedSet(items, sections, known, batch, row_of.notes())

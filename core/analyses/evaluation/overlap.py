@@ -134,18 +134,18 @@ def _likely_changed(spaces: Sequence[Space], rows: Ints, count: int, seed: int) 
 
 
 def _words_to_examine(
-    spaces: Sequence[Space], rows: Ints, has_frequency: bool, floor: int, seed: int
+    spaces: Sequence[Space], rows: Ints, has_frequency: bool, most_examined: int, seed: int
 ) -> tuple[dict[str, Ints], Ints]:
     """A sample of each band of frequency, by the band's name; and the words that may be named as changed."""
     random = np.random.default_rng(seed)
     if not has_frequency:
         sample = random.permutation(len(rows))[:_A_BAND]
-        return {f"all {len(rows):,}": sample}, _likely_changed(spaces, rows, floor, seed)
+        return {f"all {len(rows):,}": sample}, _likely_changed(spaces, rows, most_examined, seed)
     edges = [0, *(edge for edge in _BANDS if edge < len(rows)), len(rows)]
     bands: dict[str, Ints] = {}
     for start, stop in pairwise(edges):
         bands[f"{start + 1:,} to {stop:,}"] = start + random.permutation(stop - start)[:_A_BAND]
-    return bands, np.arange(min(floor, len(rows)))
+    return bands, np.arange(min(most_examined, len(rows)))
 
 
 def _share_in_common(first: Ints, second: Ints, count: int) -> Floats:
@@ -154,14 +154,14 @@ def _share_in_common(first: Ints, second: Ints, count: int) -> Floats:
     return np.asarray(is_same.sum(axis=(1, 2)) / count)
 
 
-def overlap(spaces: Sequence[Space], floor: int, seed: int, progress: Progress) -> Overlap:
+def overlap(spaces: Sequence[Space], most_examined: int, seed: int, progress: Progress) -> Overlap:
     """The first space against the second. A third is the noise floor: what retraining the first would change."""
     guide = next((side for side, space in enumerate(spaces) if space.knows_frequency), None)
     rows = shared_rows(spaces, spaces[guide or 0], progress)
     if len(rows) < 3:
         raise WordmapError(f"These spaces share {len(rows)} words, too few to compare; choose two of one language.")
     # From here on, a word is an index into `rows`.
-    bands, suspects = _words_to_examine(spaces, rows, guide is not None, floor, seed)
+    bands, suspects = _words_to_examine(spaces, rows, guide is not None, most_examined, seed)
     queries = np.unique(np.concatenate([suspects, *bands.values()]))
     few = min(K, len(rows) - 1)
     many = max(min(_WIDE, len(rows) // 4), few)

@@ -88,7 +88,7 @@ def pair_cosines(space: Space, dataset: Dataset, protocol: Protocol) -> PairCosi
 
 
 def correlate(space: Space, dataset: Dataset, protocol: Protocol, unknown: Unknown, seed: int) -> Correlation:
-    scores, cosines, known, remarks = pair_cosines(space, dataset, protocol)
+    scores, cosines, known, own_notes = pair_cosines(space, dataset, protocol)
     if unknown == "skip":
         scores = scores[known]
         cosines = cosines[known]
@@ -97,7 +97,7 @@ def correlate(space: Space, dataset: Dataset, protocol: Protocol, unknown: Unkno
     if spearman is None or pearson is None:
         raise WordmapError(
             f"{space.name} knows {int(known.sum())} of the {len(known):,} pairs of {dataset.name}, too few or too "
-            f"alike to correlate; use a set in these vectors' language. {' '.join(remarks)}".strip()
+            f"alike to correlate; use a set in these vectors' language. {' '.join(own_notes)}".strip()
         )
     return Correlation(
         set=dataset.name,
@@ -109,5 +109,5 @@ def correlate(space: Space, dataset: Dataset, protocol: Protocol, unknown: Unkno
         pearson=pearson,
         interval=statistics.middle_95(statistics.spearman_draws(scores, cosines, seed)),
         seed=seed,
-        notes=(*dataset.notes, *remarks),
+        notes=(*dataset.notes, *own_notes),
     )

@@ -123,14 +123,16 @@ class Questions(Request, frozen=True, tag="questions"):
 
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Answered:
         dataset = load_set(self.set)
-        space, protocol, remarks = for_benchmark(spaces[0], self.protocol, progress)
+        space, protocol, own_notes = for_benchmark(spaces[0], self.protocol, progress)
         if space is not spaces[0]:
-            remarks.append("Here the words are in order of frequency; asked as queries, a limit would count rows.")
+            own_notes.append("Here the words are in order of frequency; asked as queries, a limit would count rows.")
         fitted = msgspec.structs.replace(self, protocol=protocol)
         lines = fitted._pairs(space, dataset) if dataset.scored else fitted._analogies(space, dataset, progress)
-        return Answered(set=self.section or dataset.name, protocol=protocol, lines=tuple(lines), notes=tuple(remarks))
+        return Answered(set=self.section or dataset.name, protocol=protocol, lines=tuple(lines), notes=tuple(own_notes))
 
     def _pairs(self, space: Space, dataset: Dataset) -> list[QuestionLine]:
+        if self.section is not None:
+            raise WordmapError(f"{dataset.name} is a set of word pairs, which has no sections; leave the section out.")
         pairs = pair_cosines(space, dataset, self.protocol)
         lines = []
         for (first, second, score), cosine, is_known in zip(
@@ -150,7 +152,7 @@ class Questions(Request, frozen=True, tag="questions"):
         answer_rows = (predictions.excluding if self.protocol.exclude_inputs else predictions.allowing).tolist()
         ranks = predictions.ranks.tolist()
         consistencies = _offset_consistencies(space, batch, self.protocol)
-        question_of = {item: question for question, item in enumerate(prepared.attempted.tolist())}
+        question_of = {item: question for question, item in enumerate(prepared.known.tolist())}
         lines = []
         for index, (*given, right_words) in enumerate(prepared.items):
             section = names[prepared.sections[index]]

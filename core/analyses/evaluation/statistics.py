@@ -97,11 +97,11 @@ def regularity(space: Space, batch: AnalogyBatch, seed: int) -> tuple[float | No
     pairs = random.permutation(pairs[pairs[:, 0] != pairs[:, 1]])[:_MOST_PAIRS]
     if len(pairs) < 3:
         return None, None
-    starts, ends = (space.gather(side).astype(np.float64) for side in pairs.T)
+    firsts, seconds = (space.gather(side).astype(np.float64) for side in pairs.T)
     above = np.triu_indices(len(pairs), 1)
 
     def offset_cosines(order: Ints) -> Floats:
-        offsets = unit(ends[order] - starts)
+        offsets = unit(seconds[order] - firsts)
         return np.sort((offsets @ offsets.T)[above])
 
     true = offset_cosines(np.arange(len(pairs)))

@@ -231,3 +231,8 @@ def test_rows_whose_squares_underflow_are_ranked_as_any_others(rule):
     rows, protocol = naive.hard_rows("plain", 2000, 100), Protocol(**rule)
     tiny, usual = (wordmap.load(naive.names(2000), each) for each in (rows * np.float32(2**-73), rows))
     assert ranks_by_benchmark_and_by_query(tiny, protocol) == ranks_by_benchmark_and_by_query(usual, protocol)
+
+
+def test_a_set_of_word_pairs_has_no_section_to_ask_for(sample):
+    with pytest.raises(wordmap.WordmapError, match="has no sections"):
+        wordmap.evaluate(sample, "wordsim353", questions=True, section="nouns")
