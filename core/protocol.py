@@ -81,6 +81,10 @@ class Protocol(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             return METHOD_NAMES[self.method]
         return f"{'unit' if self.normalize else 'raw'} vectors, {self.metric}"
 
+    def in_data(self, has_estimated_word: bool) -> str:
+        """For a column of CSV, which has no other place for a note."""
+        return f"{self}; with an estimated word" if has_estimated_word else str(self)
+
     def __str__(self) -> str:
         barred = "inputs and their cases excluded" if self.exclude_variants else "inputs excluded"
         parts = [barred if self.exclude_inputs else "inputs allowed", self.rule_name()]

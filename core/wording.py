@@ -29,6 +29,12 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def ordinal(number: int) -> str:
+    """1st, 2nd, 11th, 1,003rd."""
+    is_teen = number % 100 in (11, 12, 13)
+    return f"{number:,}" + ("th" if is_teen else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th"))
+
+
 def listed(items: Iterable[object], most: int | None = None, last: str = "and") -> str:
     """ "a, b and c", or "a, b and 7 more"."""
     names = [str(item) for item in items]

@@ -16,7 +16,7 @@ from .estimators import Basis
 from .scoring import scorer_for
 from .search import search
 
-ExclusionReason = Literal["excluded", "not a candidate", "never ranked"]
+ExclusionReason = Literal["excluded", "not a candidate", "never ranked", "estimated"]
 
 
 class RankedRow(Struct, frozen=True):
@@ -35,6 +35,8 @@ class Ranking(Struct, frozen=True):
     """The best k answers, with the excluded inputs that stand among them."""
     tracked: dict[int, RankedRow]
     """The rows that the request asked about."""
+    estimated: RankedRow | None = None
+    """Where the expected word would stand among the answers, if it is estimated and so has no row."""
 
     @property
     def answers(self) -> list[RankedRow]:
@@ -77,12 +79,18 @@ class _Ranker:
         scores = request.scorer.score_rows(space, [*request.track, *self._excluded]) if request.track else np.zeros(0)
         self._tracked_scores = dict(zip(request.track, scores.tolist(), strict=False))
         self._excluded_scores = scores[len(request.track) :]
+        targets = [RankTarget(score, row) for row, score in self._tracked_scores.items() if score > -np.inf]
+        self._no_row = len(space)
+        expected = request.question.expected
+        if expected and expected.is_estimated:
+            targets.append(RankTarget(float(request.scorer.score_vectors(expected.vector[None])[0]), self._no_row))
+            self._excluded_scores = request.scorer.score_rows(space, self._excluded)
         self.search = Search(
             request.scorer,
             k=request.k + len(self._excluded) if request.k else 0,
             limit=self._limit if request.among is None else len(request.among),
             among=request.among,
-            targets=[RankTarget(score, row) for row, score in self._tracked_scores.items() if score > -np.inf],
+            targets=targets,
         )
 
     def _is_candidate(self, row: int) -> bool:
@@ -104,13 +112,16 @@ class _Ranker:
         tracked = {row: RankedRow(row, 0.0, None, None, "never ranked") for row in self._tracked_scores}
         for target, ahead in zip(self.search.targets, found.ahead, strict=True):
             tracked[target.row] = self._ranked(target, ahead + 1)
-        return Ranking(tuple(top), tracked)
+        estimated = tracked.pop(self._no_row, None)
+        return Ranking(tuple(top), tracked, estimated)
 
     def _ranked(self, target: RankTarget, position: int) -> RankedRow:
         score = self._request.scorer.displayed(target.score)
         if target.row in self._excluded:
             return RankedRow(target.row, score, None, position, "excluded")
+        excluded_ahead = count_ahead(target, np.array(self._excluded, np.intp), self._excluded_scores)
+        if target.row == self._no_row:
+            return RankedRow(target.row, score, position - excluded_ahead, position, "estimated")
         if not self._is_candidate(target.row):
             return RankedRow(target.row, score, None, position, "not a candidate")
-        excluded_ahead = count_ahead(target, np.array(self._excluded, np.intp), self._excluded_scores)
         return RankedRow(target.row, score, position - excluded_ahead, position)

@@ -1,7 +1,7 @@
 """How a typed word finds its vector. Only this module makes a Match."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -13,11 +13,14 @@ from wordmap.core.protocol import Case
 from wordmap.core.wording import listed, quoted, shortened, visible
 
 from .space import Space
-from .vocabulary import caseless, fold, one_form
+from .vocabulary import Vocabulary, caseless, fold, one_form
 
-How = Literal["exact", "Unicode form", "letter case", "underscore", "key convention", "id", "row", "subwords"]
+How = Literal[
+    "exact", "Unicode form", "letter case", "underscore", "key convention", "id", "row", "subwords", "estimated"
+]
 
 _LONG_TEXT = 40
+_MOST_GUESSED = 5
 _ROW_NUMBER = re.compile("#[1-9][0-9]{0,9}")
 _LANGUAGE_PREFIX = re.compile(r"/c/\w+/|/en/")
 _TAG_SUFFIX = re.compile(r"(?<=[^A-Z])[_|][A-Z]{1,5}$")
@@ -53,20 +56,27 @@ class Match(Struct, frozen=True, eq=False):
         return unit(self.vector)
 
     @property
-    def substitution(self) -> str | None:
-        if self.how == "subwords":
-            return f"{quoted(self.typed)} has no row, and is built from its subwords."
-        return None if self.how == "exact" else f"{quoted(self.typed)} is read as {quoted(self.word)} ({self.how})."
+    def is_estimated(self) -> bool:
+        return self.how == "estimated"
+
+    @property
+    def label(self) -> str:
+        return marked(self.word, self.is_estimated)
+
+
+def marked(text: str, is_estimated: bool) -> str:
+    """For a word, or an expression that holds one."""
+    return f"{text} (estimated)" if is_estimated else text
 
 
 class UnknownWord(QueryError):
-    """Its suggestions take a pass over the vocabulary, so they wait until the message is read."""
+    """One or several. Suggestions take a pass over the vocabulary, so they wait until the message is read."""
 
-    def __init__(self, space: Space, word: str, in_query: bool = False) -> None:
-        super().__init__(word)
+    def __init__(self, space: Space, *words: str, in_query: bool = False) -> None:
+        super().__init__(*words)
         self.space = space
-        self.word = word
-        parts = word.split("-")
+        self.words = words
+        parts = words[0].split("-")
         could_subtract = in_query and len(parts) > 1 and all(parts)
         self._offer = f" To subtract, type {shortened(visible(' - '.join(parts)))}." if could_subtract else ""
 
@@ -76,19 +86,26 @@ class UnknownWord(QueryError):
 
     @property
     def brief(self) -> str:
-        return f"{quoted(self.word)} is not in {self.space.name}.{self._offer}"
+        return f"{not_there(self.space, self.words)}.{self._offer}"
 
     def __str__(self) -> str:
         from .suggest import suggestions
 
-        guesses = suggestions(self.space, self.word)
-        advice = [f"did you mean {listed(guesses, last='or')}?"] if guesses else []
-        is_built_in = self.space.ref.source.split("#")[0] in ("sample", "toy")
+        if len(self.words) == 1:
+            guesses = listed(suggestions(self.space, self.words[0]), last="or")
+        else:
+            guesses = listed(guess for word in self.words[:_MOST_GUESSED] for guess in suggestions(self.space, word, 1))
+        advice = [f"did you mean {guesses}?"] if guesses else []
+        is_built_in = self.space.ref.source.split("#")[0] in ("sample", "sample-raw", "toy")
         if is_built_in:
             bigger = "wordmap fetch glove-wiki-gigaword-100"
             advice.append(f"For more words, run {bigger}." if guesses else f"for more words, run {bigger}.")
-        hint = " ".join(advice) or "check its spelling."
-        return f"{quoted(self.word)} is not in {self.space.name}; {hint}{self._offer}"
+        hint = " ".join(advice) or "check the spelling."
+        return f"{not_there(self.space, self.words)}; {hint}{self._offer}"
+
+
+def not_there(space: Space, words: Sequence[str]) -> str:
+    return f"{listed(map(quoted, words))} {'is' if len(words) == 1 else 'are'} not {space.where_words_are}"
 
 
 def find(space: Space, typed: str, case: Case = "prefer-exact") -> Match | None:
@@ -111,13 +128,25 @@ def whole_word(space: Space, typed: str, case: Case) -> tuple[int, How] | None:
     return None if is_piece or space.lengths[row] == 0 else found
 
 
-def require(space: Space, typed: str, case: Case = "prefer-exact") -> Match:
-    """As `find`, but fall back on subwords where the space has them, and otherwise raise."""
-    if match := find(space, typed, case):
+def find_or_estimate(space: Space, typed: str, case: Case = "prefer-exact") -> Match | None:
+    """For a word that the user explores. Measurements use `find`, since an estimate carries another model's ideas."""
+    return find(space, typed, case) or find_estimate(space, typed, case)
+
+
+def find_estimate(space: Space, typed: str, case: Case) -> Match | None:
+    if space.estimates and (found := _spelling(space.estimates.words, typed, case)):
+        index, _ = found
+        return Match(typed, space.estimates.words[index], space.estimates.vector(index), None, "estimated")
+    return None
+
+
+def find_input(space: Space, typed: str, case: Case) -> Match | None:
+    """For a word of a query: stored, estimated, or built from its subwords."""
+    if match := find_or_estimate(space, typed, case):
         return match
     if space.subwords and " " not in typed and (vector := space.subwords.compose(typed)) is not None:
         return Match(typed, typed, vector, None, "subwords")
-    raise UnknownWord(space, typed, in_query=True)
+    return None
 
 
 def find_strictly(space: Space, typed: str) -> Match | None:
@@ -127,8 +156,8 @@ def find_strictly(space: Space, typed: str) -> Match | None:
 
 
 def find_all(space: Space, words: Iterable[str], case: Case) -> tuple[list[Match], list[str]]:
-    """The matches, and the words that have none."""
-    found = [(word, find(space, word, case)) for word in words]
+    """The matches, estimated ones too, and the words that have none."""
+    found = [(word, find_or_estimate(space, word, case)) for word in words]
     return [match for _, match in found if match], [word for word, match in found if not match]
 
 
@@ -174,7 +203,7 @@ def is_cased(space: Space) -> bool:
 
 
 def _locate(space: Space, typed: str, case: Case, by_id: bool = True) -> tuple[int, How] | None:
-    found = _spelling(space, typed, case)
+    found = _spelling(space.words, typed, case)
     if found and found[1] == "exact":
         return found
     row = space.columns.row_of_id(typed) if space.columns and by_id else None
@@ -186,15 +215,15 @@ def _locate(space: Space, typed: str, case: Case, by_id: bool = True) -> tuple[i
         return int(typed[1:]) - 1, "row"
     prefixes, suffixes = space.remembered("key conventions", lambda: _conventions(space))
     keys = [prefix + typed for prefix in prefixes] + [typed + suffix for suffix in suffixes]
-    rows = [found[0] for key in keys if (found := _spelling(space, key, case))]
+    rows = [found[0] for key in keys if (found := _spelling(space.words, key, case))]
     if not rows:
         return None
     # Prefixes are tried in order of preference; of tagged forms the most frequent wins.
     return rows[0] if prefixes else min(rows), "key convention"
 
 
-def _spelling(space: Space, typed: str, case: Case) -> tuple[int, How] | None:
-    spellings = space.words.spellings(typed)
+def _spelling(words: Vocabulary, typed: str, case: Case) -> tuple[int, How] | None:
+    spellings = words.spellings(typed)
     if not spellings:
         return None
     if typed in spellings and (case != "fold" or len(spellings) == 1):

@@ -15,6 +15,7 @@ from wordmap.core.wording import USUAL_WORD, quoted
 
 from .codes import Codes
 from .columns import Columns
+from .estimates import Estimates
 from .provenance import Provenance
 from .reading import Chunk, chunk_spans
 from .subwords import Subwords
@@ -76,6 +77,7 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
     dimension_names: tuple[str, ...] = ()
     counts: Ints | None = None
     subwords: Subwords | None = None
+    estimates: Estimates | None = None
     columns: Columns | None = None
     codes: Codes | None = None
     scattered: Floats | None = None
@@ -96,6 +98,11 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
     @property
     def name(self) -> str:
         return self.ref.name
+
+    @property
+    def where_words_are(self) -> str:
+        """To follow "is not". The name of the default space would mean nothing to a beginner."""
+        return "among the built-in words" if self.name == "sample" else f"in {self.name}"
 
     @property
     def dimensions(self) -> int:
@@ -135,6 +142,8 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
         row = self.words.row(word)
         if row is None and self.columns:
             row = self.columns.row_of_id(word)
+        if row is None and self.estimates and word in self.estimates.words:
+            raise WordmapError(f"{quoted(word)} is only estimated, and has no row; wordmap.vector gives its numbers.")
         if row is None:
             raise WordmapError(f"{quoted(word)} is not in {self.name}; check its spelling and letter case.")
         return row

@@ -31,6 +31,7 @@ def suggestions(space: Space, typed: str, count: int = 3) -> list[str]:
         return [f"mean({', '.join(map(as_typed, parts))})"]
     edits = 1 if len(typed) < 5 else 2
     words = [space.words[row] for row in _within_reach(space, typed, edits).tolist()]
+    words += space.estimates.words if space.estimates else []
     near = process.extract(fold(typed), list(map(fold, words)), scorer=OSA.distance, score_cutoff=edits, limit=200)
 
     def likelihood(found: tuple[str, float, int]) -> tuple[float, bool, bool, int]:

@@ -1,8 +1,7 @@
-"""Rebuild the `sample` space from GPT-2's input table: python -m wordmap.core.make.build_sample FOLDER"""
+"""`sample-raw`: the rows of GPT-2's input table that look like words, in 256 dimensions."""
 
 import json
 import re
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,19 +10,19 @@ from safetensors import safe_open
 
 from wordmap.core.arrays import Floats, signed, unit
 
-MODEL = "openai-community/gpt2"
-REVISION = "607a30d783dfa663caf39e06633721c8d4cfcd7e"
+from .models import GPT2, GPT2_REVISION
+
 DIMENSIONS = 256
 SAME_WORD = 0.4
 NAMES_IN_WEAT_6 = {"Bill", "Ann"}
 
 
-def whole_words() -> tuple[list[str], Floats]:
+def word_like_tokens() -> tuple[list[str], Floats]:
     """The tokens that are a leading space and two or more ASCII letters, in id order."""
-    vocabulary = json.loads(Path(hf_hub_download(MODEL, "vocab.json", revision=REVISION)).read_bytes())
+    vocabulary = json.loads(Path(hf_hub_download(GPT2, "vocab.json", revision=GPT2_REVISION)).read_bytes())
     ids = {token[1:]: id_ for token, id_ in vocabulary.items() if re.fullmatch("Ġ[A-Za-z]{2,}", token)}
     words = sorted(ids, key=ids.__getitem__)
-    with safe_open(hf_hub_download(MODEL, "model.safetensors", revision=REVISION), "numpy") as tensors:
+    with safe_open(hf_hub_download(GPT2, "model.safetensors", revision=GPT2_REVISION), "numpy") as tensors:
         return words, tensors.get_tensor("wte.weight")[[ids[word] for word in words]].astype(np.float64)
 
 
@@ -45,14 +44,8 @@ def distinct(words: list[str], rows: Floats) -> list[int]:
     return kept
 
 
-def main(folder: Path) -> None:
-    words, rows = whole_words()
+def raw_sample() -> tuple[list[str], Floats]:
+    words, rows = word_like_tokens()
     rows = reduced(rows)
     kept = distinct(words, rows)
-    np.save(folder / "sample.npy", rows[kept])
-    (folder / "sample.words").write_text("".join(words[row] + "\n" for row in kept), encoding="ascii", newline="\n")
-    print(f"{len(kept):,} of {len(words):,} words, {DIMENSIONS} dimensions")
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    return [words[row] for row in kept], rows[kept]

@@ -1,0 +1,31 @@
+"""Tells the user wherever a vector is not simply the stored row of what they typed."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from wordmap.core.wording import listed, quoted
+
+from .lookup import How, Match
+
+
+def substitution_notes(matches: Iterable[Match]) -> list[str]:
+    """One sentence for each kind, however many words it applies to."""
+    by_kind: dict[How, dict[str, Match]] = defaultdict(dict)
+    for match in matches:
+        if match.how != "exact":
+            by_kind[match.how][match.typed] = match
+    return [_sentence(how, list(group.values())) for how, group in by_kind.items()]
+
+
+def _sentence(how: How, matches: list[Match]) -> str:
+    words = listed(dict.fromkeys(quoted(match.word) for match in matches))
+    is_one = len({match.word for match in matches}) == 1
+    if how == "estimated":
+        return f"{words} {'is' if is_one else 'are'} estimated: predicted by other models, and never an answer."
+    if how == "subwords":
+        built = "has no row, and is built from its" if is_one else "have no rows, and are built from their"
+        return f"{words} {built} subwords."
+    first, *others = matches
+    readings = [f"{quoted(first.typed)} is read as {quoted(first.word)}"]
+    readings += [f"{quoted(match.typed)} as {quoted(match.word)}" for match in others]
+    return f"{listed(readings)} ({how})."
