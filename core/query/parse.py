@@ -6,9 +6,11 @@ from msgspec import Struct
 
 from wordmap.core import limits
 from wordmap.core.errors import QueryError
+from wordmap.core.quoting import as_typed
 from wordmap.core.wording import quoted
 
-from .expression import Expression, Statement, Term, analogy
+from .expression import Expression, Mean, Statement, Term, analogy, terms_of
+from .sentences import as_proportion
 from .tokens import Token, join_lone_hyphenated, tokenize
 
 _END = Token("end", "")
@@ -27,9 +29,24 @@ def parse(text: str, is_stored: Callable[[str], bool] = lambda word: False, hyph
     tokens = tokens if hyphens_subtract else join_lone_hyphenated(tokens)
     if not tokens:
         raise QueryError("The query is empty; type a word, or an expression such as king - man + woman.")
+    # "c++ - java" would otherwise pass for c - java.
+    _ask_for_quotes([piece for piece in text.split() if piece.endswith("++")], is_stored)
+    tokens = as_proportion(tokens, is_stored)
     has_list = any(token.kind == "{" for token in tokens)
-    parsers = [_Parser(variant) for variant in (_expand(tokens) if has_list else [tokens])]
-    return Parsed(tuple(parser.statement() for parser in parsers), has_list)
+    try:
+        variants = _expand(tokens) if has_list else [tokens]
+        return Parsed(tuple(_Parser(variant).statement() for variant in variants), has_list)
+    except QueryError:
+        # A lone sign, or a word before a comma, is far more often a half-typed query.
+        _ask_for_quotes([piece for piece in text.split() if len(piece) > 1 and piece[-1] != ","], is_stored)
+        raise
+
+
+def _ask_for_quotes(pieces: list[str], is_stored: Callable[[str], bool]) -> None:
+    """Refuses a stored word whose signs are being read as operators."""
+    for piece in pieces:
+        if as_typed(piece) != piece and "-" not in piece and is_stored(piece):
+            raise QueryError(f"{quoted(piece)} holds an operator; to mean the word, quote it: {as_typed(piece)}.")
 
 
 def parse_expression(text: str, is_stored: Callable[[str], bool]) -> Expression:
@@ -105,7 +122,7 @@ class _Parser:
         if token.kind == "end":
             return QueryError(f"The query stops after {quoted(before.text)}; add {wanted}.")
         if token.kind == "*":
-            return QueryError("* needs a number just before it; write a weight as in 0.5*paris.")
+            return QueryError("A word can be multiplied only by a number; write it as in 2*king or king*2.")
         advice = "put + or - before it" if token.kind in (*_WORDS, "weight") else "to use it in a word, quote the word"
         return QueryError(f"Found {quoted(token.text)} where {wanted} should be; {advice}.")
 
@@ -132,7 +149,19 @@ class _Parser:
         weight = 1.0
         while token := self._accept("+", "-", "weight"):
             weight *= float(token.text if token.kind == "weight" else token.kind + "1")
-        return _scaled(self._atom(), weight)
+        atom = self._atom()
+        while token := self._accept("times", "divided"):
+            number = float(token.text)
+            if token.kind == "times":
+                weight *= number
+            elif number == 0:
+                raise QueryError("The query divides by zero; give another number.")
+            elif number == len(atom) > 1 and all(part.weight == 1 for part in atom):
+                # (cat + dog)/2
+                atom = (Mean(1.0, tuple((part,) for part in atom)),)
+            else:
+                weight /= number
+        return _scaled(atom, weight)
 
     def _atom(self) -> Expression:
         is_mean = self._next.kind == "word" and self._next.text.lower() == "mean"
@@ -161,17 +190,19 @@ class _Parser:
         if not self._accept(")"):
             raise self._unexpected("“)”")
         self._depth -= 1
-        return _scaled(tuple(term for item in items for term in item), 1 / len(items))
+        return items[0] if len(items) == 1 else (Mean(1.0, tuple(items)),)
 
 
 def _scaled(expression: Expression, weight: float) -> Expression:
-    scaled = tuple(Term(weight * term.weight, term.word) for term in expression)
-    if not all(term.weight == 0 or 1 / _LARGEST_WEIGHT <= abs(term.weight) <= _LARGEST_WEIGHT for term in scaled):
+    scaled = tuple(part._replace(weight=weight * part.weight) for part in expression)
+    sizes = [abs(term.weight) for term in terms_of(scaled)]
+    if not all(size == 0 or 1 / _LARGEST_WEIGHT <= size <= _LARGEST_WEIGHT for size in sizes):
         raise QueryError("A weight is out of range; keep its size between 1e-9 and 1e9.")
     return scaled
 
 
 def _single(expression: Expression) -> str:
-    if [term.weight for term in expression] != [1]:
+    terms = terms_of(expression)
+    if [term.weight for term in terms] != [1]:
         raise QueryError("A proportion or an expected answer takes single words; to compare expressions, use ~.")
-    return expression[0].word
+    return terms[0].word

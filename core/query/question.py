@@ -1,16 +1,28 @@
 """A statement whose words have been found in a space, and whose protocol has been checked against it."""
 
+from collections.abc import Sequence
+
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from wordmap.core.arrays import Floats, Ints, cosine, length, unit
 from wordmap.core.errors import QueryError
 from wordmap.core.protocol import METHOD_NAMES, Protocol
-from wordmap.core.space.lookup import Match, find, namesakes_note, require, row_of
+from wordmap.core.space.lookup import (
+    Match,
+    UnknownWord,
+    find_input,
+    find_or_estimate,
+    marked,
+    namesakes_note,
+    not_there,
+    row_of,
+)
 from wordmap.core.space.space import Space
+from wordmap.core.space.substitutions import substitution_notes
 from wordmap.core.wording import counted, listed, quoted
 
-from .expression import Expression, Statement, Term, is_analogy, written
+from .expression import Expression, Statement, Term, respelled, terms_of, written
 from .parse import Parsed, parse, parse_expression
 from .where import rows_where
 
@@ -20,39 +32,54 @@ ZERO = 1e-6
 class Question(Struct, frozen=True, eq=False):
     expression: Expression
     """With the words as they are stored."""
+    terms: tuple[Term, ...]
+    """The same, with its means written out."""
     matches: tuple[Match, ...]
+    """One a term."""
     protocol: Protocol
     expected: Match | None = None
+    left_out: tuple[str, ...] = ()
+    """The unknown words that a mean does without."""
 
     @classmethod
     def of(cls, terms: list[tuple[float, Match]], protocol: Protocol, expected: Match | None = None) -> "Question":
         expression = tuple(Term(weight, match.word) for weight, match in terms)
-        return cls(expression, tuple(match for _, match in terms), protocol, expected)
+        return cls(expression, expression, tuple(match for _, match in terms), protocol, expected)
 
     def __str__(self) -> str:
         return written(self.expression)
 
-    def under(self, protocol: Protocol) -> "Question":
-        return Question(self.expression, self.matches, protocol, self.expected)
+    @property
+    def is_estimated(self) -> bool:
+        return any(match.is_estimated for match in self.matches)
 
-    def step(self, count: int) -> "Question":
-        """The first `count` terms. A step on the way that the method cannot score is added instead."""
-        if count >= len(self.matches):
+    @property
+    def label(self) -> str:
+        return marked(str(self), self.is_estimated)
+
+    def under(self, protocol: Protocol) -> "Question":
+        return structs.replace(self, protocol=protocol)
+
+    def step(self, count: int | None) -> "Question":
+        """The first `count` parts, or all. A step on the way that the method cannot score is added instead."""
+        if count is None or count >= len(self.expression):
             return self
-        part = Question(self.expression[:count], self.matches[:count], self.protocol, self.expected)
+        expression = self.expression[:count]
+        terms = terms_of(expression)
+        part = structs.replace(self, expression=expression, terms=terms, matches=self.matches[: len(terms)])
         return part.under(self.protocol.replace(method="add")) if part.refusal else part
 
     @property
     def is_analogy(self) -> bool:
-        return is_analogy(self.expression)
+        return [term.weight for term in self.terms] == [1, -1, 1]
 
     @property
     def offset_name(self) -> str | None:
-        return written((self.expression[2], self.expression[1])) if self.is_analogy else None
+        return written((self.terms[2], self.terms[1])) if self.is_analogy else None
 
     @property
     def weights(self) -> Floats:
-        return np.array([term.weight for term in self.expression])
+        return np.array([term.weight for term in self.terms])
 
     def scaled(self, match: Match) -> Floats:
         return self._scaled(match.vector)
@@ -64,6 +91,13 @@ class Question(Struct, frozen=True, eq=False):
     def vectors(self) -> Floats:
         """One a term, scaled as the protocol says, without the weights."""
         return self._scaled(np.array([match.vector for match in self.matches]))
+
+    @property
+    def part_vectors(self) -> Floats:
+        """One for each part of the expression, with its weight. They add up to `vector()`."""
+        sizes = [len(terms_of((part,))) for part in self.expression]
+        starts = np.cumsum([0, *sizes[:-1]])
+        return np.add.reduceat(self.weights[:, None] * self.vectors, starts)
 
     def vector(self) -> Floats:
         """The weighted sum, never rescaled."""
@@ -87,7 +121,7 @@ class Question(Struct, frozen=True, eq=False):
     def refusal(self) -> str | None:
         """Why the protocol's method cannot score this, if it cannot."""
         method = self.protocol.method
-        weights = {term.weight for term in self.expression}
+        weights = {term.weight for term in self.terms}
         if method == "mul" and not (1 in weights and weights <= {1, -1}):
             need = "weights of 1 or −1 and a positive term"
         elif method == "pair-direction" and not self.is_analogy:
@@ -105,33 +139,75 @@ class Question(Struct, frozen=True, eq=False):
             rows += [row for match in self.matches for row in space.words.case_variants(match.word)]
         return list(dict.fromkeys(rows))
 
-    def remarks(self, space: Space) -> list[str]:
-        """Every way in which this is not quite what was typed, or might be taken for something else."""
-        matches = [*self.matches, *filter(None, [self.expected])]
-        remarks = [match.substitution for match in matches if match.substitution]
-        remarks += [f"The vector of {quoted(match.word)} is zero." for match in matches if not match.vector.any()]
-        remarks += filter(None, (namesakes_note(space, match) for match in matches))
-        lower = [match.word.lower() for match in self.matches if match.word != match.word.lower()]
-        if offered := [quoted(word) for word in lower if word in space.words]:
-            remarks.append(f"Also stored in lower case: {listed(offered)}.")
-        if self.protocol.among is not None and (missing := candidates(space, self.protocol)[1]):
-            names = [*map(quoted, missing[:5]), *([f"{len(missing) - 5:,} more"] if len(missing) > 5 else [])]
-            remarks.append(f"{counted(len(missing), 'candidate')} not found: {listed(names)}.")
-        return list(dict.fromkeys(remarks))
+
+def remarks_on(space: Space, *questions: Question) -> list[str]:
+    """Every way in which these are not quite what was typed, or might be taken for something else."""
+    inputs = [match for question in questions for match in question.matches]
+    matches = inputs + [question.expected for question in questions if question.expected]
+    remarks = []
+    if left_out := list(dict.fromkeys(word for question in questions for word in question.left_out)):
+        remarks.append(f"Left out of the mean: {not_there(space, left_out)}.")
+    remarks += substitution_notes(matches)
+    remarks += [f"The vector of {quoted(match.word)} is zero." for match in matches if not match.vector.any()]
+    remarks += filter(None, (namesakes_note(space, match) for match in matches))
+    lower = dict.fromkeys(match.word.lower() for match in inputs if match.word != match.word.lower())
+    if offered := [quoted(word) for word in lower if word in space.words]:
+        remarks.append(f"Also stored in lower case: {listed(offered)}.")
+    protocol = questions[0].protocol
+    if protocol.among is not None and (missing := candidates(space, protocol)[1]):
+        names = [*map(quoted, missing[:5]), *([f"{len(missing) - 5:,} more"] if len(missing) > 5 else [])]
+        remarks.append(f"{counted(len(missing), 'candidate')} not found: {listed(names)}.")
+    return list(dict.fromkeys(remarks))
 
 
 def read_query(space: Space, text: str, protocol: Protocol) -> Parsed:
-    return parse(text, lambda word: find(space, word, protocol.case) is not None)
+    return parse(text, lambda word: find_or_estimate(space, word, protocol.case) is not None)
 
 
 def resolve(space: Space, statement: Statement, protocol: Protocol) -> Question:
-    terms = [(term.weight, require(space, term.word, protocol.case)) for term in statement.expression]
-    expected = None if statement.expected is None else require(space, statement.expected, protocol.case)
-    return Question.of(terms, protocol, expected)
+    """Raises UnknownWord, with all such words, unless only items of a mean are unknown."""
+    found = {word: find_input(space, word, protocol.case) for word in statement.words}
+    matches = {word: match for word, match in found.items() if match}
+    unknown = tuple(word for word in found if word not in matches)
+    known = respelled(statement.expression, lambda word: word if word in matches else None)
+    if known is None or statement.expected in unknown:
+        raise UnknownWord(space, *unknown, in_query=True)
+    expression = respelled(known, lambda word: matches[word].word) or ()
+    inputs = tuple(matches[term.word] for term in terms_of(known))
+    expected = None if statement.expected is None else matches[statement.expected]
+    return Question(expression, terms_of(expression), inputs, protocol, expected, unknown)
+
+
+def resolve_sides(space: Space, parsed: Parsed, protocol: Protocol) -> tuple[list[Question], list[str]]:
+    """For a picture of a query: each distinct item of its lists and side of its ~, and the words that are unknown."""
+    sides = []
+    for statement in parsed.statements:
+        sides.append(Statement(statement.expression, statement.expected))
+        sides += [Statement(statement.versus)] if statement.versus else []
+    questions = []
+    errors = []
+    for side in dict.fromkeys(sides):
+        try:
+            questions.append(resolve(space, side, protocol))
+        except UnknownWord as error:
+            errors.append(error)
+    if errors and not (questions and parsed.has_list):
+        raise as_one_error(space, errors)
+    return questions, unknown_words(errors)
+
+
+def unknown_words(errors: Sequence[QueryError]) -> list[str]:
+    return list(dict.fromkeys(word for error in errors if isinstance(error, UnknownWord) for word in error.words))
+
+
+def as_one_error(space: Space, errors: Sequence[QueryError]) -> QueryError:
+    """For a list of which no item can be answered."""
+    words = unknown_words(errors)
+    return UnknownWord(space, *words, in_query=True) if words else errors[0]
 
 
 def resolve_expression(space: Space, text: str, protocol: Protocol) -> Question:
-    expression = parse_expression(text, lambda word: find(space, word, protocol.case) is not None)
+    expression = parse_expression(text, lambda word: find_or_estimate(space, word, protocol.case) is not None)
     return resolve(space, Statement(expression), protocol)
 
 

@@ -12,8 +12,13 @@ from wordmap.core.quoting import DASHES, OPERATOR_SPELLINGS, OPERATORS, PLAIN_WO
 
 _HYPHENS = ("-", "‐", "‑")
 
+_NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+_OPERAND_ENDS = ("word", "quoted", ")", "}", "times", "divided")
+
+_FACTOR = re.compile(rf"\s*(?:(?P<times>[*×])|[/÷])\s*(?P<number>[-−]?{_NUMBER})(?![\w.])")
+_DIVIDED_WORD = re.compile(rf"([^\W\d][^/÷]*)(?:[/÷]{_NUMBER})+")
 _TOKEN = re.compile(
-    rf"""(?P<weight>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)\s*(?:[*×·])
+    rf"""(?P<weight>{_NUMBER})\s*(?:[*×·])
        | (?P<operator>::|[{re.escape(OPERATORS)}])
        | "(?P<straight>(?:[^"]|"")*)"
        | [“„«](?P<curly>[^“”»]*)[“”»]
@@ -28,7 +33,7 @@ _MOST_HYPHENS = 8
 
 class Token(Struct, frozen=True):
     kind: str
-    """"word", "quoted", "weight", or the operator itself."""
+    """"word", "quoted", the operator itself, or for a number "weight" (2*a), "times" (a*2) or "divided" (a/2)."""
     text: str
     is_hyphen: bool = False
     """A "-" with a word directly on each side, which may be a minus."""
@@ -38,25 +43,36 @@ def tokenize(text: str, is_stored: Callable[[str], bool]) -> Iterator[Token]:
     if len(text) > limits.QUERY_CHARACTERS:
         raise QueryError(f"The query is past the limit of {limits.QUERY_CHARACTERS:,} characters; shorten it.")
     position = 0
-    word_end = -1
+    token = Token("start", "")
     while found := _TOKEN.search(text, position):
-        kind = found.lastgroup or ""
-        position = found.end()
-        if kind == "stray":
-            raise QueryError(f'The quote at character {found.start() + 1} is not closed; end the word with ".')
-        if kind == "operator":
-            is_hyphen = found[0] in _HYPHENS and found.start() == word_end and _starts_a_word(text, position)
-            yield Token(OPERATOR_SPELLINGS.get(found[0], found[0]), found[0], is_hyphen)
-        elif kind == "weight":
-            yield Token("weight", found[kind])
-        elif kind == "word":
-            position = _end_of_word(text, found.start(), position, is_stored)
-            word = text[found.start() : position]
-            word_end = position
-            in_apostrophes = len(word) > 2 and word[0] == word[-1] == "'" and not is_stored(word)
-            yield Token("quoted", word[1:-1]) if in_apostrophes else Token("word", word)
+        if token.kind in _OPERAND_ENDS and (factor := _FACTOR.match(text, position)):
+            token = Token("times" if factor["times"] else "divided", factor["number"].replace("−", "-"))
+            position = factor.end()
         else:
-            yield Token("quoted", found[kind].replace('""', '"') if kind == "straight" else found[kind])
+            follows_a_word = token.kind == "word" and found.start() == position
+            token, position = _token(found, follows_a_word, is_stored)
+        yield token
+
+
+def _token(found: re.Match[str], follows_a_word: bool, is_stored: Callable[[str], bool]) -> tuple[Token, int]:
+    """The token that begins with this match, and where it ends."""
+    text = found.string
+    kind = found.lastgroup or ""
+    if kind == "stray":
+        raise QueryError(f'The quote at character {found.start() + 1} is not closed; end the word with ".')
+    if kind == "operator":
+        is_hyphen = found[0] in _HYPHENS and follows_a_word and _starts_a_word(text, found.end())
+        return Token(OPERATOR_SPELLINGS.get(found[0], found[0]), found[0], is_hyphen), found.end()
+    if kind == "weight":
+        return Token("weight", found[kind]), found.end()
+    if kind != "word":
+        return Token("quoted", found[kind].replace('""', '"') if kind == "straight" else found[kind]), found.end()
+    word = text[found.start() : _end_of_word(text, found.start(), found.end(), is_stored)]
+    # A slash is otherwise part of a word, as in km/h and 24/7.
+    if (divided := _DIVIDED_WORD.fullmatch(word)) and not is_stored(word):
+        word = divided[1]
+    in_apostrophes = len(word) > 2 and word[0] == word[-1] == "'" and not is_stored(word)
+    return Token("quoted", word[1:-1]) if in_apostrophes else Token("word", word), found.start() + len(word)
 
 
 def _starts_a_word(text: str, position: int) -> bool:
@@ -97,7 +113,7 @@ def with_spaced_minus(text: str, is_stored: Callable[[str], bool]) -> str:
     tokens = list(tokenize(text, is_stored))
     if join_lone_hyphenated(tokens) == tokens:
         return text
-    forms = {"quoted": as_typed, "weight": "{}*".format}
+    forms = {"quoted": as_typed, "weight": "{}*".format, "times": "*{}".format, "divided": "/{}".format}
     return " ".join(forms[token.kind](token.text) if token.kind in forms else token.text for token in tokens)
 
 
@@ -108,7 +124,7 @@ def _stands_alone(tokens: list[Token], places: list[int]) -> bool:
         is_in_mean = len(before) > 1 and before[-2].text.lower() == "mean"
         if not is_in_mean:
             return False
-    return not any(token.kind in ("+", "-", "*", "weight") for token in before[-1:] + after[:1])
+    return not any(token.kind in ("+", "-", "*", "weight", "times", "divided") for token in before[-1:] + after[:1])
 
 
 def word_at_end(text: str) -> str:

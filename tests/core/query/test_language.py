@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import wordmap
-from wordmap.core.query.expression import written
+from wordmap.core.query.expression import terms_of, written
 from wordmap.core.query.parse import parse
 from wordmap.core.quoting import as_typed
 from wordmap.core.space.suggest import complete, suggestions
@@ -13,7 +13,7 @@ KING = [(1, "king"), (-1, "man"), (1, "woman")]
 
 
 def terms(text, stored=()):
-    return list(parse(text, lambda word: word in stored).statements[0].expression)
+    return list(terms_of(parse(text, lambda word: word in stored).statements[0].expression))
 
 
 def space_of(*words):
@@ -32,6 +32,12 @@ def space_of(*words):
         "man : woman :: king : ?",
         "man:woman::king:queen",
         "king + -1*man + mean(woman)",
+        "king*2/2 + man * -1 + (woman×4)/4",
+        "man is to woman as king is to ?",
+        "man is to woman, as king is to what?",
+        "man IS TO woman AS king IS TO",
+        "man is to woman like king is to ___",
+        "man is to woman as king is to queen",
     ],
 )
 def test_spellings_of_the_famous_analogy(text):
@@ -43,6 +49,12 @@ def test_spellings_of_the_famous_analogy(text):
     [
         ("0.5*paris - 2 * (a + 1e-1*b)", [(0.5, "paris"), (-2, "a"), (-0.2, "b")]),
         ("mean(cat, dog - 2*cow)", [(0.5, "cat"), (0.5, "dog"), (-1, "cow")]),
+        ("king*2 - man/4", [(2, "king"), (-0.25, "man")]),
+        ("(a+b)/2", [(0.5, "a"), (0.5, "b")]),
+        ("(a - b) / 4", [(0.25, "a"), (-0.25, "b")]),
+        ("km/h + 24/7 + 2*3", [(1, "km/h"), (1, "24/7"), (2, "3")]),
+        ("like is to as as New York is to ?", [(1, "New York"), (-1, "like"), (1, "as")]),
+        ("to be or not to be", [(1, "to be or not to be")]),
         ("1984 - 2", [(1, "1984"), (-1, "2")]),
         ("don't + 国王 + mean", [(1, "don't"), (1, "国王"), (1, "mean")]),
         ('"c++" - "-" + "say ""x"""', [(1, "c++"), (-1, "-"), (1, 'say "x"')]),
@@ -70,7 +82,8 @@ def test_lists_advance_together():
         ("(king", "stops after"),
         ("king)", "Found"),
         ('"king', "not closed"),
-        ("king * 2", "number just before"),
+        ("king * queen", "only by a number"),
+        ("king/0", "divides by zero"),
         ("a : b :: c", "the form is"),
         ("a + b : c :: d : ?", "single words"),
         ("{a, b} = {c, d, e}", "same number"),
@@ -146,7 +159,7 @@ def test_words_are_suggested_and_completed(sample):
         "mother-in-law",
         "aunt ~ mother-in-law",
         "{mother-in-law}",
-        "mean(aunt, mother-in-law)",
+        "mean(mother-in-law)",
         "mother-in-law - in + law",
     ],
 )
@@ -165,3 +178,55 @@ def test_a_batch_is_a_list_in_which_a_missing_text_spoils_no_other():
     assert answer.neighbours and isinstance(missing, wordmap.WordmapError)
     with pytest.raises(wordmap.WordmapError, match="list of queries"):
         wordmap.query_many("toy", "king")
+
+
+def test_a_stored_word_is_not_divided_and_a_stored_sentence_is_no_analogy():
+    assert terms("os/2", ["os/2"]) == [(1, "os/2")]
+    sentence = "a is to b as c is to d"
+    assert terms(sentence, [sentence]) == [(1, sentence)]
+
+
+@pytest.mark.parametrize("text", ["c++", "c++ - java", "java - :)"])
+def test_a_stored_word_with_operators_gets_a_hint_to_quote_it(text):
+    with pytest.raises(wordmap.WordmapError, match=r'quote it: "(c\+\+|:\))"'):
+        wordmap.query(space_of("c++", "c", "java", ":)"), text)
+
+
+@pytest.mark.parametrize(
+    ("text", "steps"),
+    [
+        ("mean(king, queen, prince) - man", ["mean(king, queen, prince)", "mean(king, queen, prince) − man"]),
+        ("dog + (cat + cow)/2", ["dog", "dog + mean(cat, cow)"]),
+        ("boy - 2*mean(king - man, queen - woman)", ["boy", "boy − 2*mean(king − man, queen − woman)"]),
+    ],
+)
+def test_a_mean_is_one_step_under_its_own_name(toy, text, steps):
+    result = wordmap.query(toy, text)
+    assert list(result.steps) == steps
+    assert wordmap.query(toy, result.parsed).neighbours == result.neighbours
+    assert wordmap.map_query(toy, "king", axes=(text, "dog")).axes[0] == steps[-1]
+
+
+def test_a_mean_does_without_its_unknown_words_and_names_them_all(toy):
+    result = wordmap.query(toy, "mean(king, xx, queen, yy - man) + dog")
+    assert result.neighbours == wordmap.query(toy, "0.5*king + 0.5*queen + dog").neighbours
+    assert result.left_out == ("xx", "yy") and "“xx” and “yy” are not in toy" in result.notes[0]
+    assert "without the unknown yy" in result.report_row().cells[0]
+
+
+@pytest.mark.parametrize("text", ["{king, xx, yy} - man", "king ~ {xx, dog, yy}", "{king, xx, dog, yy}"])
+def test_a_list_answers_for_the_words_that_it_knows_in_every_view(toy, text):
+    for view in (wordmap.query, wordmap.map_query, wordmap.vector):
+        result = view(toy, text)
+        assert result.missing == ("xx", "yy") and "Left out: “xx” and “yy” are not in toy." in result.notes
+
+
+@pytest.mark.parametrize("text", ["xx - man + yy", "{xx, yy} - man", "xx ~ yy", "mean(xx, yy)", "xx - man = yy"])
+def test_an_error_names_every_unknown_word(toy, text):
+    with pytest.raises(wordmap.WordmapError, match="“xx” and “yy” are not in toy"):
+        wordmap.query(toy, text)
+
+
+def test_one_sentence_tells_of_all_the_words_that_were_read_in_another_case(sample):
+    (note,) = wordmap.query(sample, "france : paris :: {italy, egypt} : {rome, cairo}").notes
+    assert note.count("is read as") == 1 and "“cairo” as “Cairo”" in note
