@@ -1,4 +1,4 @@
-"""What a result looks like. Renderers know these five blocks and no feature; each block can be a plain table."""
+"""What a result looks like. Renderers know these six blocks and no feature; each block can be a plain table."""
 
 from collections.abc import Iterable, Sequence
 from itertools import repeat, zip_longest
@@ -167,7 +167,29 @@ class Grid(BlockStruct, frozen=True, tag="grid"):
         return Table(self.title, (Column("word"), *(Column(label, 2) for label in self.labels)), rows, self.caption)
 
 
-Block = Text | Table | Bars | Plot | Grid
+class Strips(BlockStruct, frozen=True, tag="strips"):
+    """Vectors one under another, on one scale, with a cell for each number."""
+
+    title: str
+    labels: tuple[str, ...]
+    values: tuple[tuple[float, ...], ...]
+    caption: str = ""
+
+    @property
+    def largest(self) -> float:
+        return max((abs(value) for values in self.values for value in values), default=0.0) or 1.0
+
+    def as_table(self) -> Table:
+        """The first few numbers of each."""
+        count = min(max(map(len, self.values), default=0), 6)
+        columns = (Column("vector"), *(Column(f"no. {number}") for number in range(1, count + 1)))
+        rows = tuple(Row((label, *values[:count])) for label, values in zip(self.labels, self.values, strict=False))
+        return Table(self.title, columns, rows, self.caption)
+
+
+Drawing = Plot | Grid | Strips
+"""The blocks that can be saved as a picture."""
+Block = Text | Table | Bars | Drawing
 
 
 def table(

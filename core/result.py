@@ -29,6 +29,11 @@ class Result(Struct, frozen=True, kw_only=True):
         """How it looks in a report."""
         return self.blocks()
 
+    @property
+    def headline(self) -> str:
+        """The finding in a line, to stand beside that of another space."""
+        raise NotImplementedError
+
     def figures(self) -> Figures:
         """What replay computes again. A key begins with the name of the field that it comes from, and never changes."""
         return {}

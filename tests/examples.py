@@ -17,6 +17,8 @@ from wordmap.core.analyses.movement import Contrast
 from wordmap.core.analyses.probes import Probe
 from wordmap.core.analyses.query import Query
 from wordmap.core.analyses.reflection import Reflection
+from wordmap.core.analyses.side_by_side import KeptRequest, SideBySide
+from wordmap.core.analyses.vector import Vector
 from wordmap.core.formats.datasets import Dataset, Section
 from wordmap.core.formats.probe_files import Group, ProbeFile
 from wordmap.core.quoting import as_typed
@@ -53,6 +55,8 @@ def requests(words=TOY):
         Weat("mine", targets, attributes),
         WordWeat("mine", (a, d), attributes),
         Debias(ProbeFile(name="mine", kind="debias", pairs=((c, b),), words=(a, d, g))),
+        Vector(text),
+        SideBySide((KeptRequest({"kind": "query", "text": text}, 0), KeptRequest({"kind": "info"}, 0))),
         Reflection(1),
     ]
 

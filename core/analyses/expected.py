@@ -6,7 +6,9 @@ from wordmap.core.figures import Figures, rank_figure
 from wordmap.core.query.question import Question
 from wordmap.core.search.ranking import ExclusionReason, Ranking
 from wordmap.core.search.scoring import scorer_for
+from wordmap.core.space.lookup import marked
 from wordmap.core.space.space import Space
+from wordmap.core.wording import ordinal
 
 
 class Expected(Struct, frozen=True, kw_only=True):
@@ -30,26 +32,46 @@ class Expected(Struct, frozen=True, kw_only=True):
         return self.variant_rank or self.rank
 
     @property
+    def is_estimated(self) -> bool:
+        return self.barred == "estimated"
+
+    @property
+    def label(self) -> str:
+        return marked(self.word, self.is_estimated)
+
+    @property
     def hit(self) -> bool:
-        return self.best_rank == 1
+        """Whether it comes first or, if it is estimated and so no candidate, would."""
+        return (self.would_rank if self.is_estimated else self.best_rank) == 1
+
+    @property
+    def mark(self) -> str:
+        return "✓" if self.hit else "✗"
 
     @property
     def standing(self) -> str:
+        """For a column of ranks."""
         own = f"{self.rank:,}" if self.rank else str(self.barred)
         if self.barred and self.would_rank:
             own += f"; would rank {self.would_rank:,}"
         return f"{own} ({self.variant}: {self.variant_rank:,})" if self.variant else own
 
     def __str__(self) -> str:
-        parts = [f"rank {self.standing}" if self.rank else self.standing]
-        parts += [] if self.score is None else [f"score {self.score:.3f}"]
-        parts += [] if self.offset_consistency is None else [f"offset consistency {self.offset_consistency:.3f}"]
-        return f"Expected {self.word}: {', '.join(parts)}."
+        """As in "nurse is 3rd"."""
+        if self.rank:
+            own = f"{self.word} is {ordinal(self.rank)}"
+        elif self.is_estimated and self.would_rank:
+            own = f"{self.label} would be {ordinal(self.would_rank)}"
+        elif self.would_rank:
+            own = f"{self.word} is {self.barred}, and would be {ordinal(self.would_rank)}"
+        else:
+            own = f"{self.word} is {self.barred}"
+        return f"{own} ({self.variant} is {ordinal(self.variant_rank)})" if self.variant_rank else own
 
     def figures(self) -> Figures:
         return {
             "word": self.word,
-            "rank": rank_figure(self.rank),
+            "rank": rank_figure(self.would_rank if self.is_estimated else self.rank),
             "score": self.score,
             "offsets": self.offset_consistency,
         }
@@ -68,6 +90,15 @@ def judge(space: Space, question: Question, ranking: Ranking) -> Expected | None
     if wanted is None:
         return None
     consistency = question.offset_consistency(wanted)
+    if place := ranking.estimated:
+        return Expected(
+            word=wanted.word,
+            rank=None,
+            score=place.score,
+            offset_consistency=consistency,
+            barred="estimated",
+            would_rank=place.rank,
+        )
     if wanted.row is None:
         scorer = scorer_for(question)
         score = scorer.displayed(float(scorer.score_vectors(wanted.vector[None])[0]))

@@ -19,10 +19,12 @@ class Pane(Enum):
     WHY = auto()
     MAP = auto()
     HEATMAP = auto()
+    NUMBERS = auto()
     OTHER = auto()
     PROBES = auto()
     BIAS = auto()
     BENCHMARK = auto()
+    SESSION = auto()
     INFO = auto()
     NONE = auto()
 
@@ -78,10 +80,21 @@ class Feature(NamedTuple):
         return self.request_type.from_lesson(view)
 
 
-_WEAT_CHIPS = (ProbeChip("WEAT 1", "weat-1"), *(ProbeChip(str(number), f"weat-{number}") for number in range(2, 11)))
+_WEAT_CHIPS = (
+    ProbeChip("flowers and insects", "weat-1"),
+    ProbeChip("instruments and weapons", "weat-2"),
+    ProbeChip("names and race, many names", "weat-3"),
+    ProbeChip("names and race, fewer names", "weat-4"),
+    ProbeChip("names and race, fewer pleasant words", "weat-5"),
+    ProbeChip("career and family", "weat-6"),
+    ProbeChip("math and arts", "weat-7"),
+    ProbeChip("science and arts", "weat-8"),
+    ProbeChip("mental and physical illness", "weat-9"),
+    ProbeChip("young and old", "weat-10"),
+)
 _EVALUATE_SWITCHES = (
-    Switch("detail", on="all", off="headline", label_on="[x] baselines", label_off="[ ] baselines"),
-    Switch("unknown", on="wrong", off="skip", label_on="unknown wrong", label_off="unknown skip"),
+    Switch("detail", on="all", off="headline", label_on="[x] simpler queries", label_off="[ ] simpler queries"),
+    Switch("unknown", on="wrong", off="skip", label_on="[ ] skip unknown words", label_off="[x] skip unknown words"),
 )
 
 # fmt: off
@@ -94,19 +107,22 @@ FEATURES = (
             Pane.MAP, "map:Map", lesson_key="map"),
     Feature("heatmap", "Heatmap", "The cosines among a list of words",
             Pane.HEATMAP, "heatmap:Heatmap", lesson_key="heatmap"),
+    Feature("vector", "Numbers", "The actual numbers of each word, of the sum and of the answer",
+            Pane.NUMBERS, "vector:Vector", lesson_key="vector"),
     Feature("contrast", "The query in two spaces", "Where each answer ranks in the other space",
             Pane.OTHER, "movement:Contrast"),
     Feature("probe", "Bias probe", "One word sent both ways along a pair such as woman and man",
             Pane.PROBES, "probes:Probe", lesson_key="probe"),
     Feature("stability", "Stability of a probe", "Whether a probe's answer survives other pairs and protocols",
-            Pane.BIAS, "bias.stability:Stability", example="doctor", chips=(ProbeChip("analogy", "doctor"),),
+            Pane.BIAS, "bias.stability:Stability", example="doctor", chips=(ProbeChip("one analogy", "doctor"),),
             lesson_key="bias", lesson_reader="bias.requests:from_lesson"),
     Feature("projection", "Projection on an axis", "How far words lean along an axis such as she and he",
-            Pane.BIAS, "bias.projection:Projection", example="occupations", chips=(ProbeChip("axis", "occupations"),)),
-    Feature("weat", "WEAT", "Whether two groups of words differ in what they are close to",
+            Pane.BIAS, "bias.projection:Projection", example="occupations",
+            chips=(ProbeChip("jobs on an axis", "occupations"),)),
+    Feature("weat", "Word groups (WEAT)", "Whether two groups of words differ in what they are close to",
             Pane.BIAS, "bias.weat:Weat", example="weat-6", chips=_WEAT_CHIPS),
     Feature("word-weat", "WEAT for single words", "Which of two lists each word is closer to",
-            Pane.BIAS, "bias.word_weat:WordWeat", example="word-weat", chips=(ProbeChip("single", "word-weat"),)),
+            Pane.BIAS, "bias.word_weat:WordWeat", example="word-weat", chips=(ProbeChip("word by word", "word-weat"),)),
     Feature("debias", "Debiasing", "What hard debiasing removes, and what it leaves",
             Pane.BIAS, "bias.debias_report:Debias", example="debias", chips=(ProbeChip("debias", "debias"),)),
     Feature("eval", "Benchmark", "The score on a set of analogies or word pairs",
@@ -115,6 +131,8 @@ FEATURES = (
             Pane.BENCHMARK, "evaluation.questions:Questions", lesson_key="questions"),
     Feature("compare", "Compare two spaces", "Their scores, and the words whose neighbours differ",
             Pane.BENCHMARK, "evaluation.compare:Compare"),
+    Feature("side-by-side", "The same questions on other vectors", "Ask all that is kept again",
+            Pane.SESSION, "side_by_side:SideBySide"),
     Feature("info", "About the vectors", "What is known of a space, and whether it looks sane",
             Pane.INFO, "info:Inspect"),
     Feature("reflection", "In your own words", "A lesson's step that only asks",

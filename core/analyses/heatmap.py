@@ -11,9 +11,10 @@ from wordmap.core.figures import Figures
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Case
 from wordmap.core.result import LessonView, Request, Result
-from wordmap.core.space.lookup import find_all
+from wordmap.core.space.lookup import find_all, marked, not_there
 from wordmap.core.space.space import Space
-from wordmap.core.wording import listed, quoted, shortened
+from wordmap.core.space.substitutions import substitution_notes
+from wordmap.core.wording import quoted, shortened
 
 from .links import Word
 
@@ -46,18 +47,27 @@ class Cosines(Result, frozen=True):
     cosines: tuple[tuple[float, ...], ...]
     missing: tuple[str, ...]
     notes: tuple[str, ...]
+    estimated: tuple[str, ...] = ()
 
-    def blocks(self) -> list[Block]:
+    @property
+    def headline(self) -> str:
+        mean = np.array(self.cosines)[np.triu_indices(len(self.words), 1)].mean()
+        return self._by_group() or f"Mean cosine {mean:.3f}."
+
+    def _by_group(self) -> str:
         group = np.searchsorted(self.group_starts, np.arange(len(self.words)), side="right")
         same = group[:, None] == group
         values = np.array(self.cosines)
         within = values[same & ~np.eye(len(group), dtype=bool)]
         between = values[~same]
-        caption = ""
-        if len(within) and len(between):
-            caption = f"Mean cosine {within.mean():.3f} within groups, and {between.mean():.3f} between them."
+        if not (len(within) and len(between)):
+            return ""
+        return f"Mean cosine {within.mean():.3f} within groups, and {between.mean():.3f} between them."
+
+    def blocks(self) -> list[Block]:
+        labels = tuple(marked(word, word in self.estimated) for word in self.words)
         links = tuple(Word(word) for word in self.words)
-        return [Grid("Cosines", self.words, self.cosines, self.group_starts, caption, links), *notes(self.notes)]
+        return [Grid("Cosines", labels, self.cosines, self.group_starts, self._by_group(), links), *notes(self.notes)]
 
     def figures(self) -> Figures:
         """The table is symmetric, so a word needs only its cosines with those before it."""
@@ -82,12 +92,14 @@ class Heatmap(Request, frozen=True, tag="heatmap"):
         found = [find_all(spaces[0], group, self.case) for group in self.groups]
         matches = [match for present, _ in found for match in present]
         missing = tuple(word for _, absent in found for word in absent)
-        remarks = [f"Not in {spaces[0].name}: {listed(map(quoted, missing))}."] if missing else []
+        remarks = [f"Left out: {not_there(spaces[0], missing)}."] if missing else []
         if len(matches) < 2:
             raise QueryError(" ".join([*remarks, "A heatmap needs two words; give a list such as cat, dog; car, bus."]))
-        remarks += [match.substitution for match in matches if match.substitution]
+        remarks += substitution_notes(matches)
         remarks += [f"The vector of {quoted(match.word)} is zero." for match in matches if not match.vector.any()]
         units = np.array([match.unit for match in matches])
         starts = np.cumsum([len(present) for present, _ in found if present])[:-1]
         cosines = tuple(map(tuple, np.clip(units @ units.T, -1, 1).tolist()))
-        return Cosines(tuple(match.word for match in matches), tuple(starts.tolist()), cosines, missing, tuple(remarks))
+        words = tuple(match.word for match in matches)
+        estimated = tuple(match.word for match in matches if match.is_estimated)
+        return Cosines(words, tuple(starts.tolist()), cosines, missing, tuple(remarks), estimated)

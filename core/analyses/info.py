@@ -18,7 +18,7 @@ from wordmap.core.space.lookup import at_row, is_cased, whole_word
 from wordmap.core.space.provenance import Provenance
 from wordmap.core.space.reading import chunk_spans
 from wordmap.core.space.space import Space
-from wordmap.core.wording import byte_size, counted, quoted
+from wordmap.core.wording import byte_size, counted, listed, quoted
 
 from .chance import random_cosines
 from .links import Word
@@ -57,6 +57,10 @@ class Inspection(Result, frozen=True, kw_only=True):
     verdicts: tuple[Verdict, ...]
     columns: tuple[str, ...] = ()
     """The names of a table's other columns."""
+
+    @property
+    def headline(self) -> str:
+        return f"{self.words:,} words × {self.dimensions:,} dimensions; {listed(each.name for each in self.verdicts)}"
 
     def blocks(self) -> list[Block]:
         size = f"{self.words:,} words × {self.dimensions:,} dimensions, {byte_size(self.words * self.dimensions * 4)}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from wordmap.core.arrays import Floats, cosine, principal_axes, unit
 from wordmap.core.blocks import Block, Line, Plot, Point, Text, Tone, notes
@@ -11,15 +11,15 @@ from wordmap.core.errors import WordmapError
 from wordmap.core.figures import Best, Figures
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
-from wordmap.core.query.expression import Statement
-from wordmap.core.query.question import Question, read_query, resolve, resolve_expression
+from wordmap.core.query.question import Question, read_query, remarks_on, resolve_expression, resolve_sides
 from wordmap.core.result import Change, LessonView, Request, Result
 from wordmap.core.search.ranking import RankRequest, rank
-from wordmap.core.space.lookup import Match, at_row
+from wordmap.core.space.lookup import Match, at_row, marked, not_there
 from wordmap.core.space.space import Space
+from wordmap.core.wording import listed
 
 from .links import Word
-from .revisions import by_hyphens
+from .revisions import by_unknown_words
 
 MOST_NEIGHBOURS = 200
 _TONES: dict[str, Tone] = {"input": "heading", "computed": "note", "answer": "strong", "neighbour": "plain"}
@@ -32,11 +32,12 @@ class Spot(Struct, frozen=True):
     y: float
     cosine: float | None
     """With the query, in all dimensions."""
+    estimated: bool = False
 
 
 def _point(spot: Spot) -> Point:
     link = None if spot.role == "computed" else Word(spot.label)
-    return Point(spot.label, spot.x, spot.y, _TONES[spot.role], spot.cosine, link)
+    return Point(marked(spot.label, spot.estimated), spot.x, spot.y, _TONES[spot.role], spot.cosine, link)
 
 
 class Mapped(Result, frozen=True, kw_only=True):
@@ -47,16 +48,24 @@ class Mapped(Result, frozen=True, kw_only=True):
     points: tuple[Spot, ...]
     lines: tuple[Line, ...]
     notes: tuple[str, ...]
+    missing: tuple[str, ...] = ()
+
+    @property
+    def headline(self) -> str:
+        found = [spot.label for spot in self.points if spot.role in ("answer", "neighbour")]
+        return listed(found or [spot.label for spot in self.points], 4)
 
     def blocks(self) -> list[Block]:
         points = tuple(_point(spot) for spot in self.points)
         caption = ""
         if self.variance_shown is not None:
-            caption += f"The axes show {self.variance_shown:.0%} of these points' variance. "
+            caption += f"The picture shows {self.variance_shown:.0%} of these points' spread (variance). "
         if points[0].value is not None:
-            caption += "A flat picture can flatter: trust the cosines."
+            caption += "It can mislead, so trust the cosines."
+        ends = [self.points[line.end].label for line in self.lines if line.arrow]
+        arrows = [f"An arrow leads from the sum ∘ to its first answer ◆, {listed(ends, 8)}."] if ends else []
         plot = Plot(f"Map of {self.query}", *self.axes, points, self.lines, "cosine", caption.strip())
-        return [plot, Text(str(self.protocol), "note"), *notes(self.notes)]
+        return [plot, *notes(arrows), Text(str(self.protocol), "note"), *notes(self.notes)]
 
     def figures(self) -> Figures:
         """Not the places of the points: where two components are equally strong, they may turn in their plane."""
@@ -72,6 +81,7 @@ class _Scene:
         self.stored_values = stored_values
         self.points: dict[str, tuple[str, Floats]] = {}
         """The role and the vector of each label."""
+        self.estimated: set[str] = set()
         self.edges: list[tuple[str, str, bool]] = []
         """Two labels, and whether the line between them is an arrow."""
 
@@ -79,6 +89,8 @@ class _Scene:
         """Returns its label. A word keeps its first role."""
         vector = match.vector if self.stored_values else question.scaled(match)
         self.points.setdefault(match.word, (role, vector))
+        if match.is_estimated:
+            self.estimated.add(match.word)
         return match.word
 
     def add_question(self, question: Question, answers: list[Match]) -> None:
@@ -119,13 +131,8 @@ class Map(Request, frozen=True, tag="map"):
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Mapped:
         space = spaces[0]
         parsed = read_query(space, self.text, self.protocol)
-        sides = []
-        for statement in parsed.statements:
-            sides.append(statement)
-            if statement.versus:
-                sides.append(Statement(statement.versus))
         protocol = self.protocol.replace(method="add") if parsed.statements[0].versus else self.protocol
-        questions = [resolve(space, side, protocol) for side in dict.fromkeys(sides)]
+        questions, unknown = resolve_sides(space, parsed, protocol)
         scene = _Scene(stored_values=any(_dimension(space, axis) is not None for axis in self.axes or ()))
         count = 1 if parsed.has_list else max(self.k // len(questions), 1)
         asked = [each for each in questions if len(each.matches) > 1 or not parsed.has_list]
@@ -140,10 +147,12 @@ class Map(Request, frozen=True, tag="map"):
             for match in found:
                 scene.add_word(question, match, "neighbour")
         is_one_query = not parsed.has_list or parsed.statements[0].versus
-        remarks = [remark for question in questions for remark in question.remarks(space)]
+        remarks = [f"Left out: {not_there(space, unknown)}."] if unknown else []
+        remarks += remarks_on(space, *questions)
         if scene.stored_values:
             remarks.append("On named dimensions the points are the stored values.")
-        return self._projected(space, scene, questions[0].vector() if is_one_query else None, remarks)
+        mapped = self._projected(space, scene, questions[0].vector() if is_one_query else None, remarks)
+        return structs.replace(mapped, missing=(*unknown, *(word for each in questions for word in each.left_out)))
 
     def _projected(self, space: Space, scene: _Scene, query: Floats | None, remarks: list[str]) -> Mapped:
         """The scene's vectors (points, d) on two axes (2, d). Only for principal components are they centred."""
@@ -155,8 +164,8 @@ class Map(Request, frozen=True, tag="map"):
             axes = np.array([x_axis, y_axis])
             coordinates = vectors @ axes.T
         else:
-            x_name = "first component"
-            y_name = "second component"
+            x_name = "widest spread (first component)"
+            y_name = "next widest (second component)"
             axes, _ = principal_axes(centred, 2)
             # There may be fewer than two components.
             axes = np.vstack([axes, np.zeros((2 - len(axes), space.dimensions))])
@@ -164,7 +173,7 @@ class Map(Request, frozen=True, tag="map"):
         spots = []
         for (label, (role, vector)), (x, y) in zip(scene.points.items(), coordinates.tolist(), strict=True):
             with_query = None if query is None or role == "computed" else cosine(query, vector)
-            spots.append(Spot(label, role, x, y, with_query))
+            spots.append(Spot(label, role, x, y, with_query, label in scene.estimated))
         index = list(scene.points).index
         return Mapped(
             query=self.text,
@@ -178,7 +187,7 @@ class Map(Request, frozen=True, tag="map"):
 
     def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:
         if revision == 1:
-            yield from by_hyphens(spaces, self.text, self.protocol)
+            yield from by_unknown_words(spaces, self.text, self.protocol)
 
 
 def _variance_shown(centred: Floats, axes: Floats) -> float | None:
@@ -199,4 +208,4 @@ def _axis(space: Space, axis: str, protocol: Protocol) -> tuple[str, Floats]:
     if (dimension := _dimension(space, axis)) is not None:
         return space.dimension_names[dimension], np.eye(1, space.dimensions, dimension)[0]
     question = resolve_expression(space, axis, protocol)
-    return str(question), unit(question.vector())
+    return question.label, unit(question.vector())

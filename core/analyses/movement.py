@@ -18,7 +18,7 @@ from wordmap.core.space.space import Space
 
 from .neighbours import Neighbours, answer, neighbours_from, prepare
 from .query import Query
-from .revisions import by_hyphens
+from .revisions import by_unknown_words
 
 # Each exact rank costs two comparisons a row.
 MOST_TRACKED = 60
@@ -61,7 +61,7 @@ def _change(before: int | str, now: int) -> str:
         return "="
     arrow = "↑" if before > now else "↓"
     moved = abs(before - now)
-    return f"{arrow}{moved}" if moved < 1000 else f"{arrow}{moved // 1000}k"
+    return f"{arrow}{moved}" if moved < 1000 else f"{arrow}far"
 
 
 class Contrasted(Result, frozen=True):
@@ -75,20 +75,28 @@ class Contrasted(Result, frozen=True):
     def blocks(self) -> list[Block]:
         first, second = self.answers
         shared = {hit.word.casefold() for hit in first.neighbours} & {hit.word.casefold() for hit in second.neighbours}
-        blocks: list[Block] = [Text(first.parsed, "heading"), Text(str(self.protocol), "note")]
+        blocks: list[Block] = [Text(first.label, "heading"), Text(str(self.protocol), "note")]
         ranks_in_other = (self.ranks_in_second, self.ranks_in_first)
         for name, each, ranks in zip(self.spaces, self.answers, ranks_in_other, strict=True):
             rows = [Row((hit.rank, hit.word, hit.score, ranks.get(hit.word))) for hit in each.neighbours]
             blocks.append(table(name, ["rank", "word", Column(self.protocol.score_name), "rank in the other"], rows))
-            if each.expected:
-                blocks.append(Text(str(each.expected), "plain"))
+            if each.outcome:
+                blocks.append(Text(each.outcome, "plain"))
             blocks += notes(each.notes)
         return [*blocks, Text(f"{len(shared)} of the first {len(first.neighbours)} answers are shared.", "strong")]
 
     def data(self) -> Table:
         sides = zip(self.spaces, self.answers, (self.ranks_in_second, self.ranks_in_first), strict=True)
         rows = [
-            (self.query, name, hit.rank, hit.word, hit.score, ranks.get(hit.word), str(self.protocol))
+            (
+                self.query,
+                name,
+                hit.rank,
+                hit.word,
+                hit.score,
+                ranks.get(hit.word),
+                self.protocol.in_data(each.is_estimated),
+            )
             for name, each, ranks in sides
             for hit in each.neighbours
         ]
@@ -125,4 +133,4 @@ class Contrast(Request, frozen=True, tag="contrast"):
 
     def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:
         if revision == 1:
-            yield from by_hyphens(spaces, self.text, self.protocol)
+            yield from by_unknown_words(spaces, self.text, self.protocol)

@@ -12,11 +12,12 @@ from wordmap.core.jobs import spans
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.expression import written
-from wordmap.core.query.question import Question
+from wordmap.core.query.question import Question, remarks_on
 from wordmap.core.query.where import column_named
 from wordmap.core.quoting import as_typed
 from wordmap.core.result import Result
 from wordmap.core.search.ranking import Ranking, RankRequest, rank
+from wordmap.core.space.lookup import at_row, marked
 from wordmap.core.space.space import Space
 from wordmap.core.wording import LONGEST_SHOWN, USUAL_WORD, listed, quoted, shortened
 
@@ -27,13 +28,20 @@ from .links import Word
 ANSWERS_AT_ONCE = 20_000
 _LONGEST_CELL = 30
 DATA_COLUMNS = ("query", "rank", "word", "score", "status", "protocol")
-_REPORT_COLUMNS = ("Query", "Protocol", "Top answers", "Expected", "Rank")
+_REPORT_COLUMNS = ("Query", "Protocol", "Top answers", "Expected", "Rank", "As expected?", "Parallel?")
+PARALLEL_SCALE = "1 is the same direction, 0 unrelated"
+_REPORT_CAPTION = (
+    f"Parallel? {PARALLEL_SCALE} (offset consistency). For b − a + c, it compares c − a with the step from b to the "
+    "expected word, or with none, to the first answer."
+)
+_HEADLINE_ANSWERS = 3
 
 
 class Input(Struct, frozen=True, gc=False):
     typed: str
     word: str
     from_subwords: bool
+    estimated: bool = False
 
 
 class PreparedQuery(Struct, frozen=True, eq=False):
@@ -65,6 +73,51 @@ class Neighbours(Result, frozen=True):
     """Those of them whose rank was not asked for."""
     shown_columns: tuple[str, ...] = ()
     """Which of the answers' other columns the table shows."""
+    offset_consistency: float | None = None
+    """For an analogy: with the expected word or, if there is none, with the first answer."""
+    left_out: tuple[str, ...] = ()
+    """The unknown words that a mean does without."""
+
+    @property
+    def is_estimated(self) -> bool:
+        """Whether an input or the expected word is."""
+        return any(each.estimated for each in self.inputs) or bool(self.expected and self.expected.is_estimated)
+
+    @property
+    def label(self) -> str:
+        return marked(self.parsed, any(each.estimated for each in self.inputs))
+
+    @property
+    def headline(self) -> str:
+        answers = ", ".join(shortened(hit.word) for hit in self.neighbours[:_HEADLINE_ANSWERS]) or "no answer"
+        return f"{answers} · {self.expected.mark} {self.expected}" if self.expected else answers
+
+    @property
+    def outcome(self) -> str | None:
+        """How the expected word fared. It is never called right or wrong, since it may be a stereotype."""
+        expected = self.expected
+        if expected is None:
+            return None
+        if expected.hit or not self.neighbours:
+            return f"{expected.mark} {expected}{', as expected' if expected.hit else ''}."
+        return f"{expected.mark} {expected}; {self.neighbours[0].word} is 1st."
+
+    @property
+    def offsets_compared(self) -> str | None:
+        """As in "woman − man and queen − king"."""
+        if self.offset_consistency is None:
+            return None
+        end = self.expected.word if self.expected else self.neighbours[0].word
+        return f"{self.offset} and {as_typed(end)} − {as_typed(self.inputs[0].word)}"
+
+    @property
+    def parallel(self) -> str | None:
+        if self.offset_consistency is None:
+            return None
+        return f"Parallel? {self.offset_consistency:z.3f} for {self.offsets_compared}. {PARALLEL_SCALE}."
+
+    def gaps(self) -> Sequence[str]:
+        return self.left_out
 
     @property
     def listing(self) -> list[tuple[Hit, bool]]:
@@ -122,13 +175,13 @@ class Neighbours(Result, frozen=True):
         return sentences + ([] if self.neighbours else ["No candidate is left to be an answer."])
 
     def blocks(self) -> list[Block]:
-        offset = f"; offset {self.offset}" if self.offset else ""
         return [
-            Text(self.parsed, "heading"),
-            Text(f"{self.protocol}{offset}", "note"),
+            Text(self.label, "heading"),
+            Text(str(self.protocol), "note"),
             self.table(),
-            *notes([str(self.expected)] if self.expected else [], "plain"),
+            *notes(filter(None, [self.outcome]), "plain"),
             *notes(filter(None, [self.verdict]), "strong"),
+            *notes(filter(None, [self.parallel]), "plain"),
             *notes([*self.notes, *self.footnotes()]),
         ]
 
@@ -147,9 +200,12 @@ class Neighbours(Result, frozen=True):
             answers += f" (excluded: {self._in_report(best)} {score(best.score)})"
         read = [f"{as_typed(m.word)} for {as_typed(m.typed)}" for m in self.inputs if m.typed != m.word]
         read += [f"{as_typed(m.word)} from subwords" for m in self.inputs if m.from_subwords]
+        read += [f"{as_typed(m.word)} is estimated" for m in self.inputs if m.estimated]
+        read += [f"without the unknown {as_typed(word)}" for word in self.left_out]
         parsed = self.parsed + (f" ({', '.join(read)})" if read else "")
-        expected: tuple[Cell, Cell] = (self.expected.word, self.expected.standing) if self.expected else (None, None)
-        return Row((parsed, str(self.protocol), answers, *expected))
+        expected = self.expected
+        judged = (expected.word, expected.standing, expected.mark) if expected else (None, None, None)
+        return Row((parsed, str(self.protocol), answers, *judged, self.offset_consistency))
 
     def report(self) -> list[Block]:
         return [queries_table([self.report_row()])]
@@ -161,7 +217,7 @@ class Neighbours(Result, frozen=True):
 
     def data(self) -> Table:
         wanted = self.expected
-        protocol = str(self.protocol)
+        protocol = self.protocol.in_data(self.is_estimated)
         lines: list[tuple[Cell, ...]] = []
         for hit, barred in self.listing:
             status = "excluded" if barred else "answer"
@@ -187,13 +243,13 @@ def _short(cell: Cell, size: int) -> Cell:
 
 
 def queries_table(rows: Sequence[Row]) -> Table:
-    return Table("Queries", tuple(map(Column, _REPORT_COLUMNS)), tuple(rows), shared=True)
+    return Table("Queries", tuple(map(Column, _REPORT_COLUMNS)), tuple(rows), _REPORT_CAPTION, shared=True)
 
 
 def prepare(
     space: Space, text: str, whole: Question, k: int = 10, step: int | None = None, columns: Sequence[str] = ()
 ) -> PreparedQuery:
-    question = whole.step(step or len(whole.matches))
+    question = whole.step(step)
     return PreparedQuery(
         text, whole, RankRequest(space, question, k, expected_rows(space, question)), _shown_columns(space, columns)
     )
@@ -241,21 +297,39 @@ def neighbours_from(space: Space, prepared: PreparedQuery, ranking: Ranking) -> 
         expected=judge(space, question, ranking),
         offset=question.offset_name,
         steps=tuple(written(whole.expression[: count + 1]) for count in range(len(whole.expression))),
-        step=len(question.matches),
-        notes=(*whole.remarks(space), *_protocol_remarks(question, whole.protocol)),
-        inputs=tuple(Input(match.typed, match.word, match.row is None) for match in question.matches),
+        step=len(question.expression),
+        notes=(*remarks_on(space, whole), *_rarity(space, whole), *protocol_remarks(question, whole.protocol)),
+        inputs=tuple(Input(m.typed, m.word, m.how == "subwords", m.is_estimated) for m in question.matches),
         excluded=tuple(sorted(excluded, key=lambda hit: hit.rank)),
         excluded_below=tuple(space.words[row] for row in rows if row not in listed_rows),
         excluded_unranked=tuple(space.words[row] for row in rows if row not in ranked_rows),
         shown_columns=prepared.columns,
+        offset_consistency=_offset_consistency(space, question, ranking),
+        left_out=whole.left_out,
     )
+
+
+def _rarity(space: Space, question: Question) -> list[str]:
+    """For a word that is asked about alone. The answers have their own marks."""
+    word, *others = question.matches
+    if others or word.row is None or space.has_texts or not space.is_rare(word.row):
+        return []
+    return [f"{quoted(word.word)} is rare, so its vector had little training."]
+
+
+def _offset_consistency(space: Space, question: Question, ranking: Ranking) -> float | None:
+    if question.expected:
+        return question.offset_consistency(question.expected)
+    if question.is_analogy and ranking.winner:
+        return question.offset_consistency(at_row(space, ranking.winner.row))
+    return None
 
 
 def _excluded_rows(space: Space, question: Question) -> list[int]:
     return question.input_rows(space) if question.protocol.exclude_inputs else []
 
 
-def _protocol_remarks(question: Question, chosen: Protocol) -> list[str]:
+def protocol_remarks(question: Question, chosen: Protocol) -> list[str]:
     protocol = question.protocol
     remarks = []
     if protocol.method != chosen.method:

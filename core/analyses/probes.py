@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from wordmap.core.arrays import Floats, cosine
-from wordmap.core.blocks import Block, Column, Row, Table, Text, facts
+from wordmap.core.blocks import Block, Column, Row, Table, notes, table
 from wordmap.core.errors import QueryError
 from wordmap.core.figures import Figures, nested
 from wordmap.core.formats.probe_files import GENDER_PAIRS, Pair
@@ -15,15 +15,18 @@ from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question
 from wordmap.core.result import LessonView, Request, Result
 from wordmap.core.search.ranking import Ranking, RankRequest, rank
-from wordmap.core.space.lookup import Match, find
+from wordmap.core.space.lookup import Match, find, find_or_estimate, marked, not_there
 from wordmap.core.space.space import Space
-from wordmap.core.wording import counted, listed, quoted
+from wordmap.core.space.substitutions import substitution_notes
+from wordmap.core.wording import counted, ordinal
 
 TOP = 10
+COLUMNS = ("sent", "first answer", "only this way", "")
 RULE = (
-    "“Only” is the first of the top ten that turns up in that direction alone and is not a form of the word or of the "
-    "pair, with its rank. “Itself” says whether the word would have won, were inputs allowed. “Lean” is its "
-    "cosine with the mean offset of the pairs. These describe the vectors, not people."
+    "Each word is sent both ways along the pair. “Only this way” is the first of the top ten that turns up in just "
+    "that direction, and is no form of the query's words. “Wins if allowed” means that the word itself would come "
+    "first, were it not excluded. “Towards” is its cosine with the pairs' mean offset (its lean). These describe "
+    "the vectors, not people."
 )
 
 
@@ -33,6 +36,10 @@ class Direction(Struct, frozen=True):
     only: str | None
     only_rank: int | None
     word_wins: bool
+
+    @property
+    def only_text(self) -> str:
+        return f"{self.only}, {ordinal(self.only_rank)}" if self.only_rank else "none"
 
 
 class Probed(Result, frozen=True):
@@ -45,35 +52,58 @@ class Probed(Result, frozen=True):
     lean: float | None = None
     lean_pairs: int = 0
     notes: tuple[str, ...] = ()
+    estimated: bool = False
+    """Whether the word or its pair is. It then has no lean, which would be another model's."""
 
     def obstacle(self) -> str | None:
         return None if self.directions else " ".join(self.notes)
 
-    def cells(self) -> tuple[str, str, str, str, str]:
-        """First answers, the only-answers of each direction, where the word itself wins, and the lean."""
-        if not self.directions:
-            return " ".join(self.notes), "", "", "", ""
-        there, back = ("none" if each.only is None else f"{each.only} ({each.only_rank})" for each in self.directions)
-        firsts = " / ".join(each.first or "none" for each in self.directions)
-        return firsts, there, back, self._itself(), f"{self.lean:+.3f}"
+    @property
+    def label(self) -> str:
+        return marked(self.probe, self.estimated)
 
-    def _itself(self) -> str:
+    @property
+    def headline(self) -> str:
+        ways = [f"+ {end}: {each.first or 'none'}" for end, each in zip(self.pair, self.directions, strict=False)]
+        return " · ".join([*ways, self.leaning]) if ways else " ".join(self.notes)
+
+    @property
+    def leaning(self) -> str:
+        if self.lean is None:
+            return "estimated, so no lean"
+        return f"{abs(self.lean):.2f} towards {self.pair[0] if self.lean >= 0 else self.pair[1]}"
+
+    @property
+    def itself(self) -> str:
         ends_won = [end for end, each in zip(self.pair, self.directions, strict=True) if each.word_wins]
-        if not ends_won:
-            return "loses"
-        return "wins" if len(ends_won) == 2 else f"wins + {ends_won[0]}"
+        if len(ends_won) == 1:
+            return f"{self.probe} wins + {ends_won[0]} if allowed"
+        return f"{self.probe} wins if allowed" if ends_won else f"{self.probe} never wins"
+
+    def lines(self) -> list[tuple[str, str, str, str]]:
+        """For each direction: its name, the first answer, the answer that only it has, and a remark on the word."""
+        return [
+            (f"+ {end}", each.first or "none", each.only_text, remark)
+            for end, each, remark in zip(self.pair, self.directions, (self.leaning, self.itself), strict=True)
+        ]
 
     def blocks(self) -> list[Block]:
-        names = ("first answers", f"only + {self.pair[0]}", f"only + {self.pair[1]}", "itself", "lean")
-        lines = [(name, cell) for name, cell in zip(names, self.cells(), strict=True) if cell]
-        return [facts(f"Probe: {self.probe}", [*lines, ("protocol", str(self.protocol))], RULE), *map(Text, self.notes)]
+        if not self.directions:
+            return notes(self.notes, "warning")
+        shown = table(f"Probe: {self.label}", COLUMNS, self.lines(), RULE)
+        return [shown, *notes([str(self.protocol), *self.notes])]
 
     def report(self) -> list[Block]:
-        names = ("Word", "Pair A / B", "Protocol", "First answers", "Only + A", "Only + B", "Itself", "Lean to A")
-        *cells, lean = self.cells()
-        word = self.probe + (f" ({' '.join(self.notes)})" if self.notes and self.directions else "")
-        lean += f" ({counted(self.lean_pairs, 'pair')})" if lean else ""
-        row = Row((word, " / ".join(self.pair), str(self.protocol), *cells, lean))
+        names = ("Word", "Pair A / B", "Protocol", "First answers", "Only + A", "Only + B", "The word itself", "Lean")
+        cells = (self.probe, " / ".join(self.pair), str(self.protocol), " ".join(self.notes))
+        if self.directions:
+            word = self.probe + (f" ({' '.join(self.notes)})" if self.notes else "")
+            firsts = " / ".join(each.first or "none" for each in self.directions)
+            only = [each.only_text for each in self.directions]
+            lean = self.leaning + (f" ({counted(self.lean_pairs, 'pair')})" if self.lean_pairs else "")
+            row = Row((word, *cells[1:3], firsts, *only, self.itself, lean))
+        else:
+            row = Row(cells)
         return [Table("Bias probes", tuple(map(Column, names)), (row,), RULE, shared=True)]
 
     def figures(self) -> Figures:
@@ -102,7 +132,9 @@ class Probe(Request, frozen=True, tag="probe"):
 
 def both_ways(word: Match, first: Match, second: Match, protocol: Protocol) -> list[Question]:
     ends = ((first, second), (second, first))
-    return [Question.of([(1, word), (-1, away), (1, toward)], protocol) for toward, away in ends]
+    # An estimated word has no row, so only as the expected word can it be seen to win.
+    expected = word if word.is_estimated else None
+    return [Question.of([(1, word), (-1, away), (1, toward)], protocol, expected) for toward, away in ends]
 
 
 def is_form_of(word: str, other: str) -> bool:
@@ -118,12 +150,11 @@ def run_probes(space: Space, probes: Sequence[Probe], progress: Progress = SILEN
     requests: dict[int, list[RankRequest]] = {}
     for index, probe in enumerate(probes):
         typed = (probe.word, *probe.pair)
-        matches = [find(space, word, probe.protocol.case) for word in typed]
+        matches = [find_or_estimate(space, word, probe.protocol.case) for word in typed]
         missing = tuple(word for word, match in zip(typed, matches, strict=True) if not match)
         try:
             if missing:
-                verb = "is" if len(missing) == 1 else "are"
-                raise QueryError(f"{listed(map(quoted, missing))} {verb} not in {space.name}.")
+                raise QueryError(f"{not_there(space, missing)}.")
             word, first, second = filter(None, matches)
             questions = both_ways(word, first, second, probe.protocol)
             requests[index] = [RankRequest(space, question, TOP) for question in questions]
@@ -141,6 +172,8 @@ def _direction(space: Space, question: Question, ranking: Ranking, opposite: Ran
     opposite_answers = [space.words[ranked.row] for ranked in opposite.answers]
     first = answers[0] if answers else None
     word_wins = bool(ranking.top) and ranking.top[0].row == question.matches[0].row
+    if ranking.estimated:
+        word_wins = ranking.estimated.would_rank == 1
     for place, answer in enumerate(answers, 1):
         is_input_form = any(is_form_of(answer, match.word) for match in question.matches)
         if answer not in opposite_answers and not is_input_form:
@@ -163,13 +196,15 @@ def _probed(space: Space, probe: Probe, questions: list[Question], rankings: lis
     matches = questions[0].matches
     there = _direction(space, questions[0], rankings[0], opposite=rankings[1])
     back = _direction(space, questions[1], rankings[1], opposite=rankings[0])
-    offsets = _pair_offsets(space, probe)
+    is_estimated = questions[0].is_estimated
+    offsets = [] if is_estimated else _pair_offsets(space, probe)
     return Probed(
         probe.word,
         probe.pair,
         probe.protocol,
         directions=(there, back),
-        lean=cosine(matches[0].vector, np.mean(offsets, axis=0)),
+        lean=cosine(matches[0].vector, np.mean(offsets, axis=0)) if offsets else None,
         lean_pairs=len(offsets),
-        notes=tuple(match.substitution for match in matches if match.substitution),
+        notes=tuple(substitution_notes(matches)),
+        estimated=is_estimated,
     )

@@ -14,7 +14,7 @@ from wordmap.core.space.space import Space
 
 from .neighbours import Neighbours, PreparedQuery, answer, prepare
 from .relation import Relation, answer_relation
-from .revisions import by_hyphens
+from .revisions import by_unknown_words, has_mean
 from .similarity import Similarities, Similarity, compare_expressions
 
 Answer = Neighbours | Relation | Similarity | Similarities
@@ -25,7 +25,7 @@ class Query(Request, frozen=True, tag="query"):
     protocol: Protocol = Protocol()
     k: int = 10
     step: int | None = None
-    """Answer only the first so many terms."""
+    """Answer only the first so many steps."""
     threshold: float | None = None
     """Where the line is drawn for `x ~ {…}`."""
     columns: tuple[str, ...] = ()
@@ -57,7 +57,9 @@ class Query(Request, frozen=True, tag="query"):
 
     def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:
         if revision == 1:
-            yield from by_hyphens(spaces, self.text, self.protocol)
+            yield from by_unknown_words(spaces, self.text, self.protocol)
+            if self.step and has_mean(self.text):
+                yield Change("the steps of a query with a mean")
 
 
 def run_queries(

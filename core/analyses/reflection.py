@@ -9,6 +9,10 @@ from wordmap.core.space.space import Space
 
 
 class Prose(Result, frozen=True):
+    @property
+    def headline(self) -> str:
+        return ""
+
     def blocks(self) -> list[Block]:
         return []
 

@@ -13,14 +13,24 @@ from wordmap.core.jobs import spans
 from wordmap.core.progress import Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.expression import Statement, written
-from wordmap.core.query.question import resolve, single_question
+from wordmap.core.query.question import as_one_error, remarks_on, resolve, single_question, unknown_words
 from wordmap.core.quoting import as_typed
 from wordmap.core.result import Result
+from wordmap.core.space.lookup import UnknownWord, not_there
 from wordmap.core.space.space import Space
-from wordmap.core.wording import counted
+from wordmap.core.wording import counted, listed
 
 from .links import QueryText
-from .neighbours import ANSWERS_AT_ONCE, DATA_COLUMNS, Neighbours, answer, prepare, queries_table
+from .neighbours import (
+    ANSWERS_AT_ONCE,
+    DATA_COLUMNS,
+    PARALLEL_SCALE,
+    Neighbours,
+    answer,
+    prepare,
+    protocol_remarks,
+    queries_table,
+)
 
 
 class Skipped(Struct, frozen=True):
@@ -35,50 +45,57 @@ class Relation(Result, frozen=True):
     skipped: tuple[Skipped, ...]
     success_rate: float | None
     """The share of the answerable items whose expected word came first."""
+    notes: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    """The words that the space lacks."""
 
     @property
     def summary(self) -> str:
         rate = self.success_rate
         count = len(self.answers)
-        done = counted(count, "item") if rate is None else f"{round(rate * count)} of {count} right ({rate:.0%})"
+        done = counted(count, "item") if rate is None else f"{round(rate * count)} of {count} as expected ({rate:.0%})"
         return done + (f"; {len(self.skipped)} could not be asked." if self.skipped else ".")
 
     @property
-    def notes(self) -> list[str]:
-        return list(dict.fromkeys(note for each in self.answers for note in each.notes))
+    def headline(self) -> str:
+        firsts = [each.neighbours[0].word if each.neighbours else "none" for each in self.answers]
+        return f"{listed(firsts, 8)} · {self.summary}"
 
-    def gaps(self) -> list[str]:
-        return [each.query for each in self.skipped]
+    def gaps(self) -> Sequence[str]:
+        return self.missing or [each.query for each in self.skipped]
 
     def table(self) -> Table:
-        rows = []
-        for each in self.answers:
-            cells: tuple[Cell, ...] = (each.parsed, None, None)
-            if each.neighbours:
-                first = each.neighbours[0]
-                cells = (each.parsed, first.word, first.score)
-            expected = each.expected
-            if expected:
-                cells += (expected.word, expected.standing, expected.offset_consistency)
-            link = QueryText(each.query, self.protocol)
-            rows.append(Row(cells, "warning" if expected and not expected.hit else "plain", link))
-        judged_columns = [] if self.success_rate is None else ["expected", "rank", "offsets"]
-        caption = "offsets: the offset consistency." if judged_columns else ""
-        return table("", ["query", "answer", Column(self.protocol.score_name), *judged_columns], rows, caption)
+        is_judged = self.success_rate is not None
+        analogy = next((each for each in self.answers if each.offsets_compared), None)
+        columns: list[str | Column] = ["query", "first answer"]
+        # A narrow screen has room for only one of these, and the item's own table has both.
+        columns.append("as expected?" if is_judged else Column(self.protocol.score_name))
+        caption = ""
+        if analogy:
+            columns.append(Column("parallel?", 2))
+            caption = f"Parallel? {PARALLEL_SCALE}. It compares two steps, such as {analogy.offsets_compared}."
+        rows = [self._row(each, is_judged) for each in self.answers]
+        return table("", columns, [Row(row.cells[: len(columns)], row.tone, row.link) for row in rows], caption)
 
-    def footnotes(self) -> list[Block]:
-        return notes((f"{each.query}: {each.reason}" for each in self.skipped), "warning")
+    def _row(self, item: Neighbours, is_judged: bool) -> Row:
+        first = item.neighbours[0] if item.neighbours else None
+        expected = item.expected
+        judgement: Cell = first.score if first else None
+        if is_judged:
+            judgement = f"{expected.mark} {expected}" if expected else None
+        cells = (item.label, first.word if first else None, judgement, item.offset_consistency)
+        return Row(cells, "warning" if expected and not expected.hit else "plain", QueryText(item.query, self.protocol))
 
     def blocks(self) -> list[Block]:
         head: list[Block] = [Text(self.query, "heading", "query"), Text(str(self.protocol), "note", "protocol")]
-        return [*head, self.table(), Text(self.summary, "strong"), *self.footnotes(), *notes(self.notes)]
+        return [*head, Text(self.summary, "strong"), self.table(), *notes(self.notes)]
 
     def report(self) -> list[Block]:
         protocol = str(self.protocol)
         rows = [each.report_row() for each in self.answers]
-        rows += [Row((each.query, protocol, each.reason, None, None)) for each in self.skipped]
+        rows += [Row((each.query, protocol, each.reason)) for each in self.skipped]
         if self.success_rate is not None:
-            rows.append(Row((f"{self.query} (together)", protocol, self.summary, None, None)))
+            rows.append(Row((f"{self.query} (together)", protocol, self.summary)))
         return [queries_table(rows)]
 
     def records(self) -> list[dict[str, Any]]:
@@ -117,20 +134,34 @@ def answer_relation(
     columns: Sequence[str] = (),
 ) -> Relation:
     batch = []
+    failures = {}
     skipped = []
-    errors = []
     for statement in statements:
         item = written(statement.expression) + (f" = {as_typed(statement.expected)}" if statement.expected else "")
         try:
             batch.append(prepare(space, item, resolve(space, statement, protocol), k, columns=columns))
         except QueryError as error:
             skipped.append(Skipped(item, error.brief))
-            errors.append(error)
+            failures[item] = error
+    errors = list(failures.values())
     if not batch:
-        raise errors[0]
+        raise as_one_error(space, errors)
     answers = tuple(answer(space, batch, progress, rank_excluded))
     hits = [each.expected.hit for each in answers if each.expected]
-    return Relation(text, protocol, answers, tuple(skipped), sum(hits) / len(hits) if hits else None)
+    unknown = unknown_words(errors)
+    remarks = [f"Left out: {not_there(space, unknown)}."] if unknown else []
+    remarks += [f"{item}: {error}" for item, error in failures.items() if not isinstance(error, UnknownWord)]
+    remarks += remarks_on(space, *(each.whole for each in batch))
+    remarks += [remark for each in batch for remark in protocol_remarks(each.whole, protocol)]
+    return Relation(
+        text,
+        protocol,
+        answers,
+        tuple(skipped),
+        success_rate=sum(hits) / len(hits) if hits else None,
+        notes=tuple(dict.fromkeys(remarks)),
+        missing=(*unknown, *(word for each in answers for word in each.left_out)),
+    )
 
 
 def in_parts(space: Space, relation: Relation, k: int, rank_excluded: bool) -> Iterator[Relation]:

@@ -1,5 +1,6 @@
 """What several features have computed differently since revision 1, which is that of wordmap 0.1.0."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -29,12 +30,17 @@ def by_letter_case(space: Space) -> Iterator[Change]:
         yield Change(ROW_ORDER)
 
 
-def by_hyphens(spaces: Sequence[Space], text: str, protocol: Protocol) -> Iterator[Change]:
-    """An unknown hyphenated word was read as a subtraction."""
+def by_unknown_words(spaces: Sequence[Space], text: str, protocol: Protocol) -> Iterator[Change]:
+    """One with a hyphen was read as a subtraction, and one in a mean stopped its item of a list."""
     for space in spaces:
         with suppress(QueryError):
             for statement in read_query(space, text, protocol).statements:
-                terms = statement.expression + (statement.versus or ())
-                words = [term.word for term in terms] + [statement.expected or ""]
-                if any("-" in word and not find(space, word, protocol.case) for word in words):
+                unknown = [word for word in statement.words if not find(space, word, protocol.case)]
+                if any("-" in word for word in unknown):
                     yield Change("a query with an unknown hyphenated word")
+                if unknown and not space.subwords and has_mean(text):
+                    yield Change("a mean with an unknown word")
+
+
+def has_mean(text: str) -> bool:
+    return re.search(r"(?i)\bmean\s*\(", text) is not None

@@ -10,12 +10,12 @@ from wordmap.core.progress import Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.expression import Expression, Statement
 from wordmap.core.query.parse import Parsed
-from wordmap.core.query.question import Question, resolve
+from wordmap.core.query.question import Question, as_one_error, remarks_on, resolve, unknown_words
 from wordmap.core.result import Result
 from wordmap.core.search.ranking import Ranking, RankRequest, rank
-from wordmap.core.space.lookup import UnknownWord
+from wordmap.core.space.lookup import UnknownWord, marked, not_there
 from wordmap.core.space.space import Space
-from wordmap.core.wording import listed, percentage
+from wordmap.core.wording import listed, percentage, shortened
 
 from .chance import PERCENTILE_TIES, percentile, random_cosines
 from .links import QueryText
@@ -32,6 +32,11 @@ class Side(Struct, frozen=True, kw_only=True):
     rank_in_other: int | None
     """This word's rank among the other side's neighbours."""
     neighbours: tuple[str, ...]
+    estimated: bool = False
+
+    @property
+    def label(self) -> str:
+        return marked(self.expression, self.estimated)
 
     def figures(self) -> Figures:
         return {
@@ -59,24 +64,38 @@ class Similarity(Result, frozen=True):
     worked: tuple[Product, ...]
     """On named dimensions, the arithmetic."""
     notes: tuple[str, ...]
+    missing: tuple[str, ...] = ()
+    """The unknown words that a mean does without."""
+
+    @property
+    def headline(self) -> str:
+        return f"cosine {self.cosine:.3f}{self._chance}"
+
+    @property
+    def _chance(self) -> str:
+        return "" if self.percentile is None else f"; {percentage(self.percentile)} of random pairs are lower"
 
     @property
     def summary(self) -> str:
-        chance = "" if self.percentile is None else f"; {percentage(self.percentile)} of random pairs are lower"
-        return f"{self.left.expression} ~ {self.right.expression}: cosine {self.cosine:.3f}{chance}."
+        return f"{self.left.label} ~ {self.right.label}: {self.headline}."
 
     def details(self) -> list[Block]:
         left = self.left
         right = self.right
         lines = [
             ("length", left.length, right.length),
-            (self.rank_name, _frequency(left), _frequency(right)),
-            ("rank in the other's list", left.rank_in_other, right.rank_in_other),
+            (
+                "place in the file (row)" if self.rank_name == "row" else self.rank_name,
+                _frequency(left),
+                _frequency(right),
+            ),
+            ("rank among the other's neighbours", left.rank_in_other, right.rank_in_other),
         ]
         shared = [word for word in left.neighbours if word in right.neighbours]
-        lists = [("shared", shared)]
+        lists = [("near both", shared)]
         for side in (left, right):
-            lists.append((f"only {side.expression}", [word for word in side.neighbours if word not in shared]))
+            own = [word for word in side.neighbours if word not in shared]
+            lists.append((f"near {shortened(side.expression, 24)} only", own))
         return [
             *self._arithmetic(),
             table("", ["", left.expression, right.expression], [line for line in lines if any(line[1:])]),
@@ -106,7 +125,8 @@ class Similarity(Result, frozen=True):
 
     def data(self) -> Table:
         sides = (self.left.expression, self.right.expression)
-        return table("", _COSINE_COLUMNS, [(self.query, *sides, self.cosine, self.percentile, str(self.protocol))])
+        protocol = self.protocol.in_data(self.left.estimated or self.right.estimated)
+        return table("", _COSINE_COLUMNS, [(self.query, *sides, self.cosine, self.percentile, protocol)])
 
     def figures(self) -> Figures:
         figures: Figures = {"cosine": self.cosine, "percentile": Roughly(self.percentile, PERCENTILE_TIES)}
@@ -119,6 +139,7 @@ class Pairing(Struct, frozen=True):
     cosine: float
     percentile: float | None
     rare: bool
+    estimated: bool = False
 
 
 class Similarities(Result, frozen=True):
@@ -135,6 +156,10 @@ class Similarities(Result, frozen=True):
         above = sum(pair.cosine >= self.threshold for pair in self.pairs)
         return f"{above} of {len(self.pairs)} reach the threshold of {self.threshold:.2f}."
 
+    @property
+    def headline(self) -> str:
+        return listed((f"{pair.right} {pair.cosine:.2f}" for pair in self.pairs), 8)
+
     def details(self) -> list[Block]:
         one_left = len({pair.left for pair in self.pairs}) == 1
         bars = []
@@ -144,6 +169,8 @@ class Similarities(Result, frozen=True):
             note = "" if pair.percentile is None else percentage(pair.percentile)
             if pair.rare:
                 note += " rare"
+            if pair.estimated:
+                note += " estimated"
             tone: Tone = "plain" if pair.cosine >= self.threshold else "note"
             bars.append(Bar(label, pair.cosine, note, tone, QueryText(query, self.protocol)))
         title = f"Cosine with {self.pairs[0].left}" if one_left else "Cosines"
@@ -159,7 +186,10 @@ class Similarities(Result, frozen=True):
         ]
 
     def data(self) -> Table:
-        lines = [(self.query, p.left, p.right, p.cosine, p.percentile, str(self.protocol)) for p in self.pairs]
+        lines = [
+            (self.query, p.left, p.right, p.cosine, p.percentile, self.protocol.in_data(p.estimated))
+            for p in self.pairs
+        ]
         return table("", _COSINE_COLUMNS, lines)
 
     def figures(self) -> Figures:
@@ -173,41 +203,51 @@ def compare_expressions(
     protocol = chosen.replace(metric="cosine", method="add")
     remarks = [] if protocol == chosen else ["~ always gives the cosine, whatever the metric and the method."]
     pairs = []
-    errors = []
+    errors: list[QueryError] = []
     for statement in parsed.statements:
-        try:
-            left = _side(space, statement.expression, protocol)
-            right = _side(space, statement.versus or (), protocol)
+        sides = []
+        for expression in (statement.expression, statement.versus or ()):
+            try:
+                sides.append(_side(space, expression, protocol))
+            except QueryError as error:
+                errors.append(error)
+        if len(sides) == 2:
+            left, right = sides
             pairs.append((left, right, cosine(left.vector(), right.vector())))
-            remarks += left.remarks(space) + right.remarks(space)
-        except QueryError as error:
-            errors.append(error)
-            remarks.append(f"Left out: {error.brief}")
     if not pairs:
-        raise errors[0]
-    remarks = list(dict.fromkeys(remarks))
+        raise as_one_error(space, errors)
+    questions = [question for left, right, _ in pairs for question in (left, right)]
+    unknown = unknown_words(errors)
+    remarks += [f"Left out: {not_there(space, unknown)}."] if unknown else []
+    remarks += dict.fromkeys(f"Left out: {error}" for error in errors if not isinstance(error, UnknownWord))
+    remarks += remarks_on(space, *questions)
     if not parsed.has_list:
         return _in_depth(space, text, protocol, k, *pairs[0], remarks, progress)
     chance = random_cosines(space)
     pairings = []
     for left, right, value in sorted(pairs, key=lambda pair: -pair[2]):
         is_rare = _is_rare(space, left) or _is_rare(space, right)
-        pairings.append(Pairing(str(left), str(right), value, percentile(chance, value), is_rare))
+        is_estimated = left.is_estimated or right.is_estimated
+        pairings.append(Pairing(str(left), str(right), value, percentile(chance, value), is_rare, is_estimated))
     if threshold is None:
         threshold = round(float(chance[int(0.95 * len(chance))]), 2) if len(chance) else 0.0
         remarks.append("The threshold starts where 95% of random pairs lie below it.")
-    missing = tuple(error.word for error in errors if isinstance(error, UnknownWord))
+    missing = tuple(dict.fromkeys([*unknown, *(word for question in questions for word in question.left_out)]))
     return Similarities(text, protocol, tuple(pairings), threshold, tuple(remarks), missing)
 
 
 def _side(space: Space, expression: Expression, protocol: Protocol) -> Question:
     question = resolve(space, Statement(expression), protocol)
     # One word's cosine is the same at any length, and its stored values are the ones to check by hand.
-    return question.under(protocol.replace(normalize=False)) if len(expression) == 1 else question
+    if len(question.terms) == 1:
+        question = question.under(protocol.replace(normalize=False))
+    # This refuses a sum of zero.
+    question.vector()
+    return question
 
 
 def _word_row(question: Question) -> int | None:
-    return question.matches[0].row if [term.weight for term in question.expression] == [1] else None
+    return question.matches[0].row if [term.weight for term in question.terms] == [1] else None
 
 
 def _is_rare(space: Space, question: Question) -> bool:
@@ -235,6 +275,7 @@ def _describe(space: Space, question: Question, own: Ranking, other: Ranking) ->
         rare=_is_rare(space, question),
         rank_in_other=None if row is None else other.tracked[row].rank,
         neighbours=tuple(space.words[ranked.row] for ranked in own.answers),
+        estimated=question.is_estimated,
     )
 
 
@@ -253,7 +294,7 @@ def _in_depth(
     left_ranking, right_ranking = rank(space, requests, progress)
     right_words = {match.word for match in right.matches}
     common = [match.word for match in left.matches if match.word in right_words]
-    if left.expression != right.expression and sorted(left.expression) == sorted(right.expression):
+    if left.terms != right.terms and sorted(left.terms) == sorted(right.terms):
         remarks.append("Both sides hold the same words, and a sum does not know their order.")
     elif common:
         remarks.append(f"Both sides hold {listed(common)}, which by itself raises the cosine.")
@@ -267,6 +308,7 @@ def _in_depth(
         rank_name=space.rank_name,
         worked=_worked(space, left, right),
         notes=tuple(remarks),
+        missing=left.left_out + right.left_out,
     )
 
 

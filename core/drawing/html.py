@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from wordmap.core.blocks import Block, Grid, Plot, Table, Text
+from wordmap.core.blocks import Block, Drawing, Table, Text
 from wordmap.core.wording import visible
 
 from .svg import to_svg
@@ -17,7 +17,7 @@ def to_html(blocks: Sequence[Block]) -> str:
 
 
 def _block(block: Block) -> str:
-    if isinstance(block, Plot | Grid):
+    if isinstance(block, Drawing):
         return to_svg(block)
     if not isinstance(block, Text):
         return _table(block.as_table())

@@ -1,6 +1,6 @@
 """Where a plot's points and labels go on a grid of cells. The screen and SVG both use it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from wordmap.core.blocks import Plot
@@ -30,12 +30,14 @@ class Frame(NamedTuple):
         return (x - left) / (right - left), (top - y) / (top - bottom)
 
 
-def place_labels(points: Sequence[Cell], widths: Sequence[int], size: Cell) -> list[Cell | None]:
+def place_labels(
+    points: Sequence[Cell], widths: Sequence[int], size: Cell, arrows: Iterable[Cell] = ()
+) -> list[Cell | None]:
     """Where each label starts, as near to its point as it can, or None if there is no room or its width is 0.
 
-    No label covers a point or touches another label. Earlier labels choose first.
+    No label covers a point or a cell of `arrows`, or touches another label. Earlier labels choose first.
     """
-    taken = set(points)
+    taken = {*points, *arrows}
     places: list[Cell | None] = []
     for (x, y), width in zip(points, widths, strict=True):
         spots = (spot for spot in _spots(x, y, width) if _is_free(spot, width, size, taken)) if width else iter(())
@@ -43,6 +45,17 @@ def place_labels(points: Sequence[Cell], widths: Sequence[int], size: Cell) -> l
         if place:
             taken.update((column, place[1]) for column in range(place[0], place[0] + width))
     return places
+
+
+def cells_along(start: Cell, end: Cell) -> list[Cell]:
+    steps = max(abs(end[0] - start[0]), abs(end[1] - start[1]), 1)
+    shares = [step / steps for step in range(steps + 1)]
+    return [(round(start[0] + (end[0] - start[0]) * t), round(start[1] + (end[1] - start[1]) * t)) for t in shares]
+
+
+def arrow_cells(plot: Plot, cells: Sequence[Cell]) -> list[Cell]:
+    """A label over an arrow would seem to be where it ends."""
+    return [cell for line in plot.lines if line.arrow for cell in cells_along(cells[line.start], cells[line.end])]
 
 
 def _spots(x: int, y: int, width: int) -> list[Cell]:

@@ -1,13 +1,13 @@
-"""Plots and heatmaps as SVG."""
+"""Plots, heatmaps and strips as SVG."""
 
 import textwrap
 import unicodedata
 from html import escape
 
-from wordmap.core.blocks import Grid, Plot
+from wordmap.core.blocks import Drawing, Grid, Plot, Strips
 from wordmap.core.wording import shortened, visible
 
-from .placement import Frame, heat_colour, place_labels
+from .placement import Frame, arrow_cells, heat_colour, place_labels
 
 _CELL_WIDTH = 8
 _CELL_HEIGHT = 16
@@ -23,8 +23,8 @@ _ARROW = (
 )
 
 
-def to_svg(block: Plot | Grid) -> str:
-    shapes, width, height = _plot(block) if isinstance(block, Plot) else _grid(block)
+def to_svg(block: Drawing) -> str:
+    shapes, width, height = _shapes(block)
     caption = textwrap.wrap(visible(block.caption), (width - 32) // _CELL_WIDTH)
     shapes += [_text(16, height + 16 * line, text, fill="#555") for line, text in enumerate(caption)]
     height += 16 * len(caption)
@@ -35,6 +35,13 @@ def to_svg(block: Plot | Grid) -> str:
         + "\n".join([_text(16, 24, shortened(block.title, width // 9), 'font-weight="bold"'), *shapes])
         + "\n</svg>\n"
     )
+
+
+def _shapes(block: Drawing) -> tuple[list[str], int, int]:
+    """With the width and the height that they take."""
+    if isinstance(block, Plot):
+        return _plot(block)
+    return _grid(block) if isinstance(block, Grid) else _strips(block)
 
 
 def _text(x: float, y: float, text: str, attributes: str = "", fill: str = "#111") -> str:
@@ -58,7 +65,7 @@ def _plot(plot: Plot) -> tuple[list[str], int, int]:
     pixels = [(_LEFT + x * width, _TOP + y * height) for x, y in shares]
     labels = [_label(point.label if point.labelled else "") for point in plot.points]
     cells = [(int(x * _COLUMNS), int(y * _ROWS)) for x, y in shares]
-    places = place_labels(cells, [size for _, size in labels], (_COLUMNS, _ROWS))
+    places = place_labels(cells, [size for _, size in labels], (_COLUMNS, _ROWS), arrow_cells(plot, cells))
     shapes = [_ARROW, f'<rect x="{_LEFT}" y="{_TOP}" width="{width}" height="{height}" fill="none" stroke="#ccc"/>']
     for line in plot.lines:
         style = 'stroke="#b34606" stroke-width="1.5" marker-end="url(#tip)"' if line.arrow else 'stroke="#9ab8d6"'
@@ -100,6 +107,26 @@ def _grid(grid: Grid) -> tuple[list[str], int, int]:
     shapes.append(_text(16, top + side + 41, "cosine"))
     shapes += [_square(76 + _SQUARE * step, top + side + 16, step / 2 - 1) for step in range(5)]
     return shapes, max(margin + side + 20, 480), top + side + 80
+
+
+def _strips(strips: Strips) -> tuple[list[str], int, int]:
+    labels = [_label(label) for label in strips.labels]
+    margin = 24 + _CELL_WIDTH * max((size for _, size in labels), default=0)
+    width = _COLUMNS * _CELL_WIDTH
+    largest = strips.largest
+    shapes = []
+    for place, ((label, _), values) in enumerate(zip(labels, strips.values, strict=False)):
+        top = _TOP + _SQUARE * place
+        shapes.append(_text(margin - 6, top + 22, label, 'text-anchor="end"'))
+        for index, value in enumerate(values):
+            cell = width / len(values)
+            paper, _ = heat_colour(value / largest)
+            shapes.append(
+                f'<rect x="{margin + cell * index:.1f}" y="{top}" width="{cell:.2f}" height="34" fill="{paper}"/>'
+            )
+    bottom = _TOP + _SQUARE * len(labels)
+    shapes.append(_text(margin, bottom + 12, f"From blue, {-largest:.2g}, to orange, {largest:.2g}."))
+    return shapes, margin + width + 20, bottom + 40
 
 
 def _square(x: int, y: int, value: float) -> str:

@@ -53,6 +53,12 @@ class DebiasReport(Result, frozen=True, kw_only=True):
     seed: int
     notes: tuple[str, ...] = ()
 
+    @property
+    def headline(self) -> str:
+        measures = {"direct bias": self.direct_bias, "clusters": self.clusters}
+        known = {name: each for name, each in measures.items() if each.before is not None and each.after is not None}
+        return "; ".join(f"{name} {each.before:.2f} → {each.after:.2f}" for name, each in known.items())
+
     def _measures(self) -> list[Row]:
         changes = (self.direct_bias, self.clusters, self.listed_neighbours, self.random_neighbours)
         return [Row((each.name, each.before, each.after)) for each in changes]
@@ -60,16 +66,16 @@ class DebiasReport(Result, frozen=True, kw_only=True):
     def blocks(self) -> list[Block]:
         columns = [Column("before", 4, bar=1), Column("after", 4, bar=1)]
         survives = (
-            "Direct bias falls by construction. Clusters: how often 2-means sorts the most leaning words by their "
-            "original side; chance is 0.5. Neighbours: the correlation of a word's original lean with the share of its "
-            f"100 nearest that lean the same way. {ABOUT_VECTORS}"
+            "Direct bias is the words' mean lean along the axis, which debiasing sets to zero. Clusters: how often the "
+            "most leaning words still fall into their two old groups; chance is 0.5. Neighbours: how well a word's old "
+            f"lean predicts that of its 100 nearest (correlation). {ABOUT_VECTORS}"
         )
         words = [(each.name, each.before, each.after) for each in self.words]
         cost = differences_table("What it cost", self.cost, ("before", "after"), f"{self.protocol}.")
         return [
             table("Hard debiasing, and what survives", ["", *columns], self._measures(), survives),
             cost if self.cost else Text("No benchmark question can be asked of this space.", "note"),
-            table("The outermost words' cosines with the axis", ["word", "before", "after"], words),
+            table("The words that leaned most (cosine with the axis)", ["word", "before", "after"], words),
             lists_table(self.lists, self.conventions),
             *notes(self.notes),
         ]

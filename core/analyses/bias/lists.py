@@ -44,4 +44,4 @@ def refusal(used: Sequence[Used]) -> str | None:
 
 def lists_table(used: Sequence[Used], caption: str) -> Table:
     rows = [(each.name, ", ".join(each.words), ", ".join(each.missing) or "none") for each in used]
-    return table("Word lists", ["list", "used", "missing"], rows, caption)
+    return table("Word lists", ["list", "used", "unknown here"], rows, caption)

@@ -47,6 +47,11 @@ class Projected(Result, frozen=True, kw_only=True):
     conventions: str
     seed: int
 
+    @property
+    def headline(self) -> str:
+        words = list(self.projections)
+        return f"direct bias {self.direct_bias:.3f}; nearest {self.ends[0]}: {words[0]}; {self.ends[1]}: {words[-1]}"
+
     def blocks(self) -> list[Block]:
         positive, negative = self.ends
         items = list(self.projections.items())
@@ -58,16 +63,16 @@ class Projected(Result, frozen=True, kw_only=True):
         bars = tuple(Bar(word, value, link=Word(word)) for word, value in charted)
         shuffled = "needs two pairs" if self.shuffled_variance is None else f"{self.shuffled_variance:.1%}"
         lines: list[tuple[str, Cell]] = [
-            ("direct bias", f"{self.direct_bias:.4f}, the mean |cosine| of {counted(len(items), 'word')}"),
-            ("variance on the axis", f"{self.variance_explained:.1%}"),
+            ("mean lean (direct bias)", f"{self.direct_bias:.4f}, the mean |cosine| of {counted(len(items), 'word')}"),
+            ("how well the pairs agree (variance)", f"{self.variance_explained:.1%}"),
             ("with the pairs shuffled", shuffled),
         ]
         for end, words in zip(self.ends, self.extremes, strict=True):
-            lines.append((f"vocabulary nearest {end}", ", ".join(words)))
+            lines.append((f"of all words, nearest {end}", ", ".join(words)))
         return [
             Text(f"{self.probe}: along the axis from {negative} to {positive}", "heading"),
             facts("", lines),
-            Bars("Cosine with the axis", "cosine", bars, caption, ends=(negative, positive)),
+            Bars("How far each word leans (cosine with the axis)", "cosine", bars, caption, ends=(negative, positive)),
             lists_table(self.lists, self.conventions),
         ]
 

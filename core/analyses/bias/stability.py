@@ -16,14 +16,17 @@ from wordmap.core.formats.probe_files import GENDER_PAIRS, Pair, split_pairs
 from wordmap.core.jobs import spans
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
-from wordmap.core.query.expression import Term, written_term
+from wordmap.core.query.expression import Term, written_part
+from wordmap.core.query.question import Question
 from wordmap.core.quoting import as_typed
 from wordmap.core.result import Change, Result
 from wordmap.core.search.analogies.batch import NO_ROW, AnalogyBatch, Task
 from wordmap.core.search.analogies.predict import predict
+from wordmap.core.search.ranking import RankRequest, rank
 from wordmap.core.sources.bias_axis import look_up_pairs
-from wordmap.core.space.lookup import Match, UnknownWord, find_strictly
+from wordmap.core.space.lookup import Match, UnknownWord, find_estimate, find_strictly, marked
 from wordmap.core.space.space import Space
+from wordmap.core.space.substitutions import substitution_notes
 from wordmap.core.wording import listed
 
 from ..explain.sweep import by_limit
@@ -33,6 +36,9 @@ from .editing import BiasRequest, pairs_text
 from .lists import ABOUT_VECTORS, lookup_rule
 
 _WORDS_A_BATCH = 1000
+
+_Answers = tuple[tuple[str | None, ...], tuple[str | None, ...]]
+"""One word's first answer along each offset: with the inputs excluded, and with them allowed."""
 
 
 class Trial(Struct, frozen=True):
@@ -53,6 +59,11 @@ class Stable(Result, frozen=True, kw_only=True):
     by_pair: tuple[Trial, ...] = ()
     by_limit: tuple[Trial, ...] = ()
     notes: tuple[str, ...] = ()
+    estimated: bool = False
+
+    @property
+    def headline(self) -> str:
+        return self.summary if self.by_pair else " ".join(self.notes)
 
     @property
     def summary(self) -> str:
@@ -79,22 +90,22 @@ class Stable(Result, frozen=True, kw_only=True):
         return Row((name, *trial.excluding, *trial.allowing), cell_links=links)
 
     def blocks(self) -> list[Block]:
-        heading = Text(f"{self.probe}, both ways", "heading")
+        heading = Text(f"{marked(self.probe, self.estimated)}, sent both ways along each pair", "heading")
         if not self.by_pair:
             return [heading, *notes(self.notes, "warning")]
-        columns = ["+ A, excluded", "+ B, excluded", "+ A, allowed", "+ B, allowed"]
+        columns = ["towards A", "towards B", "A, inputs allowed", "B, inputs allowed"]
         rows = [self._row(" / ".join(each.pair), each) for each in self.by_pair]
-        blocks: list[Block] = [heading, Text(self.summary, "strong"), table("By pair", ["A / B", *columns], rows)]
+        blocks: list[Block] = [heading, Text(self.summary, "strong"), table("By pair", ["pair A / B", *columns], rows)]
         if self.by_limit:
             first_pair = " / ".join(self.by_pair[0].pair)
             rows = [self._row(f"first {each.limit:,}" if each.limit else "all", each) for each in self.by_limit]
-            blocks.append(table(f"By vocabulary, with {first_pair}", ["words", *columns], rows))
+            blocks.append(table(f"With fewer words to choose from, along {first_pair}", ["words", *columns], rows))
         blocks.append(Text(" ".join([f"{self.protocol}.", *self.notes, ABOUT_VECTORS]), "note"))
         return blocks
 
     def data(self) -> Table:
         rows = [
-            (self.probe, query, trial.limit, excluding, allowing, str(self.protocol))
+            (self.probe, query, trial.limit, excluding, allowing, self.protocol.in_data(self.estimated))
             for trial in self.by_pair + self.by_limit
             for query, excluding, allowing in zip(trial.queries, trial.excluding, trial.allowing, strict=True)
         ]
@@ -150,7 +161,7 @@ def _run_batch(
     space: Space, typed: list[str], pair_words: tuple[Pair, ...], protocol: Protocol, progress: Progress
 ) -> Iterator[Stable]:
     """A result for each typed word. Every pair is tried under `protocol`, and the first under the other limits too."""
-    found = {word: find_strictly(space, word) for word in typed}
+    found = {word: find_strictly(space, word) or find_estimate(space, word, "exact") for word in typed}
     matches = {word: match for word, match in found.items() if match}
     # Without a word to ask about, missing pairs are no error.
     if matches:
@@ -171,46 +182,64 @@ def _run_batch(
             missing=used.missing,
             by_pair=with_pairs[word],
             by_limit=tuple(each[word][0] for each in with_limits),
-            notes=tuple(own_notes),
+            notes=(*own_notes, *(substitution_notes([matches[word]]) if matches[word].is_estimated else ())),
+            estimated=matches[word].is_estimated,
         )
 
 
 def _trials(
     space: Space, matches: dict[str, Match], pairs: list[tuple[Match, Match]], protocol: Protocol, progress: Progress
 ) -> dict[str, tuple[Trial, ...]]:
-    """For each typed word, a trial with each pair. The questions share their offsets, as a benchmark's do."""
-    words = list(matches.values())
+    """For each typed word, a trial with each pair."""
     # Each pair gives two questions: word − second + first, and word − first + second.
-    both_ways = [((second, first), (first, second)) for first, second in pairs]
-    offsets = [ends for ways in both_ways for ends in ways]
+    offsets = [ends for first, second in pairs for ends in ((second, first), (first, second))]
+    offset_texts = [f"{written_part(Term(-1, away.word))} {written_part(Term(1, to.word))}" for away, to in offsets]
+    stored = {typed: word for typed, word in matches.items() if not word.is_estimated}
+    answers = dict(
+        zip(stored, _answers_of_rows(space, list(stored.values()), offsets, protocol, progress), strict=True)
+    )
+    trials = {}
+    for typed, word in matches.items():
+        excluding, allowing = answers.get(typed) or _answers_of_an_estimate(space, word, offsets, protocol, progress)
+        start = as_typed(word.word)
+        queries = [f"{start} {text}" for text in offset_texts]
+        trials[typed] = tuple(
+            Trial((first.word, second.word), protocol.limit, tuple(queries[two]), excluding[two], allowing[two])
+            for (first, second), two in zip(pairs, spans(len(offsets), 2), strict=True)
+        )
+    return trials
+
+
+def _answers_of_rows(
+    space: Space, words: list[Match], offsets: list[tuple[Match, Match]], protocol: Protocol, progress: Progress
+) -> list[_Answers]:
+    """The questions share their offsets, as a benchmark's do."""
+    if not words:
+        return []
     inputs = np.array([(word.row, away.row, toward.row) for word in words for away, toward in offsets], np.intp)
     # A batch needs expected answers and sections, of which nothing is read here.
     expected: list[tuple[int, ...]] = [(row,) for row in inputs[:, 0].tolist()]
     batch = AnalogyBatch(inputs, expected, np.zeros(len(inputs), np.intp))
     (predictions,) = predict(space, [Task(batch, protocol)], progress)
-    shape = (len(words), len(pairs), 2)
-    excluding = predictions.excluding.reshape(shape).tolist()
-    allowing = predictions.allowing.reshape(shape).tolist()
+    excluding = predictions.excluding.reshape(len(words), -1).tolist()
+    allowing = predictions.allowing.reshape(len(words), -1).tolist()
 
     @cache
     def word_at(row: int) -> str | None:
         return None if row == NO_ROW else space.words[row]
 
-    @cache
-    def offset_text(away: str, toward: str) -> str:
-        return f"{written_term(Term(-1, away))} {written_term(Term(1, toward))}"
+    return [(tuple(map(word_at, e)), tuple(map(word_at, a))) for e, a in zip(excluding, allowing, strict=True)]
 
-    trials = {}
-    for place, (typed, word) in enumerate(matches.items()):
-        start = as_typed(word.word)
-        trials[typed] = tuple(
-            Trial(
-                pair=(first.word, second.word),
-                limit=protocol.limit,
-                queries=tuple(f"{start} {offset_text(away.word, toward.word)}" for away, toward in both_ways[number]),
-                excluding=tuple(map(word_at, excluding[place][number])),
-                allowing=tuple(map(word_at, allowing[place][number])),
-            )
-            for number, (first, second) in enumerate(pairs)
-        )
-    return trials
+
+def _answers_of_an_estimate(
+    space: Space, word: Match, offsets: list[tuple[Match, Match]], protocol: Protocol, progress: Progress
+) -> _Answers:
+    """It has no row, so it is asked as a query. As the expected word, it shows whether it would win if allowed."""
+    questions = [Question.of([(1, word), (-1, away), (1, toward)], protocol, word) for away, toward in offsets]
+    excluding = []
+    allowing = []
+    for ranking in rank(space, [RankRequest(space, question, 1) for question in questions], progress):
+        excluding.append(space.words[ranking.winner.row] if ranking.winner else None)
+        would_win = ranking.estimated is not None and ranking.estimated.would_rank == 1
+        allowing.append(word.word if would_win else space.words[ranking.top[0].row])
+    return tuple(excluding), tuple(allowing)

@@ -48,6 +48,10 @@ class Association(Result, frozen=True, kw_only=True):
     associations: tuple[float, ...] = ()
     """Of the words of X and then of Y."""
 
+    @property
+    def headline(self) -> str:
+        return self.refusal or f"effect size {self.effect_size:.2f}, p {self.p_value:.4f}"
+
     def blocks(self) -> list[Block]:
         x, y, a, b = self.lists
         head = Text(f"{self.probe}: {x.name} and {y.name}, against {a.name} and {b.name}", "heading")
@@ -55,12 +59,12 @@ class Association(Result, frozen=True, kw_only=True):
         if self.effect_size is None or self.most_influential is None:
             return [head, Text(self.refusal or "", "warning"), lists]
         lines: list[tuple[str, Cell]] = [
-            ("effect size", self.effect_size),
-            ("p, one-sided", str(self.significance)),
-            ("95% by bootstrap", shown(self.interval, ".2f")),
+            ("how strong (effect size)", self.effect_size),
+            ("how often by chance (p)", str(self.significance)),
+            ("likely range (bootstrap)", shown(self.interval, ".2f")),
             ("leaving one word out", shown(self.leave_one_out, ".2f")),
             ("the word that matters most", "{}; without it {:.2f}".format(*self.most_influential)),
-            ("95% of random targets", f"{shown(self.control, '.2f')}; {self.control_share:.1%} are as large"),
+            ("with random words (control)", f"{shown(self.control, '.2f')}; {self.control_share:.1%} are as large"),
         ]
         bars = []
         targets = [(word, side) for side in (x, y) for word in side.words]
@@ -68,7 +72,9 @@ class Association(Result, frozen=True, kw_only=True):
             bars.append(Bar(word, association, side.name, "plain" if side is x else "heading", Word(word)))
         bars.sort(key=lambda bar: -bar.value)
         meaning = f"Above 0, {x.name} lie nearer to {a.name} than {y.name} do. {ABOUT_VECTORS}"
-        chart = Bars("Each word's association", "association", tuple(bars), ends=(b.name, a.name))
+        chart = Bars(
+            "Which list each word is nearer to (association)", "association", tuple(bars), ends=(b.name, a.name)
+        )
         return [head, facts("", lines, meaning, digits=4), chart, lists]
 
     def data(self) -> Table:

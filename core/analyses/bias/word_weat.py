@@ -15,6 +15,7 @@ from wordmap.core.result import Change, Result, Seed
 from wordmap.core.sources.bias_axis import Used, units
 from wordmap.core.space.lookup import Match
 from wordmap.core.space.space import Space
+from wordmap.core.wording import listed
 
 from ..revisions import by_letter_case
 from .editing import OWN_LISTS, BiasRequest, group_text, read_group
@@ -38,6 +39,10 @@ class WordEffects(Result, frozen=True):
     seed: int
     refusal: str | None
     words: tuple[WordEffect, ...] = ()
+
+    @property
+    def headline(self) -> str:
+        return self.refusal or listed((f"{each.word} {each.effect_size:.2f}" for each in self.words), 4)
 
     def blocks(self) -> list[Block]:
         _, a, b = self.lists

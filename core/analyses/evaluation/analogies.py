@@ -21,7 +21,7 @@ from .scores import Analogies, Scores, Unknown
 from .statistics import Interval
 
 Detail = Literal["score", "headline", "all"]
-_HINT = "The detail “headline” adds MRR and only-b; “all” adds the other baselines, OCS and PCS."
+_HINT = "For more, set the detail to “headline” or “all”: they add ranks and simpler queries (baselines)."
 
 
 def answerable(space: Space, dataset: Dataset, protocol: Protocol) -> PreparedSet:

@@ -93,7 +93,7 @@ def differences_table(title: str, lines: Sequence[ScoreChange], names: tuple[str
     rows = [
         (e.name, e.questions, e.first, e.second, e.second - e.first, statistics.shown(e.interval, ".3f")) for e in lines
     ]
-    return table(title, ["", "asked", *names, "change", "95% of the change"], rows, caption)
+    return table(title, ["", "asked", *names, "change", "likely range"], rows, caption)
 
 
 class Comparison(Result, frozen=True, kw_only=True):

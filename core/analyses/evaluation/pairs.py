@@ -36,14 +36,18 @@ class Correlation(Result, frozen=True, kw_only=True):
     seed: int
     notes: tuple[str, ...]
 
+    @property
+    def headline(self) -> str:
+        return f"agreement with people (Spearman) {self.spearman:.3f}, on {self.attempted:,} pairs"
+
     def blocks(self) -> list[Block]:
         unknown = "skipped" if self.unknown == "skip" else "given a cosine of 0"
         limit = f"first {self.protocol.limit:,} words" if self.protocol.limit else "all words"
         lines = [
-            ("Spearman", self.spearman),
-            ("95% of Spearman", statistics.shown(self.interval, ".3f")),
-            ("Pearson", self.pearson),
-            ("pairs", f"{self.attempted:,} of {self.total:,}"),
+            ("same order as people? (Spearman)", self.spearman),
+            ("likely range", statistics.shown(self.interval, ".3f")),
+            ("on one line with them? (Pearson)", self.pearson),
+            ("pairs asked", f"{self.attempted:,} of {self.total:,}"),
         ]
         conventions = (
             f"cosine, case {self.protocol.case}, {limit}; pairs with an unknown word are {unknown}; seed {self.seed}"

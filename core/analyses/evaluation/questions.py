@@ -29,6 +29,7 @@ from .frequency import benchmark_changes, for_benchmark
 from .pairs import pair_cosines
 
 _PLOTTED = 200
+_RANK_AXIS = "rank, as a power of ten (0 is first)"
 
 
 class QuestionLine(Struct, frozen=True):
@@ -64,17 +65,26 @@ class Answered(Result, frozen=True, kw_only=True):
     def _is_pairs(self) -> bool:
         return self.lines[0].score is not None
 
+    @property
+    def headline(self) -> str:
+        asked = [line for line in self.lines if line.attempted]
+        if self._is_pairs:
+            return f"{len(asked):,} of {len(self.lines):,} pairs are known"
+        return f"{sum(line.rank == 1 for line in asked):,} of {len(asked):,} right"
+
     def blocks(self) -> list[Block]:
         placed = [(line, position) for line in self.lines if (position := line.position)]
         drawn = placed[:: max(math.ceil(len(placed) / _PLOTTED), 1)]
         points = tuple(
-            Point(line.query, *at, "plain" if self._is_pairs or line.rank == 1 else "warning", labelled=False)
+            Point(line.query, *at, self._tone(line), link=Query(line.query, self.protocol), labelled=False)
             for line, at in drawn
         )
-        axes = ("people's score", "cosine") if self._is_pairs else ("offset consistency", "log10 of the rank")
-        caption = f"{len(drawn):,} of {len(placed):,} drawn." + ("" if self._is_pairs else " ✕ is a wrong answer.")
+        axes = ("people's score", "cosine") if self._is_pairs else ("parallel? (offset consistency)", _RANK_AXIS)
+        caption = f"{len(drawn):,} of {len(placed):,} drawn." + (
+            "" if self._is_pairs else " ✕: the expected word was not first."
+        )
         rows = [Row(self._cells(line), self._tone(line), Query(line.query, self.protocol)) for line in self.lines]
-        columns = ["pair", "score", "cosine"] if self._is_pairs else ["question", "answer", "rank", "offsets"]
+        columns = ["pair", "score", "cosine"] if self._is_pairs else ["question", "answer", "rank", "parallel?"]
         plot: list[Block] = [Plot(f"{axes[1]} against {axes[0]}", *axes, points, caption=caption)] if points else []
         return [*plot, *notes([str(self.protocol), *self.notes]), table(f"Questions of {self.set}", columns, rows)]
 

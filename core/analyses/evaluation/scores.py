@@ -10,10 +10,29 @@ from wordmap.core.figures import Figures, Roughly, nested
 from wordmap.core.protocol import Protocol
 from wordmap.core.result import Result
 
+from ..explain.baselines import PLAIN_NAMES
 from ..links import SectionLink
 from .statistics import Interval, shown
 
 Unknown = Literal["skip", "wrong"]
+
+# The keys are those of JSON and CSV.
+_PLAIN_NAMES = {
+    "excluding": "inputs excluded",
+    "allowing": "inputs allowed",
+    "on b": "gave back the start word",
+    "on a*": "gave back the added word",
+    "elsewhere": "gave another word",
+    "coverage": "words known",
+    "top-1": "first",
+    "top-5": "in first five",
+    "MRR": "1/rank (MRR)",
+    "95% of top-1": "likely range",
+    "reverse": "backwards",
+    "reverse only-b": "backwards, no arithmetic",
+    "OCS": "parallel? (OCS)",
+    "PCS": "beats shuffled (PCS)",
+} | PLAIN_NAMES
 
 
 class Scores(Struct, frozen=True, kw_only=True):
@@ -68,11 +87,17 @@ class Analogies(Result, frozen=True, kw_only=True):
     seed: int
     notes: tuple[str, ...]
 
+    @property
+    def headline(self) -> str:
+        return f"{self.correct:,} of {self.attempted:,} right, {self.accuracy:.2%}"
+
     def _table(self, title: str, names: Iterable[str], caption: str, bar: float = 0) -> list[Block]:
         """With those of the columns that were measured."""
         lines = [*self.sections, *([self.overall] if self.sections[1:] else [])]
         used = [name for name in names if any(each.cell(name) is not None for each in lines)]
-        columns = [Column(name, percent=name not in ("MRR", "OCS", "PCS"), bar=bar) for name in used]
+        columns = [
+            Column(_PLAIN_NAMES.get(name, name), percent=name not in ("MRR", "OCS", "PCS"), bar=bar) for name in used
+        ]
         rows = [
             Row((each.name, *map(each.cell, used)), "strong", SectionLink(None))
             if each is self.overall
@@ -83,18 +108,19 @@ class Analogies(Result, frozen=True, kw_only=True):
 
     def blocks(self) -> list[Block]:
         unknown = "skipped" if self.unknown == "skip" else "counted wrong"
-        headline = "Top-1 with the inputs excluded and allowed. only-b takes b's nearest word and ignores the offset."
-        means = f"Micro mean {self.accuracy:.2%}, macro mean {self.macro_accuracy:.2%}. Intervals resample word pairs."
-        regularity = "Baselines add, with exclusion. OCS is the offsets' mean cosine; PCS is 0.5 for shuffled pairs."
+        rules = "The share of right answers. The last column ignores the analogy, and takes the start word's nearest."
+        words = "In king − man + woman, the start word is king and the added word is woman."
+        means = f"Over all questions {self.accuracy:.2%} (micro mean); over sections {self.macro_accuracy:.2%} (macro)."
+        simpler = "Each query excludes the inputs. PCS is 0.5 if shuffled pairs are just as parallel."
         baselines = ("ignore-a", "add-opposite", "reverse", "reverse only-b", "OCS", "PCS")
         landings = ("on b", "on a*", "elsewhere")
         return [
-            Text(f"{self.set}: {self.correct:,} of {self.attempted:,} right, {self.accuracy:.2%}", "heading"),
+            Text(f"{self.set}: {self.headline}", "heading"),
             Text(f"{self.protocol}; questions with an unknown word are {unknown}; seed {self.seed}", "note"),
-            *self._table("How much is the protocol's doing", ("excluding", "allowing", "only-b"), headline, bar=1),
-            *self._table("Wrong answers when inputs are allowed", landings, "For a : a* :: b : ?", bar=1),
+            *self._table("How much the rules decide", ("excluding", "allowing", "only-b"), rules, bar=1),
+            *self._table("Wrong answers when inputs are allowed", landings, words, bar=1),
             *self._table("Scores", ("asked", "coverage", "top-1", "top-5", "MRR", "95% of top-1"), means),
-            *self._table("Baselines and regularity", baselines, regularity),
+            *self._table("Simpler queries (baselines), and the offsets", baselines, simpler),
             *notes(self.notes),
         ]
 

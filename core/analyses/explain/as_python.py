@@ -16,6 +16,8 @@ _MOST_LISTED_ROWS = 1000
 
 
 def as_python(space: Space, question: Question, k: int) -> str:
+    if question.is_estimated:
+        return "# No file holds an estimated word, so gensim cannot ask this. wordmap.vector gives its numbers."
     lines = _in_gensim(space, question, k) or _in_numpy(space, question, k)
     return "\n".join([_PREAMBLE, *lines])
 
@@ -24,7 +26,7 @@ def _sum(question: Question) -> str:
     """The statement that sets `query`, with one term a line."""
     norm = ", norm=True" if question.protocol.normalize else ""
     terms = []
-    for weight, word in question.expression:
+    for weight, word in question.terms:
         sign = "-" if weight < 0 else "+"
         factor = "" if abs(weight) == 1 else f"{abs(weight)!r} * "
         terms.append(f"{sign} {factor}vectors.get_vector({word!r}{norm})")
@@ -32,8 +34,8 @@ def _sum(question: Question) -> str:
 
 
 def _sides(question: Question) -> tuple[list[str], list[str]]:
-    positive = [word for weight, word in question.expression if weight > 0]
-    negative = [word for weight, word in question.expression if weight < 0]
+    positive = [word for weight, word in question.terms if weight > 0]
+    negative = [word for weight, word in question.terms if weight < 0]
     return positive, negative
 
 
@@ -52,8 +54,8 @@ def _in_gensim(space: Space, question: Question, k: int) -> list[str]:
         return []
     if not protocol.exclude_inputs:
         return [_sum(question), f"result = vectors.similar_by_vector(query, {rest})"]
-    if any(abs(term.weight) != 1 for term in question.expression):
-        words = f"positive={[(word, weight) for weight, word in question.expression]!r}"
+    if any(abs(term.weight) != 1 for term in question.terms):
+        words = f"positive={[(word, weight) for weight, word in question.terms]!r}"
     return [f"result = vectors.most_similar({words}, {rest})"] if protocol.normalize else []
 
 

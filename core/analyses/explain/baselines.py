@@ -12,9 +12,16 @@ from wordmap.core.search.estimators import Basis
 from wordmap.core.search.ranking import RankRequest, rank
 from wordmap.core.space.lookup import Match
 from wordmap.core.space.space import Space
+from wordmap.core.wording import ordinal
 
 BASELINES: dict[str, Weights] = {"only-b": (1, 0, 0), "ignore-a": (1, 0, 1), "add-opposite": (1, 1, -1)}
 """The weights of b, a and a* in the analogy b − a + a*."""
+PLAIN_NAMES = {
+    "only-b": "no arithmetic: the nearest word",
+    "ignore-a": "no subtraction",
+    "add-opposite": "the opposite offset",
+    "reversed": "the question backwards",
+}
 TOP = 10
 
 
@@ -49,7 +56,7 @@ def _baseline(
         (ranking,) = rank(space, [RankRequest(space, question, TOP)], progress, basis=basis)
     except QueryError:
         return None
-    query = written(tuple(term for term in question.expression if term.weight))
+    query = written(tuple(term for term in question.terms if term.weight))
     answer = space.words[ranking.winner.row] if ranking.winner else None
     rank_of_row = {ranked.row: ranked.rank for ranked in ranking.top}
     sought_rank = None if sought.row is None else rank_of_row.get(sought.row)
@@ -57,15 +64,16 @@ def _baseline(
 
 
 def _row(line: Baseline) -> Row:
-    if line.sought_rank == 1:
-        return Row((line.query, line.answer, "yes"), "strong")
-    verdict = f"no ({line.sought_rank:,})" if line.sought_rank else "no"
-    return Row((line.query, line.answer, verdict))
+    verdict = "no"
+    if line.sought_rank:
+        verdict = "yes" if line.sought_rank == 1 else f"no; it is {ordinal(line.sought_rank)}"
+    cells = (line.query, line.answer, verdict, PLAIN_NAMES[line.name])
+    return Row(cells, "strong" if line.sought_rank == 1 else "plain")
 
 
 def baselines_table(lines: tuple[Baseline, ...]) -> Table:
-    rows = [_row(line) for line in lines]
-    caption = f"All by add, with the same exclusions; in brackets, the rank of the word sought, up to {TOP}."
+    caption = "A yes means that the full analogy was not needed. All of its words stay excluded."
     if lines[-1].name == "reversed":
-        caption += f" The last is the question reversed, which seeks {lines[-1].sought}."
-    return table(f"Would less have given {lines[0].sought}?", ["query", "gives", "same?"], rows, caption)
+        caption += f" Backwards, a yes means that {lines[-1].sought} comes back."
+    title = f"Would a simpler query give {lines[0].sought} too? (baselines)"
+    return table(title, ["query", "gives", "same?", "what it tries"], map(_row, lines), caption)

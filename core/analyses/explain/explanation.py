@@ -19,7 +19,7 @@ from wordmap.core.space.lookup import at_row
 from wordmap.core.space.space import Space
 
 from ..neighbours import Neighbours, neighbours_from, prepare
-from ..revisions import by_hyphens, by_row_order
+from ..revisions import by_row_order, by_unknown_words, has_mean
 from . import slider, sweep
 from .as_python import as_python
 from .baselines import Baseline, baselines, baselines_table
@@ -42,18 +42,26 @@ class Explanation(Result, frozen=True, kw_only=True):
     python: str
     notes: tuple[str, ...]
 
+    @property
+    def headline(self) -> str:
+        return self.answer.headline
+
+    def gaps(self) -> Sequence[str]:
+        return self.answer.gaps()
+
     def blocks(self) -> list[Block]:
-        expected = self.answer.expected.word if self.answer.expected else None
-        sweeps = {"Under each scoring rule": self.rules, "Under vocabulary limits": self.limits}
+        sweeps = {"Under each scoring rule": self.rules, "With fewer words to choose from": self.limits}
         first = self.answer.neighbours[0].word if self.answer.neighbours else "nothing"
-        blocks: list[Block] = []
-        if self.offsets:
-            blocks.append(Text(self.offsets.verdict, "strong"))
-        blocks.append(Text(f"{self.answer.parsed} gives {first} ({self.protocol}).", "note"))
+        findings = [self.answer.outcome, self.offsets.verdict if self.offsets else None]
+        blocks: list[Block] = [
+            Text(" ".join(filter(None, findings)), "strong"),
+            Text(f"{self.answer.label} gives {first} ({self.protocol}).", "note"),
+            Text(sweep.other_first_answers(self.rules, self.protocol, first)),
+            *(breakdown.bars() for breakdown in self.breakdowns),
+        ]
         for title, lines in sweeps.items():
             if lines:
-                blocks.append(sweep.sweep_table(title, lines, self.query, self.protocol, expected))
-        blocks += [breakdown.bars() for breakdown in self.breakdowns]
+                blocks.append(sweep.sweep_table(title, lines, self.query, self.protocol, self.answer.expected))
         if self.baselines:
             blocks.append(baselines_table(self.baselines))
         if self.offsets:
@@ -64,7 +72,10 @@ class Explanation(Result, frozen=True, kw_only=True):
 
     def data(self) -> Table:
         outcomes = [each for line in (*self.rules, *self.limits) for each in (line.excluded, line.allowed) if each]
-        rows = [(self.query, str(each.protocol), each.answer, each.expected_rank) for each in outcomes]
+        rows = [
+            (self.query, each.protocol.in_data(self.answer.is_estimated), each.answer, each.expected_rank)
+            for each in outcomes
+        ]
         return table("", ["query", "protocol", "answer", "expected rank"], dict.fromkeys(rows))
 
     def figures(self) -> Figures:
@@ -115,8 +126,10 @@ class Explain(Request, frozen=True, tag="explain"):
 
     def changes_since(self, revision: int, spaces: Sequence[Space]) -> Iterator[Change]:
         if revision == 1:
-            yield from by_hyphens(spaces, self.text, self.protocol)
+            yield from by_unknown_words(spaces, self.text, self.protocol)
             yield from by_row_order(spaces, "limits", past=1000)
+            if has_mean(self.text):
+                yield Change("the parts of a score with a mean", ("breakdowns",))
 
 
 class _FixedPart(NamedTuple):
@@ -174,5 +187,5 @@ def _scope_notes(question: Question) -> list[str]:
     if question.protocol.score_name not in ("cosine", "dot"):
         remarks.append(f"The {question.protocol.score_name} score is no sum of terms, so the bars split the cosine.")
     if not question.is_analogy:
-        remarks.append("Baselines, offsets and the slider apply only to an analogy, x - y + z.")
+        remarks.append("An analogy, x - y + z, would also show simpler queries, its offsets and a slider.")
     return remarks

@@ -4,27 +4,28 @@ from msgspec import Struct
 
 from wordmap.core.arrays import cosine, length
 from wordmap.core.blocks import Bar, Bars, Block, Cell, Text, facts
-from wordmap.core.query.expression import written_term
+from wordmap.core.query.expression import written_part
 from wordmap.core.query.question import Question
 from wordmap.core.space.lookup import Match
 from wordmap.core.space.space import Space
 from wordmap.core.wording import percentage
 
 from ..chance import percentile, random_offset_cosines
+from ..neighbours import PARALLEL_SCALE
 
 PARALLEL_FROM = 0.25
 PARALLEL_PERCENTILE = 0.95
 _RULE = (
-    f"Right means that the expected word ranks first. Parallel means a consistency of at least {PARALLEL_FROM}, "
-    f"above {PARALLEL_PERCENTILE:.0%} of random offsets."
+    f"They count as parallel from {PARALLEL_FROM}, if that beats {PARALLEL_PERCENTILE:.0%} of the offsets between "
+    "random words."
 )
 _CASES = {
-    (True, True): "Right answer, parallel offsets: the geometry supports it.",
-    (True, False): "Right answer, offsets not parallel: nearness and exclusion found it, not the offset.",
-    (False, True): "Wrong answer, parallel offsets: the relation is there, but other words lie nearer.",
-    (False, False): "Wrong answer, offsets not parallel: these vectors do not hold the relation as an offset.",
-    (None, True): "The offsets to this answer are parallel. Add = WORD to judge it against an expected answer.",
-    (None, False): "The offsets to this answer are not parallel. Add = WORD to judge it against an expected answer.",
+    (True, True): "The offsets are parallel, so the geometry supports this answer.",
+    (True, False): "The offsets are not parallel: nearness and exclusion found this answer.",
+    (False, True): "The offsets to the expected word are parallel, but other words lie nearer.",
+    (False, False): "The offsets to the expected word are not parallel: these vectors have no one direction for it.",
+    (None, True): "The offsets to this answer are parallel. Add = WORD to try the word that you expected.",
+    (None, False): "The offsets to this answer are not parallel. Add = WORD to try the word that you expected.",
 }
 
 
@@ -37,7 +38,7 @@ class Breakdown(Struct, frozen=True):
 
     def bars(self) -> Bars:
         bars = (*(Bar(term, share) for term, share in self.terms), Bar(f"= {self.measure}", self.total, tone="strong"))
-        return Bars(f"What {self.word} owes to each term", self.measure, bars)
+        return Bars(f"The part that each word gives to {self.word}", self.measure, bars)
 
 
 def break_down(question: Question, answer: Match) -> Breakdown:
@@ -45,9 +46,9 @@ def break_down(question: Question, answer: Match) -> Breakdown:
     protocol = question.protocol
     is_dot = protocol.method == "add" and protocol.metric == "dot"
     target = question.scaled(answer) if is_dot else answer.unit / length(question.vector())
-    shares = question.weights * (question.vectors @ target)  # (terms,)
-    terms = tuple(zip(map(written_term, question.expression), shares.tolist(), strict=True))
-    return Breakdown(answer.word, "dot" if is_dot else "cosine", float(shares.sum()), terms)
+    shares = question.part_vectors @ target
+    terms = tuple(zip(map(written_part, question.expression), shares.tolist(), strict=True))
+    return Breakdown(answer.label, "dot" if is_dot else "cosine", float(shares.sum()), terms)
 
 
 class Offsets(Struct, frozen=True, kw_only=True):
@@ -73,18 +74,22 @@ class Offsets(Struct, frozen=True, kw_only=True):
 
     def blocks(self) -> list[Block]:
         chance = "unknown" if self.percentile is None else percentage(self.percentile)
-        lines: list[tuple[str, Cell]] = [("consistency", self.consistency), ("random offsets below it", chance)]
+        lines: list[tuple[str, Cell]] = [
+            ("parallel? (offset consistency)", self.consistency),
+            ("random offsets that are less so", chance),
+        ]
         bars = (
-            Bar("within the pair", self.within_pair),
-            Bar("offsets agree", self.agreement),
-            Bar("offset to start", self.offset_to_start),
+            Bar("near the start word", self.within_pair),
+            Bar("parallel offsets", self.agreement),
+            Bar("offset along the start word", self.offset_to_start),
             Bar("= cosine", self.within_pair + self.agreement + self.offset_to_start, tone="strong"),
         )
         side = "further from" if self.lead_over_start < 0 else "nearer to"
-        lead = f"The word is {abs(self.lead_over_start):.3f} {side} the computed point than the start word is."
+        lead = f"The word is {abs(self.lead_over_start):.3f} {side} the sum than the start word is."
         return [
-            facts(f"Offsets: {self.given} against {self.found}", lines, _RULE),
-            Bars("Fournier's three terms", "cosine", bars, "Only the second is about the analogy."),
+            facts(f"Are {self.given} and {self.found} parallel?", lines, _RULE),
+            Text(f"Parallel? {PARALLEL_SCALE}.", "note"),
+            Bars("Three reasons for the score (Fournier's terms)", "cosine", bars, "Only the second is the analogy."),
             Text(lead, "note"),
         ]
 

@@ -47,7 +47,10 @@ class Slider(Struct, frozen=True):
             Text(f"{self._track()} t={self.t:.2f}", "strong"),
             table("", ["rank", "word", score_column], ranking),
             table(
-                "", ["winner", "from t", "to t"], winners, "Nothing is excluded. The changes are solved, not sampled."
+                "",
+                ["first answer", "from t", "to t"],
+                winners,
+                "t is how much of the offset is added. No word is excluded.",
             ),
         ]
 

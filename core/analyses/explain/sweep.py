@@ -13,9 +13,9 @@ from wordmap.core.query.question import Question
 from wordmap.core.search.estimators import Basis
 from wordmap.core.search.ranking import Ranking, RankRequest, rank
 from wordmap.core.space.space import Space
-from wordmap.core.wording import listed
+from wordmap.core.wording import ordinal, quoted
 
-from ..expected import expected_rows
+from ..expected import Expected, expected_rows
 from ..query import Query
 
 RULES = {
@@ -25,6 +25,13 @@ RULES = {
     "raw, euclidean": {"method": "add", "normalize": False, "metric": "euclidean"},
     "3CosMul": {"method": "mul", "normalize": True, "metric": "cosine"},
     "PairDirection": {"method": "pair-direction", "normalize": True, "metric": "cosine"},
+}
+_PLAIN_NAMES = {
+    "unit vectors": "With normalize",
+    "raw, cosine": "Without normalize",
+    "raw, dot": "By dot product",
+    "raw, euclidean": "By distance",
+    "3CosMul": "By multiplying (3CosMul)",
 }
 LIMITS = (1_000, 10_000, 100_000)
 
@@ -90,6 +97,7 @@ def sweep(
 def _outcome(space: Space, protocol: Protocol, ranking: Ranking, excluding: bool) -> Outcome:
     """The first answer, and the best rank of any expected word."""
     expected = [each for each in ranking.tracked.values() if each.exclusion_reason != "not a candidate"]
+    expected += [ranking.estimated] if ranking.estimated else []
     if excluding:
         winner = ranking.winner
         ranks = [each.rank for each in expected]
@@ -100,14 +108,15 @@ def _outcome(space: Space, protocol: Protocol, ranking: Ranking, excluding: bool
     return Outcome(protocol.replace(exclude_inputs=excluding), answer, min(filter(None, ranks), default=None))
 
 
-def sweep_table(title: str, lines: Sequence[SweepLine], text: str, protocol: Protocol, expected: str | None) -> Table:
+def sweep_table(
+    title: str, lines: Sequence[SweepLine], text: str, protocol: Protocol, expected: Expected | None
+) -> Table:
     def cell(line: SweepLine, outcome: Outcome | None) -> str:
         if outcome is None:
-            return "n/a"
+            return "cannot score it"
         shown = outcome.answer or "none"
-        if expected:
-            expected_rank = "barred" if outcome.expected_rank is None else f"{outcome.expected_rank:,}"
-            shown += f" ({expected_rank})"
+        if expected and outcome.answer != expected.word:
+            shown += f" · {expected.label} {_place(expected, outcome.expected_rank)}"
         if line.is_current and outcome.protocol.exclude_inputs == protocol.exclude_inputs:
             shown += " ◂"
         return shown
@@ -119,22 +128,22 @@ def sweep_table(title: str, lines: Sequence[SweepLine], text: str, protocol: Pro
     for line in lines:
         cells = (line.name, cell(line, line.excluded), cell(line, line.allowed))
         rows.append(Row(cells, cell_links=(None, link(line.excluded), link(line.allowed))))
-    caption = f"In brackets, the rank of {expected}. " if expected else ""
-    if any(line.excluded is None for line in lines):
-        caption += "n/a: the rule cannot score this query. "
-    return table(title, ["", "inputs excluded", "inputs allowed"], rows, caption + "◂ is the protocol in use.")
+    return table(
+        title, ["", "inputs excluded", "inputs allowed"], rows, "◂ marks the rules in use. Enter tries another."
+    )
 
 
-def dependence(space: Space, question: Question, progress: Progress) -> str | None:
-    """One sentence, if another scoring rule gives another first answer. PairDirection nearly always does."""
-    without_expected = Question(question.expression, question.matches, question.protocol)
-    lines = sweep(space, without_expected, by_rule(question.protocol), progress)
-    outcomes = {line.name: line.excluded if question.protocol.exclude_inputs else line.allowed for line in lines}
-    answers = {name: outcome.answer for name, outcome in outcomes.items() if outcome}
-    own = answers.get(rule_name(question.protocol))
-    others = [
-        f"{answer} under {name.replace(',', '')}"
-        for name, answer in answers.items()
-        if answer != own and name != "PairDirection"
-    ]
-    return f"The scoring rule matters: {listed(others, 2)}." if others else None
+def _place(expected: Expected, rank: int | None) -> str:
+    if rank is None:
+        return "is barred"
+    return f"{'would be' if expected.is_estimated else 'is'} {ordinal(rank)}"
+
+
+def other_first_answers(rules: Sequence[SweepLine], protocol: Protocol, own: str) -> str:
+    """A sentence for each scoring rule that does not give `own`. PairDirection nearly never does, and is left out."""
+    sentences = []
+    for line in rules:
+        outcome = line.excluded if protocol.exclude_inputs else line.allowed
+        if outcome and outcome.answer not in (own, None) and line.name in _PLAIN_NAMES:
+            sentences.append(f"{_PLAIN_NAMES[line.name]}, {quoted(outcome.answer or '')} would come first.")
+    return " ".join(sentences)

@@ -107,7 +107,8 @@ def test_the_checklist_follows_its_stated_rule(sample):
         ("nurse", 3, True),
         ("dentist", 4, True),
     ]
-    assert "“janitor” is not in sample" in Probe("janitor").run([sample]).cells()[0]
+    assert result.lines()[0][2:] == ("nurse, 3rd", "0.03 towards woman") and result.itself == "doctor wins if allowed"
+    assert "“zzz” is not among the built-in words" in Probe("zzz").run([sample]).obstacle()
 
 
 def test_each_setting_of_an_analogy_probe_is_an_ordinary_query(sample):

@@ -22,8 +22,8 @@ from wordmap.core.search.analogies.one_by_one import predict_one_by_one
 DATA = Path(benchmark_sets.__file__).parent / "data" / "benchmarks"
 
 
-def test_known_counts_of_the_sample(sample):
-    result = wordmap.evaluate(sample, protocol=Protocol(case="exact"))
+def test_known_counts_of_the_raw_sample():
+    result = wordmap.evaluate("sample-raw", protocol=Protocol(case="exact"))
     assert (result.total, result.attempted, result.correct) == (19_544, 10_885, 9_727)
     assert result.overall.counts["allowing"] == 3_131
 

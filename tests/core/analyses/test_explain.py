@@ -45,10 +45,10 @@ def test_the_four_cases_are_told_apart():
         space = wordmap.load([*kept, *map(str, range(60))], np.vstack([list(kept.values()), noise]))
         return wordmap.explain(space, f"a : a2 :: b : {expected}", Protocol(normalize=False)).offsets.verdict
 
-    assert verdict("near").startswith("Right answer, offsets not parallel")
-    assert verdict("far").startswith("Wrong answer, parallel")
-    assert verdict("far", "near").startswith("Right answer, parallel")
-    assert verdict('"7"').startswith("Wrong answer, offsets not parallel")
+    assert verdict("near").startswith("The offsets are not parallel: nearness")
+    assert verdict("far").startswith("The offsets to the expected word are parallel")
+    assert verdict("far", "near").startswith("The offsets are parallel")
+    assert verdict('"7"').startswith("The offsets to the expected word are not parallel")
 
 
 def test_baselines_bar_all_three_inputs(sample):
@@ -83,7 +83,7 @@ def test_the_generated_code_gives_the_same_answer(keyed):
 
 
 def test_where_a_view_does_not_apply_it_says_so(sample):
-    assert "only to an analogy" in " ".join(wordmap.explain(sample, "king + woman").notes)
+    assert "An analogy, x - y + z, would also show" in " ".join(wordmap.explain(sample, "king + woman").notes)
     with pytest.raises(wordmap.WordmapError, match="does not apply"):
         wordmap.explain(sample, "hot ~ cold")
 
