@@ -1,7 +1,7 @@
 """One kept result."""
 
-from collections.abc import Sequence
-from typing import Annotated, Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct, structs
@@ -16,6 +16,8 @@ from wordmap.core.wording import visible
 
 from .word_lists import with_among
 
+Item = TypeVar("Item")
+
 
 class Remarks(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What people added. Nothing here is computed, so replay does not check it."""
@@ -26,6 +28,9 @@ class Remarks(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What a lesson asked; the note is the answer."""
     lesson: str = ""
     step: int = 0
+    guess_question: str = ""
+    """What a lesson asked before the result; the guess is the answer."""
+    questions_in_lesson: int = 0
 
 
 class Entry(Struct, frozen=True, kw_only=True):
@@ -77,6 +82,18 @@ def _as_data(request: Request) -> dict[str, Any]:
         if not record.get(key):
             record.pop(key, None)
     return fields
+
+
+def in_lesson_order(items: Iterable[Item], entry_of: Callable[[Item], Entry]) -> list[Item]:
+    """Each lesson's steps in their order, however the learner moved among them; then all else, as it was kept."""
+    listed = list(items)
+    lessons = list(dict.fromkeys(entry_of(item).remarks.lesson for item in listed))
+
+    def place(item: Item) -> tuple[bool, int, int]:
+        remarks = entry_of(item).remarks
+        return not remarks.lesson, lessons.index(remarks.lesson), remarks.step
+
+    return sorted(listed, key=place)
 
 
 def names_by_fingerprint(entries: Sequence[Entry]) -> dict[str, str]:

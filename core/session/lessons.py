@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any
 
 from msgspec import Struct, structs
@@ -17,6 +18,8 @@ from wordmap.core.result import LessonView, Request, Result
 from wordmap.core.sources.source import Source
 from wordmap.core.wording import listed, quoted
 
+from .entry import Remarks
+
 FOLDER = Path(__file__).parent / "data"
 BUILT_IN = ("points", "equation", "analogies", "bias", "cosine", "training")
 _FEATURES = {feature.lesson_key: feature for feature in FEATURES if feature.lesson_key}
@@ -30,6 +33,8 @@ class _StepFields(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     """Asked before the result is shown."""
     question: str = ""
     """Asked after it."""
+    choices: dict[str, str] = {}
+    """Each with its feedback: for the guess or, in a step without one, for the question."""
     space: str = ""
     protocol: Protocol | None = None
     step: int | None = None
@@ -42,12 +47,22 @@ class Step(_StepFields, frozen=True):
     shows: str = ""
     """What is written after that key."""
 
+    def choice_meant(self, typed: str) -> str | None:
+        """By its words, or else by its letter."""
+        by_words = {choice.casefold(): choice for choice in self.choices}
+        return (self.lettered_choices | by_words).get(typed.casefold())
+
+    @property
+    def lettered_choices(self) -> dict[str, str]:
+        """Not numbered, since a choice may well be a number."""
+        return dict(zip(ascii_lowercase, self.choices, strict=False))
+
 
 class Lesson(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     title: str
     summary: str = ""
     space: str = ""
-    """Empty for whichever space is open."""
+    """Empty for the learner's own."""
     steps: tuple[Step, ...] = ()
     folder: str = ""
 
@@ -61,6 +76,20 @@ class Lesson(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         if step.space or not chosen:
             return Source.parse(self.beside(step.space or self.space)) if step.space or self.space else None
         return chosen
+
+    def names_a_built_in_list(self, step: Step) -> bool:
+        return step.feature_key in ("bias", "benchmark", "questions") and not os.path.exists(self.beside(step.shows))
+
+    def remarks(self, index: int) -> Remarks:
+        """Of a step that is not yet answered."""
+        step = self.steps[index]
+        return Remarks(
+            lesson=self.title,
+            step=index + 1,
+            question=step.question,
+            guess_question=step.guess,
+            questions_in_lesson=sum(bool(each.question) for each in self.steps),
+        )
 
     def request(self, step: Step) -> Request | None:
         if not step.feature_key:
@@ -89,13 +118,19 @@ def _step(file: TomlFile, fields: dict[str, Any], index: int) -> Step:
     if isinstance(fields.get("protocol"), dict):
         fields["protocol"] = lower_keys(fields["protocol"])
     shown = {key: text for key in _FEATURES if (text := fields.pop(key, "")) != ""}
+    if not isinstance(fields.get("choices", {}), dict):
+        raise file.fault(
+            'give each choice its feedback, as in choices = { yes = "Why…", no = "Why…" }', "choices", step=index
+        )
     written = file.convert(fields, _StepFields, index, other_keys=tuple(_FEATURES))
     keys = list(shown)
     if len(keys) > 1:
         raise file.fault(f"a step shows one thing, and this has {listed(keys)}; split it", keys[1], step=index)
-    if written.guess and not keys:
-        choices = listed(_FEATURES, last="or")
-        raise file.fault(f"a guess needs something to reveal; add {choices}", "guess", step=index)
+    if written.guess and not keys and not written.choices:
+        views = listed(_FEATURES, last="or")
+        raise file.fault(f"a guess needs something to reveal; add choices, or {views}", "guess", step=index)
+    if written.choices and not (written.guess or written.question):
+        raise file.fault("choices need something to answer; add a guess or a question", "choices", step=index)
     key, text = next(iter(shown.items()), ("", ""))
     if not isinstance(text, str):
         raise file.fault(f"{key} must be a text in quotes", key, step=index)

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 from pathlib import Path
 
 import msgspec
@@ -12,9 +13,10 @@ from wordmap.core.errors import WordmapError, wrap_os_errors
 from wordmap.core.files import HOME_ADVICE, data_folder, user_path
 from wordmap.core.inputs import note_inputs
 from wordmap.core.saving import replacing
+from wordmap.core.sources.built_in import with_present_name
 from wordmap.core.wording import counted
 
-from .entry import Entry
+from .entry import Entry, in_lesson_order
 from .word_lists import Words, with_key, with_words
 
 FORMAT = "wordmap-session"
@@ -33,11 +35,14 @@ class _Change(Struct, omit_defaults=True):
     entry: Entry | None
     lists: dict[str, Words] = {}
     """Those word lists of the entry that no earlier line holds."""
+    author: str | None = None
+    """A line that sets this has the number 0, and no entry."""
 
 
 class Session:
     def __init__(self) -> None:
         self.path = data_folder("sessions") / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(3).hex()}.jsonl"
+        self.author = ""
         self._entries: dict[int, Entry] = {}
         self._removed: list[tuple[int, Entry]] = []
         self._last_number = 0
@@ -54,7 +59,7 @@ class Session:
         return self._entries[number]
 
     def items(self) -> list[tuple[int, Entry]]:
-        return sorted(self._entries.items())
+        return in_lesson_order(sorted(self._entries.items()), itemgetter(1))
 
     def entries(self) -> list[Entry]:
         return [entry for _, entry in self.items()]
@@ -71,6 +76,11 @@ class Session:
     def remove(self, number: int) -> None:
         self._removed.append((number, self._entries[number]))
         self._apply([_Change(number, None)])
+
+    def sign(self, author: str) -> None:
+        if author != self.author:
+            self.author = author
+            self._apply([_Change(0, None, author=author)])
 
     def undo(self) -> Entry | None:
         """Bring back the entry that was removed last."""
@@ -95,6 +105,7 @@ class Session:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
                 self._saved_lists = {}
                 lines = [self._as_saved(_Change(*item)) for item in self.items()]
+                lines += [_Change(0, None, author=self.author)] if self.author else []
                 with replacing(self.path, overwrite=True, private=True) as draft:
                     draft.write_bytes(encode([_Header(FORMAT, VERSION), *lines]))
         self._is_on_disk = True
@@ -118,12 +129,14 @@ def _play(changes: Iterable[_Change], entries: dict[int, Entry]) -> None:
 class Saved(Struct):
     entries: list[Entry]
     notes: list[str]
+    author: str = ""
 
 
 def read_session(path: Path) -> Saved:
     entries: dict[int, Entry] = {}
     lists: dict[str, Words] = {}
     damaged = 0
+    author = ""
     note_inputs(path)
     with wrap_os_errors(f"read {path}", "check the path"), path.open("rb") as file:
         try:
@@ -139,13 +152,16 @@ def read_session(path: Path) -> Saved:
             try:
                 change = decode(line)
                 lists |= change.lists
+                author = author if change.author is None else change.author
                 if change.entry:
-                    change.entry = structs.replace(change.entry, request=with_words(change.entry.request, lists))
+                    request = with_words(change.entry.request, lists)
+                    spaces = tuple(map(with_present_name, change.entry.spaces))
+                    change.entry = structs.replace(change.entry, request=request, spaces=spaces)
                 _play([change], entries)
             except (msgspec.DecodeError, UnicodeError, KeyError, RecursionError):
                 damaged += 1
     notes = [f"Skipped {counted(damaged, 'damaged line')} of {path.name}."] if damaged else []
-    return Saved([entry for _, entry in sorted(entries.items())], notes)
+    return Saved([entry for _, entry in sorted(entries.items())], notes, author)
 
 
 def find_session(name: str) -> Path:
@@ -154,10 +170,12 @@ def find_session(name: str) -> Path:
     return kept if not os.path.exists(name) and os.path.exists(kept) else user_path(name)
 
 
-def latest_lessons(other_than: Path) -> list[Entry]:
+def latest_lessons(other_than: Path) -> Saved | None:
     """The lesson entries of the last session that had any."""
-    found = ([entry for entry in saved.entries if entry.remarks.lesson] for saved in _newest_first(other_than))
-    return next(filter(None, found), [])
+    for saved in _newest_first(other_than):
+        if entries := [entry for entry in saved.entries if entry.remarks.lesson]:
+            return Saved(entries, [], saved.author)
+    return None
 
 
 def latest_session(other_than: Path | None = None) -> Saved:
