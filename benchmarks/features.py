@@ -129,7 +129,7 @@ async def through_app(source: str, home: Path) -> dict[str, float]:
         times = {"open": await settle(started)}
         app.state.set(other=wordmap.load(f"{source}#centre"))
         for name, (request, _) in features(source, home).items():
-            app.state.set(side="Before", text="")
+            app.state.set(side="Previous step", text="")
             await settle(0)
             started = time.perf_counter()
             app.call_later(app.state.link_chosen.emit, request)

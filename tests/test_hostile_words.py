@@ -70,7 +70,8 @@ def test_a_report_of_them_replays(source, words):
     paths = document.export(entries, Path("report.md"))
     assert wordmap.replay("report.md").differences == ()
     html = [node.content for node in tree(paths[0].read_text(encoding="utf-8")).walk() if node.type.startswith("html")]
-    assert [text.split()[0] for text in html] == ["<details>", "</details>"]
+    # A note's own line breaks are the only other HTML.
+    assert [text.split()[0] for text in html if text != "<br>"] == ["<details>", "</details>"]
     assert all(ElementTree.parse(path).getroot().tag.endswith("svg") for path in paths[1:])
 
 

@@ -37,6 +37,8 @@ if TYPE_CHECKING:
         Explanation,
         Inspection,
         Mapped,
+        Marks,
+        Numbers,
         Projected,
         Replayed,
         Stable,
@@ -62,10 +64,12 @@ __all__ = [
     "info",
     "load",
     "map_query",
+    "mark",
     "query",
     "query_many",
     "replay",
     "train",
+    "vector",
 ]
 
 Path = str | os.PathLike[str]
@@ -170,6 +174,17 @@ def heatmap(space: Source, *groups: Iterable[str]) -> Cosines:
 
     lists = [each for group in groups for each in (read_groups(group) if isinstance(group, str) else [tuple(group)])]
     return Heatmap(tuple(lists)).run([load(space)])
+
+
+def vector(space: Source, text: str, protocol: Protocol | None = None) -> Numbers:
+    """The numbers of a word or a sum, as `.values`. `.vectors` also has each term and the first answer.
+
+    >>> vector("toy", "king").values
+    (4.0, -3.0, 2.0, 3.0, 0.0, 0.0, 0.0)
+    """
+    from wordmap.core.analyses.vector import Vector
+
+    return Vector(text, protocol or _DEFAULT).run([load(space)])
 
 
 def info(space: Source) -> Inspection:
@@ -394,5 +409,15 @@ def replay(
     given = [load(each, progress=progress) for each in spaces]
     result = replaying.replay(parsed, given, progress)
     if rewrite is not None:
-        document.export(reopen.computed_afresh(parsed, given, progress), output_path(rewrite), overwrite)
+        entries = reopen.computed_afresh(parsed, given, progress)
+        document.export(entries, output_path(rewrite), overwrite, parsed.recipe.author)
     return result
+
+
+def mark(reports: Path | Iterable[Path], *spaces: Source, progress: Progress = SILENT) -> Marks:
+    """Replay a folder or a list of reports. `.reports` has a row for each, and `.answers()` what the students wrote."""
+    from wordmap.core.report import marking
+
+    names = [reports] if isinstance(reports, str | os.PathLike) else reports
+    given = [load(each, progress=progress) for each in spaces]
+    return marking.mark([user_path(name) for name in names], given, progress)

@@ -17,6 +17,8 @@ from .core.analyses.movement import Contrasted
 from .core.analyses.neighbours import Neighbours
 from .core.analyses.relation import Relation
 from .core.analyses.similarity import Similarities, Similarity
+from .core.analyses.vector import Numbers
+from .core.report.marking import Marks
 from .core.report.replay import Replayed
 
 __all__ = [
@@ -31,7 +33,9 @@ __all__ = [
     "Explanation",
     "Inspection",
     "Mapped",
+    "Marks",
     "Neighbours",
+    "Numbers",
     "Projected",
     "Relation",
     "Replayed",

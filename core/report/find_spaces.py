@@ -7,7 +7,7 @@ from msgspec import structs
 
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
-from wordmap.core.sources.built_in import BUILT_IN, TINY
+from wordmap.core.sources.built_in import BUILT_IN, TINY, with_present_name
 from wordmap.core.sources.source import open_source
 from wordmap.core.sources.steps import derive
 from wordmap.core.space.space import Space, SpaceRef
@@ -19,7 +19,7 @@ _MODELS = ("fastText model", "gensim model", "gensim keyed vectors")
 
 def find_space(ref: SpaceRef, given: Sequence[Space], progress: Progress) -> Space | None:
     """Among the given spaces, the built-in ones and the cache. No path or address in a report is ever followed."""
-    base = ref.name.partition("#")[0]
+    base = with_present_name(ref).name.partition("#")[0]
     for fingerprint, steps in ((ref.fingerprint, ()), (ref.parent, ref.steps)):
         copies = [space for space in given if space.ref.fingerprint == fingerprint]
         if not copies and base in BUILT_IN and (space := open_source(base)).ref.fingerprint == fingerprint:
@@ -52,10 +52,19 @@ def _derived(space: Space, steps: Sequence[str], progress: Progress) -> Space | 
 
 
 def spaces_for(
-    refs: Sequence[SpaceRef], given: Sequence[Space], progress: Progress, as_reported: bool = True
+    refs: Sequence[SpaceRef],
+    given: Sequence[Space],
+    progress: Progress,
+    as_reported: bool = True,
+    opened: dict[SpaceRef, Space | None] | None = None,
 ) -> tuple[list[Space], list[str]]:
-    """A space for each ref, and notes on them. Without `as_reported`, they keep their own names and provenance."""
-    found = [find_space(ref, given, progress) for ref in refs]
+    """A space for each ref, and notes on them. Without `as_reported`, they keep their own names and provenance.
+
+    `opened` holds what was found for earlier reports, and is added to.
+    """
+    opened = {} if opened is None else opened
+    opened |= {ref: find_space(ref, given, progress) for ref in refs if ref not in opened}
+    found = [opened[ref] for ref in refs]
     stand_ins = _stand_ins(refs, found, given)
     spaces = []
     sentences = []

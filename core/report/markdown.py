@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from wordmap.core.blocks import Block, Text
+from wordmap.core.blocks import Block, Text, notes, table
 from wordmap.core.wording import visible
 
-from .pieces import Kind, Piece, table_pieces
+from .pieces import Kind, Piece, is_shared_table, table_pieces
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<! )~|~(?! )")
 # GitHub turns these into mentions, references, emoji, links and formulas even when they are escaped. Code is exempt.
@@ -38,6 +38,8 @@ class Writer:
 
     def __init__(self) -> None:
         self.pieces: list[Piece] = []
+        self.preview: list[Block] = []
+        """The same for the screen."""
         self._parts: list[str] = []
 
     @property
@@ -53,41 +55,53 @@ class Writer:
         # Markdown drops the number signs at the end of a heading.
         title = re.sub(r"(?<= )#+$", r"\\\g<0>", escaped(text))
         self._add(f"{start} {title}", "heading", f"{start} {text}")
+        self.preview.append(Text(f"{number}. {text}" if number else text, "heading"))
 
     def paragraph(self, text: str, bold: bool = False) -> None:
         if written := escaped(text):
             self._add(f"**{written}**" if bold else written, "paragraph", text)
+            self.preview.append(Text(text, "strong" if bold else "plain"))
 
     def bullets(self, items: Sequence[str]) -> None:
         self._parts.append("\n".join(f"- {escaped(item)}" for item in items))
         self.pieces += [Piece("paragraph", (visible(item),)) for item in items]
+        self.preview += notes(items)
 
     def picture(self, title: str, address: str) -> None:
         self._add(f"![{escaped(title)}]({address})", "picture", f"{title} {address}")
+        self.preview.append(Text(f"A picture, saved beside the report: {title}", "note"))
 
     def remark(self, label: str, text: str) -> None:
         """People may edit it, so it is no piece."""
         if text:
-            self._parts.append(f"> **{label}:** {escaped(text)}")
+            lines = text.split("\n")
+            self._parts.append(f"> **{label}:** " + "<br>\n> ".join(map(escaped, lines)))
+            self.preview += notes([f"{label}: {lines[0]}", *lines[1:]], "code")
 
     def grid(self, names: Sequence[str], rows: Sequence[Sequence[str]], numeric: Sequence[bool] = ()) -> None:
         def line(cells: Sequence[str]) -> str:
             padded = [*cells, *[""] * (len(names) - len(cells))]
-            return "| " + " | ".join(escaped(cell, in_table=True) for cell in padded) + " |"
+            written = [escaped(cell, in_table=True) for cell in padded]
+            if is_shared_table(names):
+                # Its last column holds the notes, which may have several lines.
+                written[-1] = "<br>".join(escaped(each, in_table=True) for each in padded[-1].split("\n"))
+            return "| " + " | ".join(written) + " |"
 
         alignments = ["--:" if is_number else "---" for is_number in numeric or [False] * len(names)]
         self._parts.append("\n".join([line(names), f"|{'|'.join(alignments)}|", *map(line, rows)]))
         self.pieces += table_pieces(list(map(visible, names)), [list(map(visible, row)) for row in rows])
+        self.preview.append(table("", names, [tuple(cell.replace("\n", " ↵ ") for cell in row) for row in rows]))
 
     def block(self, block: Block) -> None:
         if not isinstance(block, Text):
-            table = block.as_table()
-            self.paragraph(table.title, bold=True)
-            self.grid([column.name for column in table.columns], table.texts(), table.numeric())
-            self.paragraph(table.caption)
+            shown = block.as_table()
+            self.paragraph(shown.title, bold=True)
+            self.grid([column.name for column in shown.columns], shown.texts(), shown.numeric())
+            self.paragraph(shown.caption)
         elif block.tone == "code":
             lines = [visible(line) for line in block.text.split("\n")]
             self._add(fenced("\n".join(lines), "python"), "code", " ".join(lines))
+            self.preview.append(block)
         else:
             self.paragraph(block.text, bold=block.tone == "heading")
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from wordmap.core.blocks import Grid, Plot
+from wordmap.core.blocks import Drawing
 from wordmap.core.errors import WordmapError
 from wordmap.core.result import Result
 
@@ -48,7 +48,7 @@ def as_text(result: Result, form: str) -> str:
         return to_markdown(result.report())
     from wordmap.core.drawing.svg import to_svg
 
-    picture = next((block for block in result.blocks() if isinstance(block, Plot | Grid)), None)
+    picture = next((block for block in result.blocks() if isinstance(block, Drawing)), None)
     if picture is None:
-        raise WordmapError("SVG is for plots and heatmaps, and this is neither; choose another format.")
+        raise WordmapError("SVG is for plots, heatmaps and strips, and this has none; choose another format.")
     return to_svg(picture)

@@ -7,7 +7,13 @@ import xxhash
 
 Kind = Literal["heading", "paragraph", "code", "picture", "columns", "row", "remark", "html"]
 NUMBER_COLUMN = "#"
-REMARKS = {"Guess": "guess", "Question": "question", "Note": "note"}
+REMARKS = {
+    "Asked first": "guess_question",
+    "Guess": "guess",
+    "Question": "question",
+    "Answer": "note",
+    "Note": "note",
+}
 """The fields of Remarks, by their labels in a report."""
 _USERS_OWN = ("Guess", "Note")
 

@@ -7,16 +7,19 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from wordmap.core.blocks import Block, Column, Row, Table, Text
 from wordmap.core.files import read_document
+from wordmap.core.session.entry import Remarks
 
 from .pieces import REMARKS, Piece, is_shared_table, squeezed, table_pieces
 from .recipe import Recipe, split_off_recipe
 
 ENTRY_HEADING = re.compile(r"### (\d{1,9})\. ?(.*)")
 _INLINE = ("inline", "strong", "em", "link", "image")
+_LINE_BREAK = "\u2028"
+"""Stands for a <br> in a note. A line's end in the file itself may come of mere wrapping."""
 
 
 class WrittenEntry(Struct):
@@ -35,6 +38,13 @@ class Report(Struct):
     pieces: list[Piece]
     entries: dict[int, WrittenEntry]
     """By their numbers, from 1."""
+
+    def remarks(self, number: int) -> Remarks:
+        """The note and the guess are those of the text, where they may have been edited or deleted."""
+        written = self.entries.get(number, WrittenEntry())
+        cleared = {"note": "", "guess": ""} if written.has_section else {}
+        edited = {name: text for name, text in written.remarks.items() if name in ("note", "guess")}
+        return structs.replace(self.recipe.entries[number - 1].remarks, **cleared | edited)
 
 
 def read_report(path: Path) -> Report:
@@ -83,14 +93,20 @@ def _text(node: SyntaxTreeNode) -> str:
     """Without markup, but with line ends and any HTML."""
     if node.type in ("softbreak", "hardbreak"):
         return "\n"
+    if node.type == "html_inline" and re.fullmatch(r"(?i)<br\s*/?>", node.content):
+        return _LINE_BREAK
     if node.children:
         return ("" if node.type in _INLINE else " ").join(map(_text, node.children))
     return "" if node.token is None else node.content
 
 
+def _in_lines(text: str) -> str:
+    return "\n".join(map(squeezed, text.split(_LINE_BREAK)))
+
+
 def _cells(table: SyntaxTreeNode) -> list[list[str]]:
     """The column names, and then each row."""
-    return [[squeezed(_text(cell)) for cell in row.children] for part in table.children for row in part.children]
+    return [[_in_lines(_text(cell)) for cell in row.children] for part in table.children for row in part.children]
 
 
 def _pieces(node: SyntaxTreeNode) -> Iterator[Piece]:
@@ -129,7 +145,7 @@ def _entries(nodes: list[SyntaxTreeNode]) -> dict[int, WrittenEntry]:
             continue
         for piece in _pieces(node):
             numbered = ENTRY_HEADING.match(piece.text) if piece.kind == "heading" else None
-            label, _, remark = piece.text.partition(": ")
+            label, _, remark = _in_lines(piece.cells[0]).partition(": ")
             if numbered and int(numbered[1]) not in entries:
                 current = entries[int(numbered[1])]
                 current.title = numbered[2]

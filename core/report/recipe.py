@@ -41,6 +41,7 @@ class Recipe(Struct, frozen=True):
     wordmap: str
     spaces: tuple[SpaceRef, ...]
     entries: tuple[RecipeEntry, ...]
+    author: str = ""
     lists: dict[str, Words] = {}
     digests: tuple[str, ...] = ()
     """Of each generated piece of text, in order, with blanks between them. Version 1 has none."""
@@ -52,7 +53,7 @@ class Recipe(Struct, frozen=True):
     """Whether `check` fits. It is found on reading, and never written."""
 
 
-def recipe_block(entries: Sequence[Entry], digests: Sequence[str], pictures: dict[str, str]) -> str:
+def recipe_block(entries: Sequence[Entry], digests: Sequence[str], pictures: dict[str, str], author: str) -> str:
     """Folded away, with a line for each space and each entry."""
     # Two copies of one space keep their own names.
     refs = {(ref.fingerprint, ref.name): structs.replace(ref, source="") for entry in entries for ref in entry.spaces}
@@ -65,6 +66,7 @@ def recipe_block(entries: Sequence[Entry], digests: Sequence[str], pictures: dic
     digest_lines = [" ".join(digests[i : i + _DIGESTS_A_LINE]) for i in range(0, len(digests), _DIGESTS_A_LINE)]
     fields = [
         json.dumps({"format": FORMAT, "version": VERSION, "wordmap": version.VERSION}).removesuffix("}"),
+        *([f' "author": {_json_lines([author]).strip()}'] if author else []),
         f' "spaces": [\n{_json_lines(refs.values())}\n ]',
         f' "entries": [\n{_json_lines(saved)}\n ]',
         f' "lists":\n{_json_lines([lists])}',

@@ -8,11 +8,11 @@ from msgspec import structs
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
 from wordmap.core.session.entry import Entry
+from wordmap.core.sources.built_in import with_present_name
 from wordmap.core.space.space import Space
 
 from .find_spaces import find_space, spaces_for
 from .reader import Report, WrittenEntry
-from .recipe import RecipeEntry
 from .rerun import mismatches, rerun
 
 
@@ -28,9 +28,9 @@ def as_session(report: Report, given: Sequence[Space], progress: Progress) -> tu
     for number, (saved, outcome) in enumerate(zip(recipe.entries, outcomes, strict=True), 1):
         progress.update(f"Opening entry {number}", number, len(recipe.entries))
         written = report.entries.get(number, WrittenEntry())
-        refs = tuple(structs.replace(recipe.spaces[index], source="") for index in saved.spaces)
+        refs = tuple(with_present_name(structs.replace(recipe.spaces[index], source="")) for index in saved.spaces)
         if isinstance(outcome, WordmapError) or mismatches(saved, written, outcome):
-            title = written.title or f"Entry {number}"
+            title = written.title.removeprefix(f"Step {saved.remarks.step}: ") or f"Entry {number}"
             # With several spaces, a line that names them stands first, and an export would add it again.
             names_spaces = len({ref.fingerprint for ref in recipe.spaces}) > 1
             blocks = written.blocks[1:] if names_spaces and written.has_section else written.blocks
@@ -40,26 +40,16 @@ def as_session(report: Report, given: Sequence[Space], progress: Progress) -> tu
         else:
             # The fresh result is the same, and has its charts back.
             entry = structs.replace(Entry.of(*outcome), spaces=refs)
-        entries.append(_with_remarks(entry, saved, written))
+        entries.append(structs.replace(entry, remarks=report.remarks(number)))
     return entries, [space for space in spaces if space]
 
 
 def computed_afresh(report: Report, given: Sequence[Space], progress: Progress) -> list[Entry]:
     """Nothing is taken from the report's text but its notes and guesses."""
-    saved_entries = report.recipe.entries
     spaces, _ = spaces_for(report.recipe.spaces, given, progress, as_reported=False)
     entries = []
-    for number, (saved, outcome) in enumerate(
-        zip(saved_entries, rerun(saved_entries, spaces, progress), strict=True), 1
-    ):
+    for number, outcome in enumerate(rerun(report.recipe.entries, spaces, progress), 1):
         if isinstance(outcome, WordmapError):
             raise WordmapError(f"Entry {number} cannot be computed, so nothing was written. {outcome}")
-        written = report.entries.get(number, WrittenEntry())
-        entries.append(_with_remarks(Entry.of(*outcome), saved, written))
+        entries.append(structs.replace(Entry.of(*outcome), remarks=report.remarks(number)))
     return entries
-
-
-def _with_remarks(entry: Entry, saved: RecipeEntry, written: WrittenEntry) -> Entry:
-    """The note and the guess are those of the text, where they may have been edited or deleted."""
-    cleared = {"note": "", "guess": ""} if written.has_section else {}
-    return structs.replace(entry, remarks=saved.remarks).remarked(**cleared | written.remarks)

@@ -17,7 +17,7 @@ from .edits import Difference, check_pictures, check_text, unfamiliar_text
 from .find_spaces import spaces_for
 from .pieces import Piece
 from .reader import Report, WrittenEntry
-from .rerun import Rerun, changes_for, mismatches, rerun
+from .rerun import Rerun, SharedWork, changes_for, mismatches, rerun
 
 _LONGEST_CELL = 400
 
@@ -54,14 +54,15 @@ class Replayed(Result, frozen=True):
         return table("", ["entry", "where", "in the report", "replayed"], map(structs.astuple, self.differences))
 
 
-def replay(report: Report, given: Sequence[Space], progress: Progress) -> Replayed:
+def replay(report: Report, given: Sequence[Space], progress: Progress, shared: SharedWork | None = None) -> Replayed:
     entries = report.recipe.entries
-    spaces, sentences = spaces_for(report.recipe.spaces, given, progress)
+    spaces, sentences = spaces_for(report.recipe.spaces, given, progress, opened=shared.spaces if shared else None)
     found: list[Difference] = []
     unchecked: dict[str, set[int]] = defaultdict(set)
     is_version_1 = not report.recipe.digests
     reruns: dict[int, Rerun] = {}
-    for number, (entry, outcome) in enumerate(zip(entries, rerun(entries, spaces, progress), strict=True), 1):
+    outcomes = rerun(entries, spaces, progress, shared)
+    for number, (entry, outcome) in enumerate(zip(entries, outcomes, strict=True), 1):
         progress.update(f"Replaying entry {number} of {len(entries)}", number, len(entries))
         if is_version_1 and isinstance(outcome, Rerun):
             reruns[number] = outcome
@@ -108,7 +109,7 @@ def _written_afresh(report: Report, reruns: dict[int, Rerun]) -> list[Piece]:
             refs = tuple(report.recipe.spaces[index] for index in saved.spaces)
             entry = Entry(title="", request=saved.request, spaces=refs, blocks=())
         entries.append(structs.replace(entry, remarks=saved.remarks))
-    return write_text(entries, {}).pieces
+    return write_text(entries, "", {}).pieces
 
 
 def _entries_beyond_the_recipe(report: Report) -> Iterator[Difference]:

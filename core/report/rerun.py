@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
 
+import msgspec
 from msgspec import structs
 
 from wordmap.core import figures, limits
@@ -16,13 +17,14 @@ from wordmap.core.errors import WordmapError
 from wordmap.core.figures import Figures, Mismatch
 from wordmap.core.progress import Progress
 from wordmap.core.result import Change, Request, Result, run_all
-from wordmap.core.space.space import Space
+from wordmap.core.space.space import Space, SpaceRef
 
 from . import revision_1
 from .reader import Report, WrittenEntry
 from .recipe import RecipeEntry
 
 _MOST_TIES = 1000
+_MOST_SHARED = 2000
 
 
 class Rerun(NamedTuple):
@@ -35,7 +37,40 @@ Spaces = Sequence[Space | None]
 """One for each space of the recipe, or None where that is not at hand."""
 
 
-def rerun(entries: Sequence[RecipeEntry], spaces: Spaces, progress: Progress) -> Iterator[Rerun | WordmapError]:
+class SharedWork:
+    """What the reports of one class have in common, so that it is done once."""
+
+    def __init__(self) -> None:
+        self.spaces: dict[SpaceRef, Space | None] = {}
+        self.reruns: dict[bytes, Rerun] = {}
+
+    def remember(self, key: bytes, outcome: Rerun) -> None:
+        if len(self.reruns) < _MOST_SHARED:
+            self.reruns[key] = outcome
+
+
+def rerun(
+    entries: Sequence[RecipeEntry], spaces: Spaces, progress: Progress, shared: SharedWork | None = None
+) -> Iterator[Rerun | WordmapError]:
+    """In order. Only what `shared` lacks is computed."""
+    if shared is None:
+        yield from _computed(entries, spaces, progress)
+        return
+    keys = [_key(entry, spaces) for entry in entries]
+    known = [shared.reruns.get(key) for key in keys]
+    fresh = _computed([entry for entry, old in zip(entries, known, strict=True) if not old], spaces, progress)
+    for key, old in zip(keys, known, strict=True):
+        outcome = old or next(fresh)
+        if isinstance(outcome, Rerun):
+            shared.remember(key, outcome)
+        yield outcome
+
+
+def _key(entry: RecipeEntry, spaces: Spaces) -> bytes:
+    return msgspec.json.encode([entry.request, entry.revision, [space.ref for space in _spaces_of(entry, spaces)]])
+
+
+def _computed(entries: Sequence[RecipeEntry], spaces: Spaces, progress: Progress) -> Iterator[Rerun | WordmapError]:
     """Entries share their work while all goes well. After an error, the rest of their group run one by one."""
     for _, group in groupby(entries, key=lambda entry: entry.spaces):
         waiting = deque(group)

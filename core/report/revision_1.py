@@ -12,8 +12,13 @@ from typing import Any
 import msgspec
 from msgspec import structs
 
+from wordmap.core.analyses.explain.explanation import Explanation
+from wordmap.core.analyses.explain.sweep import Outcome, SweepLine
 from wordmap.core.analyses.features import read_request
-from wordmap.core.blocks import Block, Table, Text
+from wordmap.core.analyses.neighbours import Neighbours
+from wordmap.core.analyses.probes import Probed
+from wordmap.core.analyses.relation import Relation, Skipped
+from wordmap.core.blocks import Block, Row, Table, Text, table
 from wordmap.core.errors import QueryError
 from wordmap.core.figures import Mismatch
 from wordmap.core.protocol import Protocol
@@ -27,6 +32,16 @@ from wordmap.core.wording import visible
 _NUMBER = re.compile(r"([-+]?[0-9][0-9,]{0,20}(?:\.([0-9]{1,20}))?(?:e([-+][0-9]{1,2}))?)(%?)")
 _PUNCTUATION = ',.;:()“”"'
 _QUERY_FIELDS = ("query", "queries", "parsed", "expression", "left", "right")
+_BETWEEN_CELLS = " | "
+_REWORDED = frozenset(
+    """
+    all along among an answer any are arithmetic as backwards barred beats between built count direction excludes
+    expected file for groups if in inputs into is it just list mean micro mislead more near nearer nearest neighbours no
+    not offset opposite over pair pairs parallel place predicts query question questions right sections shared shows so
+    spread start still subtraction sum the to which wins within word words would
+    """.split()  # noqa: SIM905
+)
+"""Words that only the old labels have, or only the new. A result may hold them too, and they are then not checked."""
 
 
 def migrated(fields: dict[str, Any], space: Space) -> Request:
@@ -43,24 +58,26 @@ def compare_text(
     written: Sequence[Block], result: Result, spaces: Sequence[Space], changed_fields: Sequence[str]
 ) -> Iterator[Mismatch]:
     """A row or a sentence that rests on one of `changed_fields` may differ."""
-    words = _words_of_the_spaces(msgspec.to_builtins(result), spaces)
-    blocks = result.report()
+    words = _words_of_the_spaces(msgspec.to_builtins(result), spaces) - _REWORDED
+    blocks = _report_as_it_was(result)
     # What does not rest on those fields still reads the same when they are scrambled.
     scrambled = structs.replace(result, **{name: _scrambled(getattr(result, name)) for name in changed_fields})
-    steady_blocks = scrambled.report() if changed_fields else blocks
-    steady_rows = {row for table in _tables(steady_blocks) for row in _rows(table)}
-    unmatched = [_rows(table) for table in _tables(written)]
-    for table in _tables(blocks):
-        rows = _rows(table)
+    steady_blocks = _report_as_it_was(scrambled) if changed_fields else blocks
+    steady_rows = {row for fresh in _tables(steady_blocks) for row in _rows(fresh)}
+    unmatched = [_rows(fresh) for fresh in _tables(written)]
+    for fresh in _tables(blocks):
+        rows = _rows(fresh)
         if steady_rows.isdisjoint(rows):
             continue
         # People may have added tables of their own, so the one that fits best is taken.
-        best = min(unmatched, key=lambda theirs: len(_differing(theirs, rows, words)), default=[])
+        # In a list of facts, each row begins with a mere label.
+        skipped = 0 if fresh.headed else 1
+        best = min(unmatched, key=lambda theirs: len(_differing(theirs, rows, words, skipped)), default=[])
         if best:
             unmatched.remove(best)
-        for old, new in _differing(best, rows, words):
+        for old, new in _differing(best, rows, words, skipped):
             if not new or new in steady_rows:
-                yield Mismatch(table.title or "a table", old or "missing", new or "no such row")
+                yield Mismatch(fresh.title or "a table", old or "missing", new or "no such row")
     # A field that is empty now cannot be scrambled, and any sentence may have rested on it.
     if not all(getattr(result, name) for name in changed_fields):
         return
@@ -68,8 +85,46 @@ def compare_text(
     steady_sentences = set(_sentences(steady_blocks))
     for sentence in filter(steady_sentences.__contains__, _sentences(blocks)):
         tokens = _essence(sentence, words)
-        if any(map(_NUMBER.fullmatch, tokens)) and not any(_holds(paragraph, tokens) for paragraph in paragraphs):
+        # 0 and 1 alone stand in sentences that explain a scale.
+        has_figures = any(_NUMBER.fullmatch(token) and token not in ("0", "1") for token in tokens)
+        if has_figures and not any(_holds(paragraph, tokens) for paragraph in paragraphs):
             yield Mismatch("a sentence", "missing, or with other figures", sentence)
+
+
+def _report_as_it_was(result: Result) -> list[Block]:
+    """With the rows of revision 1, where today's hold other figures or words."""
+    if isinstance(result, Relation):
+        # Only the first unknown word was named.
+        skipped = tuple(Skipped(each.query, re.split("”(?:,| and) “", each.reason)[0]) for each in result.skipped)
+        result = structs.replace(result, skipped=skipped)
+    blocks = result.report()
+    if isinstance(result, Neighbours | Relation):
+        queries = blocks[0].as_table()
+        return [structs.replace(queries, columns=queries.columns[:5])]
+    if isinstance(result, Probed) and result.lean is not None:
+        probes = blocks[0].as_table()
+        ends_won = [end for end, each in zip(result.pair, result.directions, strict=True) if each.word_wins]
+        itself = ends_won[0] if len(ends_won) == 1 else ""
+        row = Row((*probes.rows[0].cells[:6], itself, f"{result.lean:+.3f} {result.lean_pairs}"))
+        return [structs.replace(probes, rows=(row,))]
+    if isinstance(result, Explanation):
+        sweeps = iter(lines for lines in (result.rules, result.limits) if lines)
+        has_expected = result.answer.expected is not None
+        is_sweep = [isinstance(block, Table) and any(row.cell_links for row in block.rows) for block in blocks]
+        return [
+            _sweep_as_it_was(next(sweeps), has_expected) if sweep else block
+            for block, sweep in zip(blocks, is_sweep, strict=True)
+        ]
+    return blocks
+
+
+def _sweep_as_it_was(lines: Sequence[SweepLine], has_expected: bool) -> Table:
+    def cell(outcome: Outcome | None) -> str:
+        if outcome is None:
+            return ""
+        return f"{outcome.answer or ''} {(has_expected and outcome.expected_rank) or ''}"
+
+    return table("the scoring rules", ["", "", ""], [(e.name, cell(e.excluded), cell(e.allowed)) for e in lines])
 
 
 def _scrambled(value: Any) -> Any:
@@ -92,8 +147,9 @@ def _tables(blocks: Sequence[Block]) -> list[Table]:
     return [block.as_table() for block in blocks if not isinstance(block, Text)]
 
 
-def _rows(table: Table) -> list[str]:
-    return [" | ".join(cells) for cells in table.texts()]
+def _rows(block: Table) -> list[str]:
+    """Ranks were written without their "th"."""
+    return [re.sub(r"(?<=[0-9])(?:st|nd|rd|th)\b", "", _BETWEEN_CELLS.join(cells)) for cells in block.texts()]
 
 
 def _essence(text: str, words: set[str]) -> list[str]:
@@ -101,12 +157,13 @@ def _essence(text: str, words: set[str]) -> list[str]:
     return [token for token in _tokens(text) if token in words or _NUMBER.fullmatch(token)]
 
 
-def _differing(old_rows: list[str], new_rows: list[str], words: set[str]) -> list[tuple[str, str]]:
+def _differing(old_rows: list[str], new_rows: list[str], words: set[str], skipped: int) -> list[tuple[str, str]]:
+    """The first `skipped` cells of each row do not count."""
     differing = []
     for old, new in zip_longest(old_rows, new_rows, fillvalue=""):
         if old != new:
-            theirs = _essence(old, words)
-            ours = _essence(new, words)
+            theirs = _essence(old.split(_BETWEEN_CELLS, skipped)[-1], words)
+            ours = _essence(new.split(_BETWEEN_CELLS, skipped)[-1], words)
             if len(theirs) != len(ours) or not all(map(_same, theirs, ours)):
                 differing.append((old, new))
     return differing
@@ -123,6 +180,8 @@ def _sentences(blocks: Sequence[Block]) -> Iterator[str]:
 def _tokens(text: str) -> list[str]:
     """A hyphen between letters parts two words, since a migrated query has blanks around it."""
     spaced = re.sub(r"(?<=[^\W\d])-(?=[^\W\d])|[{}]", " ", TAG.sub("", visible(text)))
+    # A mean within a sum was written as its words, each with a fraction for its weight.
+    spaced = re.sub(r"\bmean\(|\b0\.[0-9]+\*", "", spaced)
     return [stripped for token in spaced.split() if (stripped := token.strip(_PUNCTUATION))]
 
 

@@ -46,7 +46,7 @@ def app_command(source: str | None, resume: bool, protocol: Any, options: dict[s
 @click.command("lesson")
 @click.argument("name", type=options.SOURCE, required=False, metavar="[NAME|FILE]")
 @click.option("-v", "--vectors", "source", type=options.SOURCE, metavar="SOURCE", help="In place of the lesson's own.")
-@click.option("--check", is_flag=True, help="Only say which steps the vectors cannot run.")
+@click.option("--check", is_flag=True, help="Only say what a learner would trip over.")
 @options.reading_options
 @options.output
 def lesson_command(
@@ -62,7 +62,7 @@ def lesson_command(
     lesson = lessons.load_lesson(name)
     chosen = Source.parse(source, **options) if source else None
     if not check:
-        return _launch(Start(chosen or Source.parse(lesson.space or "sample"), lesson=lesson, lesson_source=chosen))
+        return _launch(Start(chosen or Source("sample"), lesson=lesson, lesson_source=chosen))
     with progress_line() as progress:
         result = lesson_check.check(lesson, chosen, progress)
     output.show(result)

@@ -21,6 +21,7 @@ COMMANDS = {
     "explain": "views",
     "map": "views",
     "heatmap": "views",
+    "vector": "views",
     "eval": "measure",
     "compare": "measure",
     "bias": "measure",

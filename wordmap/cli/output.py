@@ -122,12 +122,12 @@ class Output:
             write_document(self._path, "".join(self._pieces), self.force)
             tell(f"Wrote {self._path}")
 
-    def report(self, entries: "Sequence[Entry]") -> None:
+    def report(self, entries: "Sequence[Entry]", author: str = "") -> None:
         from wordmap.core.report.document import export, render
 
         if self._path is None:
-            sys.stdout.write(render(entries))
-        for path in export(entries, self._path, self.force) if self._path else ():
+            sys.stdout.write(render(entries, author))
+        for path in export(entries, self._path, self.force, author) if self._path else ():
             tell(f"Wrote {path}")
 
     def _write(self, text: str) -> None:

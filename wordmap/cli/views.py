@@ -1,4 +1,4 @@
-"""wordmap explain, map and heatmap"""
+"""wordmap explain, map, heatmap and vector"""
 
 import click
 
@@ -59,3 +59,18 @@ def heatmap_command(words: tuple[str, ...], source: str, open_space: options.Ope
     from wordmap.core.analyses.heatmap import Heatmap, read_groups
 
     output.run([Heatmap(read_groups(" ".join(words)))], [open_space(source)])
+
+
+@click.command("vector")
+@_expressions
+@options.vectors
+@options.protocol()
+@options.reading
+@options.output
+def vector_command(
+    words: tuple[str, ...], source: str, protocol: Protocol, open_space: options.Opener, output: Output
+) -> None:
+    """Show the numbers of a word, or of a sum with its terms and its answer."""
+    from wordmap.core.analyses.vector import Vector
+
+    output.run([Vector(text, protocol) for text in options.expressions(words)], [open_space(source)])

@@ -37,11 +37,11 @@ def test_every_kind_goes_through_the_session_the_export_and_replay(command):
 
 
 def test_the_committed_examples_of_each_format_still_open(command):
-    assert [path.name for path in sorted(FORMATS.iterdir())] == [
+    assert [path.name for path in sorted(FORMATS.glob("*-v?.*"))] == [
         *(f"report-v{version}.md" for version in range(1, recipe.VERSION + 1)),
         *(f"session-v{version}.jsonl" for version in range(1, log.VERSION + 1)),
     ]
-    for path in FORMATS.glob("*.jsonl"):
+    for path in FORMATS.glob("*-v?.jsonl"):
         saved = log.read_session(path)
         assert (len(saved.entries), saved.notes) == (22, [])
         assert tables(command("export", path).stdout)[0][0]["Note"] == "The toy was made so."
