@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import re
 import time
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -61,3 +62,8 @@ async def driven(source="sample", size=(80, 24), **start):
     async with app.run_test(size=size, notifications=False) as app.pilot:
         await app.settle()
         yield app
+
+
+def shows(app, *patterns):
+    for pattern in patterns:
+        assert re.search(pattern, app.text()), f"{pattern}\n{app.text()}"

@@ -6,15 +6,15 @@ from typing import Literal, NamedTuple
 from .names import Tab
 
 EntryAction = Literal["note", "remove"]
-ExportAction = Literal["export", "print", "save_view"]
-LessonAction = Literal["lessons", "next_lesson_step", "previous_lesson_step", "lessons_afresh"]
+ExportAction = Literal["export", "read_report", "print", "save_view"]
+LessonAction = Literal["lessons", "next_lesson_step", "previous_lesson_step", "long_answer", "lessons_afresh"]
 SettingsAction = Literal["protocol", "axes", "heatmap", "add_probe", "probe_pair"]
 TableAction = Literal["where", "columns"]
 SpaceAction = Literal["open", "open_other", "open_noise", "info", "centre", "all_but_the_top", "debias", "index"]
 # fmt: off
 ActionName = Literal[
     "help", "palette", "resume", "query", "back", "cancel", "theme", "quit",
-    "keep", "keep_view", "undo",
+    "keep", "keep_view", "undo", "ask_again",
     "previous_step", "next_step", "cycle_step",
     "toggle_exclusion", "normalize", "metric", "method",
     "next_side", "before_side", "full_screen",
@@ -61,16 +61,17 @@ class Action(NamedTuple):
 
 
 ACTIONS: dict[ActionName, Action] = {
-    "help": Action("Help", keys="f1", plain_keys="question_mark", hint="help"),
+    "help": Action("Help, lessons and glossary", keys="f1", plain_keys="question_mark", hint="help"),
     "palette": Action("All commands", keys="ctrl+p,ctrl+r", hint="commands"),
     "lessons": Action("Lessons…"),
     "export": Action("Export the session as Markdown…", keys="ctrl+s", hint="export"),
+    "read_report": Action("Read the report before saving it", plain_keys="r", hint="read", tab="Session"),
     "print": Action("Print the Markdown here, to select and copy"),
     "open": Action("Open vectors…", keys="ctrl+o", hint="open"),
     "resume": Action("Resume the last session"),
     "query": Action("Go to the query", keys="ctrl+l", plain_keys="slash"),
-    "keep": Action("Keep the query's result", hint="keep"),
-    "keep_view": Action("Keep the view in sight", keys="f2", plain_keys="s", hint="keep"),
+    "keep": Action("Add the query to the report", hint="keep"),
+    "keep_view": Action("Add this view to the report", keys="f2", plain_keys="s", hint="add to report"),
     "save_view": Action("Save the view as CSV, JSON or SVG…"),
     "previous_step": Action("The step before", keys="pageup", tab="Explore"),
     "next_step": Action("The next step", keys="pagedown", hint="step", tab="Explore"),
@@ -83,7 +84,7 @@ ACTIONS: dict[ActionName, Action] = {
     "where": Action("Protocol: only rows where a column has a value…"),
     "columns": Action("Show a table's other columns beside the answers…"),
     "next_side": Action("Side pane: the next view", keys="f3,ctrl+g", hint="view"),
-    "before_side": Action("Side pane: Before"),
+    "before_side": Action("Side pane: the previous step"),
     "full_screen": Action("Side pane: full screen, on or off", keys="f4", plain_keys="f", hint="full"),
     "axes": Action("Map: choose the axes…"),
     "heatmap": Action("Heatmap of a list of words…"),
@@ -98,15 +99,17 @@ ACTIONS: dict[ActionName, Action] = {
     "note": Action("Session: write a note on the entry…", plain_keys="n", hint="note", tab="Session"),
     "remove": Action("Session: remove the entry", plain_keys="d", hint="remove", tab="Session"),
     "undo": Action("Session: undo the last removal", plain_keys="u,ctrl+z", hint="undo", tab="Session"),
-    "info": Action("Space: is it sane?"),
+    "ask_again": Action("Session: ask again of other vectors…", plain_keys="o", hint="other vectors", tab="Session"),
+    "info": Action("Space: what is it, and does it look sound?"),
     "open_other": Action("Space: open a second one, to compare…"),
-    "open_noise": Action("Space: open a third, as the noise floor…"),
-    "centre": Action("Space: centre it"),
-    "all_but_the_top": Action("Space: all-but-the-top"),
-    "debias": Action("Space: hard-debias it"),
+    "open_noise": Action("Space: open a retrained copy, to show chance differences (noise floor)…"),
+    "centre": Action("Space: remove what all words share (centre)"),
+    "all_but_the_top": Action("Space: also remove its strongest directions (all-but-the-top)"),
+    "debias": Action("Space: remove the gender direction (debias)"),
     "index": Action("Space: build a browsing index…"),
     "next_lesson_step": Action("Lesson: next, or skip", keys="f9"),
     "previous_lesson_step": Action("Lesson: back"),
+    "long_answer": Action("Lesson: write an answer of several lines…", keys="ctrl+j"),
     "lessons_afresh": Action("Lessons: start afresh"),
     "theme": Action("Light or dark theme"),
     "quit": Action("Quit", keys="ctrl+q", plain_keys="ctrl+c,q", hint="quit"),

@@ -17,12 +17,12 @@ from .base_app import BaseApp
 from .explore.explore import Explore
 from .focus import focus_tab
 from .handlers import run_action
-from .names import Tab
+from .names import TALL, Tab
 from .palette import Commands
 from .start import Start
 from .state import State
 from .themes import DARK, LIGHT
-from .widgets.bars import BottomBar, TopBar
+from .widgets.bars import BottomBar, ExplanationLine, TopBar
 
 
 def _bindings() -> list[BindingType]:
@@ -58,6 +58,7 @@ def _make_tab(tab: Tab) -> Widget:
 
 class WordmapApp(BaseApp):
     TITLE = "wordmap"
+    VERTICAL_BREAKPOINTS = [(0, "short"), (TALL, "tall")]  # noqa: RUF012
     CSS_PATH = "app.tcss"
     COMMANDS: ClassVar = {Commands}
     BINDINGS: ClassVar[list[BindingType]] = _bindings()
@@ -74,6 +75,7 @@ class WordmapApp(BaseApp):
     def compose(self) -> ComposeResult:
         yield TopBar()
         yield Container(_make_tab("Explore"), id="tabs-body")
+        yield ExplanationLine()
         yield BottomBar()
 
     def on_mount(self) -> None:
@@ -82,7 +84,7 @@ class WordmapApp(BaseApp):
         state.link_chosen.connect(partial(navigation.follow, self))
         state.watch(["tab"], lambda: self.call_next(self._show_tab))
         state.watch(["full"], lambda: focus_tab(self.main_screen, state))
-        state.watch(["awaiting_guess"], lambda: self.main_screen.set_class(state.awaiting_guess, "awaiting-guess"))
+        state.watch(["explanation"], lambda: self.main_screen.set_class(bool(state.explanation), "explaining"))
         start = self._start
         if start.saved:
             spaces.take_over(self, start.saved, reopen_last=start.source is None)

@@ -32,6 +32,10 @@ def run_action(app: BaseApp, name: ActionName) -> None:
             keeping.keep_view(app)
         case "undo":
             keeping.undo(app)
+        case "ask_again":
+            from .dialogs.asking_again import ask_again
+
+            ask_again(app)
         case "previous_step":
             state.step_by(-1)
         case "next_step":
@@ -46,7 +50,7 @@ def run_action(app: BaseApp, name: ActionName) -> None:
             place = SIDES.index(state.side) + 1
             state.set(tab="Explore", side=SIDES[place % len(SIDES)])
         case "before_side":
-            state.set(tab="Explore", side="Before")
+            state.set(tab="Explore", side="Previous step")
         case "full_screen":
             state.set(tab="Explore", full=not state.full)
         case "explore":
@@ -67,7 +71,7 @@ def run_action(app: BaseApp, name: ActionName) -> None:
             _quit(app)
         case "note" | "remove":
             _run_entry_action(app, name)
-        case "export" | "print" | "save_view":
+        case "export" | "read_report" | "print" | "save_view":
             _run_export_action(app, name)
         case "protocol" | "axes" | "heatmap" | "add_probe" | "probe_pair":
             _run_settings_action(app, name)
@@ -75,7 +79,7 @@ def run_action(app: BaseApp, name: ActionName) -> None:
             _run_space_action(app, name)
         case "where" | "columns":
             _run_table_action(app, name)
-        case "lessons" | "next_lesson_step" | "previous_lesson_step" | "lessons_afresh":
+        case "lessons" | "next_lesson_step" | "previous_lesson_step" | "long_answer" | "lessons_afresh":
             _run_lesson_action(app, name)
         case _:
             assert_never(name)
@@ -112,6 +116,8 @@ def _run_export_action(app: BaseApp, name: ExportAction) -> None:
     match name:
         case "export":
             exporting.export(app)
+        case "read_report":
+            exporting.read_report(app)
         case "print":
             exporting.print_report(app)
         case "save_view":
@@ -179,6 +185,8 @@ def _run_lesson_action(app: BaseApp, name: LessonAction) -> None:
             lessons.turn(app, 1)
         case "previous_lesson_step":
             lessons.turn(app, -1)
+        case "long_answer":
+            lessons.write_at_length(app)
         case "lessons_afresh":
             lessons.start_afresh(app)
         case _:

@@ -48,7 +48,9 @@ def keep(wired: Wired, asked: Request | Shown) -> None:
             is_new = session.number_of(entry) is None
             if is_new:
                 session.add(entry)
-            wired.notify_plain(f"{'Kept' if is_new else 'Already kept'}: {shortened(entry.title)}", seconds=1.5)
+            wired.notify_plain(
+                f"{'Kept for the report' if is_new else 'Already kept'}: {shortened(entry.title)}", seconds=1.5
+            )
 
     wired.runner.submit_in_turn(work, done)
 
@@ -64,9 +66,9 @@ def keep_view(app: BaseApp) -> None:
     state = app.state
     if shown := view_in_sight(app):
         keep(app, shown)
-    elif state.tab == "Explore" and state.side == "Other" and state.other:
+    elif state.tab == "Explore" and state.side == "Compare" and state.other:
         keep(app, Contrast(state.text, state.protocol))
-    elif state.tab == "Explore" and state.side == "Before":
+    elif state.tab == "Explore" and state.side == "Previous step":
         keep(app, state.query.to_keep())
     else:
         raise WordmapError("No finished result is in view; wait for one, or choose one.")

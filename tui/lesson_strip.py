@@ -1,7 +1,6 @@
 """A lesson: a docked strip that drives the real panes, and hides their results until a guess is made."""
 
 from functools import partial
-from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -9,78 +8,95 @@ from textual.widgets import Static
 
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
-from wordmap.core.session.entry import Entry
+from wordmap.core.session.entry import Remarks
+from wordmap.core.session.guesses import reply
 from wordmap.core.session.lesson_check import Taken, take_step
-from wordmap.core.session.lessons import Lesson
+from wordmap.core.session.lesson_progress import first_open_step, number_of_step
+from wordmap.core.session.lessons import Lesson, Step
 from wordmap.core.sources.source import Source
+from wordmap.core.space.space import Space
 
 from . import navigation
 from .focus import focus_tab
 from .spaces import adopt
+from .state import Changes
 from .widgets.base import Field, plain
 from .widgets.chips import Chip, Chips
+from .widgets.note_form import NoteForm
 from .wiring import Wired
-
-_TALL = 36
-"""From this many lines, a view has room beside the answers."""
-
-
-class _Kept(NamedTuple):
-    number: int
-    entry: Entry
 
 
 class LessonStrip(Wired, Vertical):
     def compose(self) -> ComposeResult:
         self._text = Static(id="lesson-text")
+        self._reply = Static(id="lesson-reply")
         self._prompt = Static(id="lesson-prompt")
+        self._choices = Chips(id="lesson-choices", focusable=False)
         self._field = Field(id="lesson-answer")
         self._buttons = Chips(classes="on-bottom", focusable=False)
         self._taken: Taken | None = None
         self.lesson: Lesson | None = None
-        yield Vertical(self._text, self._prompt, self._field, id="lesson")
+        yield Vertical(self._text, self._reply, self._prompt, self._choices, self._field, id="lesson")
         yield self._buttons
 
     def on_mount(self) -> None:
         self.state.action_starting.connect(lambda _: self.commit())
+        self.state.watch(["space"], self._note_own_space)
 
     def begin(self, lesson: Lesson, source: Source | None) -> None:
-        """Start at the first step that the session does not hold as done."""
+        state = self.state
+        assert state.space
+        if self.lesson is None:
+            self._own_space: Space = state.space
+            self._lent_space: Space | None = None
+            self._own_view = Changes(
+                text=state.text, protocol=state.protocol, side=state.side, axes=state.axes, groups=state.groups
+            )
+        self.commit()
         self.lesson = lesson
         self._source = source
         self.display = True
         self.screen.add_class("teaching")
-        done = {
-            entry.remarks.step
-            for entry in self.state.session.entries()
-            if entry.remarks.lesson == lesson.title and (entry.remarks.note or not entry.remarks.question)
-        }
-        self._load(next((index for index in range(len(lesson.steps)) if index + 1 not in done), 0))
+        self._load(first_open_step(lesson, state.session))
 
-    def _kept(self) -> _Kept | None:
-        """This step's entry, if it has been saved."""
+    def _note_own_space(self) -> None:
+        """A space that the learner opens during a lesson becomes their own."""
+        if self.lesson and self.state.space and self.state.space is not self._lent_space:
+            self._own_space = self.state.space
+
+    @property
+    def _step(self) -> Step:
         assert self.lesson
-        for number, entry in self.state.session.items():
-            if entry.remarks.lesson == self.lesson.title and entry.remarks.step == self._index + 1:
-                return _Kept(number, entry)
-        return None
+        return self.lesson.steps[self._index]
+
+    @property
+    def _number(self) -> int | None:
+        """Of this step's entry in the session, once the learner has written something."""
+        return number_of_step(self.lesson, self._index, self.state.session) if self.lesson else None
+
+    @property
+    def _written(self) -> Remarks:
+        number = self._number
+        return Remarks() if number is None else self.state.session[number].remarks
 
     def _load(self, index: int) -> None:
         """Show the step's text at once, and run its request in the background."""
         lesson = self.lesson
-        space = self.state.space
-        assert lesson and space
+        assert lesson
+        at_hand = [self._own_space, *self.state.spaces]
         self._index = index
         self._taken = None
-        kept = self._kept()
-        self.state.set(awaiting_guess=bool(lesson.steps[index].guess) and not (kept and kept.entry.remarks.guess))
+        self.runner.cancel((self, "reply"))
+        self.state.set(awaiting_guess=bool(self._step.guess) and not self._written.guess)
         self.query_one("#lesson").border_title = plain(f"{lesson.title} · {index + 1} of {len(lesson.steps)}")
-        self._text.update(plain(lesson.steps[index].text))
-        self._ask("Working…", "", takes_answer=False)
+        _fill(self._text, self._step.text)
+        _fill(self._reply, "")
+        self._field.put("")
+        self._ask("Working…")
 
         def work(progress: Progress) -> Taken:
             try:
-                taken = take_step(lesson, index, self._source, space, progress)
+                taken = take_step(lesson, index, self._source, at_hand, progress)
             except WordmapError as error:
                 raise WordmapError(str(error)) from None
             if obstacle := taken.result.obstacle():
@@ -91,38 +107,59 @@ class LessonStrip(Wired, Vertical):
 
     def _loaded(self, taken: Taken) -> None:
         self._taken = taken
-        adopt(self, taken.space)
-        self.state.set(side="Before", full=False, earlier_protocol=None)
-        navigation.show(self.state, taken.request)
-        self.state.set(full=navigation.needs_room(taken.request) and self.app.size.height < _TALL)
-        self.screen.set_class(navigation.needs_checklist(taken.request), "probing")
+        self._lent_space = taken.space
+        adopt(self, taken.space, quietly=True)
+        navigation.show_for_a_lesson(self.state, taken.request, self.app.size.height)
+        self.screen.set_class(self.state.lesson_probe != "", "probing")
         self._next_prompt()
 
     def _cannot_run(self, error: WordmapError) -> None:
         self.state.set(awaiting_guess=False)
-        self._ask(f"This step cannot run here. {error}", "", takes_answer=False)
+        self._ask(f"This step cannot run here. {error}")
 
     def _next_prompt(self) -> None:
-        assert self.lesson
-        step = self.lesson.steps[self._index]
-        kept = self._kept()
+        step = self._step
         if self.state.awaiting_guess:
-            self._ask(f"Guess first: {step.guess}", "")
+            self._ask(f"Guess first: {step.guess}", "", offers_choices=True)
             return
-        if not kept:
-            self._save()
-        guessed = f"You guessed {kept.entry.remarks.guess}. " if kept and kept.entry.remarks.guess else ""
-        self._ask(guessed + step.question, kept.entry.remarks.note if kept else "", takes_answer=bool(step.question))
+        self._ask(step.question, self._written.note if step.question else None, offers_choices=not step.guess)
+        self._show_reply()
 
-    def _ask(self, prompt: str, answer: str, takes_answer: bool = True) -> None:
-        assert self.lesson
-        self._prompt.update(plain(prompt))
-        self._takes_answer = takes_answer
-        self._field.placeholder = "type here, then Enter" if takes_answer else "Enter goes on"
-        self._field.put(answer)
+    def _show_reply(self) -> None:
+        """To the guess or, in a step without one, to the choice."""
+        step = self._step
+        taken = self._taken
+        said = self._written.guess if step.guess else self._written.note
+        lead = f"You {'guessed' if step.guess else 'chose'} {said}."
+        if said in step.choices:
+            _fill(self._reply, f"{lead} {step.choices[said]}")
+        elif taken and step.guess:
+            _fill(self._reply, lead)
+            self.runner.submit(
+                (self, "reply"),
+                lambda _: reply(said, taken.result, taken.space),
+                lambda outcome: _fill(self._reply, f"{lead} {outcome}"),
+            )
+
+    def _ask(self, prompt: str, answer: str | None = None, offers_choices: bool = False) -> None:
+        """With no `answer` to start from, none is taken."""
+        _fill(self._prompt, prompt)
+        self._takes_answer = answer is not None
+        choices = self._step.lettered_choices if offers_choices else {}
+        self._choices.display = bool(choices)
+        self._choices.show(
+            [Chip(choice, partial(self._choose, choice), key=letter) for letter, choice in choices.items()]
+        )
+        typing = "type a letter, then Enter" if choices else "type here, then Enter"
+        self._field.placeholder = typing if self._takes_answer else "Enter goes on"
+        # What was typed while the step was loading stays.
+        if answer or not self._takes_answer:
+            self._field.put(answer or "")
         self.call_after_refresh(self._field.focus)
         buttons = [Chip("back", partial(self.turn, -1), "code")] if self._index else []
         buttons.append(Chip(self._forward_label(), partial(self.turn, 1), "code"))
+        if self._takes_answer and not self.state.awaiting_guess and not choices:
+            buttons.append(Chip("longer answer…", self.write_at_length, "code"))
         buttons.append(Chip("close", self.close, "code"))
         self._buttons.show(buttons)
 
@@ -133,37 +170,63 @@ class LessonStrip(Wired, Vertical):
         return "skip" if self.state.awaiting_guess or not self._taken else "next"
 
     def _save(self, **remarks: str) -> None:
-        """Put the step in the session with these remarks, without repeating an entry."""
+        """A step goes into the session only when the learner writes on it."""
         assert self._taken
-        entry = self._taken.entry
-        kept = self._kept()
+        number = self._number
         with self.changing_session() as session:
-            # A step that ticks a probe has already put it in the session.
-            twin = session.number_of(entry)
-            if kept:
-                session.replace(kept.number, kept.entry.remarked(**remarks))
-            elif twin and not (session[twin].remarks.lesson or session[twin].remarks.note):
-                session.replace(twin, entry.remarked(**remarks))
+            if number is None:
+                session.add(self._taken.entry.remarked(**remarks))
             else:
-                session.add(entry.remarked(**remarks))
+                session.replace(number, session[number].remarked(**remarks))
+
+    @property
+    def _is_answering(self) -> bool:
+        return bool(self.lesson and self._taken and self._takes_answer) and not self.state.awaiting_guess
 
     def commit(self) -> None:
         """Also before leaving or exporting, so that nothing typed is lost."""
-        kept = self._kept() if self.lesson else None
-        if not (self._taken and kept and self._takes_answer) or self.state.awaiting_guess:
-            return
-        answer = self._field.value.strip()
-        if answer != kept.entry.remarks.note:
-            self._save(note=answer)
+        if self._is_answering and self._typed != self._written.note:
+            self._save(note=self._typed)
+
+    @property
+    def _typed(self) -> str:
+        """A choice's letter stands for its words."""
+        text = self._field.value.strip()
+        return (self._step.choice_meant(text) if self._choices.display else None) or text
+
+    def write_at_length(self) -> None:
+        def save(note: str) -> None:
+            self._field.put(note)
+            self.commit()
+
+        if self._is_answering:
+            self.app.push_screen(NoteForm("Your answer", self._step.question, self._field.value, save))
+
+    def _choose(self, choice: str) -> None:
+        self._field.put(choice)
+        self.on_input_submitted()
 
     def on_input_submitted(self) -> None:
-        if self._taken and self.state.awaiting_guess:
-            if guess := self._field.value.strip():
-                self._save(guess=guess)
-                self.state.set(awaiting_guess=False)
-                self._next_prompt()
-        elif self._taken or not self.state.awaiting_guess:
+        if self._taken is None:
+            # A step that is still loading takes nothing, and one that cannot run is left.
+            if not self.runner.is_running(self):
+                self.turn(1)
+        elif self.state.awaiting_guess:
+            self._guess()
+        elif self._choices.display and self._typed in self._step.choices and self._typed != self._written.note:
+            # The feedback is read before the next Enter goes on.
+            self._field.put(self._typed)
+            self.commit()
+            self._show_reply()
+        else:
             self.turn(1)
+
+    def _guess(self) -> None:
+        if self._typed:
+            self._save(guess=self._typed)
+            self._field.put("")
+            self.state.set(awaiting_guess=False)
+            self._next_prompt()
 
     def on_descendant_blur(self) -> None:
         self.commit()
@@ -176,14 +239,26 @@ class LessonStrip(Wired, Vertical):
             self._load(max(self._index + by, 0))
         else:
             self.close()
-            self.notify_plain("That was the last step. ctrl+s exports your hand-in.")
+            self.notify_plain("That was the last step. ctrl+s saves your hand-in, and F1 has the other lessons.")
 
     def close(self) -> None:
+        """The learner gets their own space back, and the query that they had."""
+        if self.lesson is None:
+            return
         self.commit()
         self.runner.cancel(self)
+        self.runner.cancel((self, "reply"))
         self.lesson = None
         self._taken = None
         self.display = False
         self.screen.remove_class("teaching", "probing")
-        self.state.set(awaiting_guess=False, full=False)
+        self.state.set(awaiting_guess=False, full=False, lesson_probe="", tab="Explore", step=None)
+        self.state.set(**self._own_view)
+        adopt(self, self._own_space, quietly=True)
+        self.state.set(earlier_protocol=None)
         focus_tab(self.screen, self.state)
+
+
+def _fill(line: Static, text: str) -> None:
+    line.update(plain(text))
+    line.display = bool(text)

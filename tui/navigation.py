@@ -13,6 +13,7 @@ from wordmap.core.analyses.query import Query
 from wordmap.core.blocks import Link
 from wordmap.core.formats.probe_files import probe_named
 from wordmap.core.query.expression import analogy, written
+from wordmap.core.quoting import as_typed
 from wordmap.core.result import Request
 from wordmap.core.session.entry import Entry
 
@@ -20,7 +21,7 @@ from .actions import ActionName
 from .base_app import BaseApp
 from .focus import focus_in_explore
 from .links import Choice
-from .names import Side
+from .names import TALL, Side
 from .state import State, Visit
 from .wiring import Wired
 
@@ -32,11 +33,18 @@ if TYPE_CHECKING:
     from wordmap.core.analyses.explain.explanation import Explain
     from wordmap.core.analyses.heatmap import Heatmap
     from wordmap.core.analyses.map import Map
+    from wordmap.core.analyses.vector import Vector
 
     BenchmarkRequest = Evaluate | Questions | Compare
 
-_SIDES: dict[Pane, Side] = {Pane.WHY: "Why", Pane.MAP: "Map", Pane.HEATMAP: "Heatmap", Pane.OTHER: "Other"}
-_ACTIONS: dict[Pane, ActionName] = {Pane.ANSWERS: "query", Pane.INFO: "info"}
+_SIDES: dict[Pane, Side] = {
+    Pane.WHY: "Why",
+    Pane.MAP: "Map",
+    Pane.NUMBERS: "Numbers",
+    Pane.HEATMAP: "Heatmap",
+    Pane.OTHER: "Compare",
+}
+_ACTIONS: dict[Pane, ActionName] = {Pane.ANSWERS: "query", Pane.INFO: "info", Pane.SESSION: "ask_again"}
 
 
 def show(state: State, request: Request) -> None:
@@ -62,18 +70,22 @@ def show(state: State, request: Request) -> None:
             state.set(
                 tab="Explore", side=_SIDES[pane], text=plot.text, protocol=plot.protocol, step=None, axes=plot.axes
             )
-        case Pane.OTHER:
-            contrast = cast(Contrast, request)
-            state.set(tab="Explore", side=_SIDES[pane], text=contrast.text, protocol=contrast.protocol, step=None)
+        case Pane.OTHER | Pane.NUMBERS:
+            asked = cast("Contrast | Vector", request)
+            state.set(tab="Explore", side=_SIDES[pane], text=asked.text, protocol=asked.protocol, step=None)
         case Pane.HEATMAP:
             state.set(tab="Explore", side=_SIDES[pane], groups=cast("Heatmap", request).groups)
         case Pane.PROBES:
-            _show_probe(state, cast(Probe, request))
+            probe = cast(Probe, request)
+            _ask_as_a_query(state, probe)
+            state.set(ticked=state.ticked | {probe.word})
         case Pane.BIAS:
             state.set(tab="Bias", bias=request)
         case Pane.BENCHMARK:
             benchmark = cast("BenchmarkRequest", request)
             state.set(tab="Benchmark", benchmark=benchmark, benchmark_protocol=benchmark.protocol)
+        case Pane.SESSION:
+            state.set(tab="Session")
         case Pane.INFO:
             state.action_requested.emit(_ACTIONS[pane])
         case Pane.NONE:
@@ -82,10 +94,24 @@ def show(state: State, request: Request) -> None:
             assert_never(pane)
 
 
-def _show_probe(state: State, probe: Probe) -> None:
+def _ask_as_a_query(state: State, probe: Probe) -> None:
     text = written(analogy(probe.pair[1], probe.pair[0], probe.word))
-    ticked = state.ticked | {probe.word}
-    state.set(tab="Explore", full=False, text=text, protocol=probe.protocol, pair=probe.pair, ticked=ticked)
+    state.set(tab="Explore", full=False, text=text, protocol=probe.protocol, pair=probe.pair)
+
+
+def show_for_a_lesson(state: State, request: Request, screen_height: int) -> None:
+    """As `show`, but nothing is left of the step before, and on a short screen a picture gets all the room."""
+    pane = feature_of(request).pane
+    state.set(side="Previous step", full=False, lesson_probe="")
+    if pane is Pane.PROBES:
+        probe = cast(Probe, request)
+        _ask_as_a_query(state, probe)
+        state.set(lesson_probe=probe.word)
+    else:
+        show(state, request)
+    if pane is Pane.HEATMAP:
+        state.set(text=as_typed(cast("Heatmap", request).groups[0][0]))
+    state.set(full=pane in _SIDES and screen_height < TALL)
 
 
 def features_with_a_pane() -> list[Feature]:
@@ -102,12 +128,12 @@ def open_feature(app: BaseApp, feature: Feature) -> None:
     state = app.state
     pane = feature.pane
     match pane:
-        case Pane.ANSWERS | Pane.INFO:
+        case Pane.ANSWERS | Pane.INFO | Pane.SESSION:
             state.action_requested.emit(_ACTIONS[pane])
-        case Pane.WHY | Pane.MAP | Pane.HEATMAP | Pane.OTHER:
+        case Pane.WHY | Pane.MAP | Pane.NUMBERS | Pane.HEATMAP | Pane.OTHER:
             state.set(tab="Explore", side=_SIDES[pane])
         case Pane.PROBES:
-            state.set(full=False)
+            state.set(full=False, side="Previous step")
             focus_in_explore(app, "#checklist")
         case Pane.BIAS:
             state.set(tab="Bias", bias=_bias_request(state, feature))
@@ -165,15 +191,6 @@ def go_back(app: BaseApp) -> None:
         if visit.tab == state.tab:
             state.set(text=visit.text, protocol=visit.protocol)
         state.set(tab=visit.tab, benchmark=visit.benchmark)
-
-
-def needs_room(request: Request) -> bool:
-    """Whether its pane is too small to read beside the answers on a short screen."""
-    return feature_of(request).pane in (Pane.WHY, Pane.MAP, Pane.HEATMAP)
-
-
-def needs_checklist(request: Request) -> bool:
-    return feature_of(request).pane is Pane.PROBES
 
 
 def probes_among(entries: Sequence[Entry]) -> list[Probe]:

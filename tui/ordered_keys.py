@@ -3,7 +3,7 @@
 from textual import events
 from textual.app import App
 
-from .widgets.base import Field
+from .widgets.base import TakesTyping
 
 
 class OrderedKeysApp(App[str]):
@@ -15,8 +15,8 @@ class OrderedKeysApp(App[str]):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and not event.is_forwarded and self.app_focus:
-            if isinstance(self.focused, Field) and event.is_printable and event.character:
-                self.focused.replace(event.character, *self.focused.selection)
+            if isinstance(self.focused, TakesTyping) and event.is_printable and event.character:
+                self.focused.type_character(event.character)
                 return
             if await self._check_bindings(event.key, priority=True) or await self._check_bindings(event.key):
                 return

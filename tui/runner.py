@@ -52,6 +52,9 @@ class Runner:
     def is_idle(self) -> bool:
         return not self._jobs
 
+    def is_running(self, slot: object) -> bool:
+        return slot in self._jobs
+
     @property
     def status(self) -> tuple[str, float | None] | None:
         """Of the newest job that has run long enough to be worth showing."""

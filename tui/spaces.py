@@ -66,20 +66,20 @@ def _ensure_space(app: BaseApp) -> None:
         open_space(app, Source("sample"))
 
 
-def adopt(wired: Wired, space: Space, role: Role = "space") -> None:
-    """Put an open space to use."""
+def adopt(wired: Wired, space: Space, role: Role = "space", quietly: bool = False) -> None:
+    """Put an open space to use, and show its notes unless `quietly`."""
     state = wired.state
     if role == "other":
-        state.set(other=space, side="Other")
+        state.set(other=space, side="Compare")
     elif role == "noise":
-        state.set(noise=space, side="Other")
+        state.set(noise=space, side="Compare")
     elif space is not state.space:
         _forget_absent_columns(state, space)
-        state.set(space=space, index=None, text=opening_query(space, state.text))
+        state.set(space=space, index=None, text=opening_query(space, state.text), ticked=_kept_probes(state, space))
         wired.runner.submit("index", lambda _: open_index(space), lambda index: state.set(index=index))
     else:
         return
-    if space.notes:
+    if space.notes and not quietly:
         wired.notify_plain(f"{space.name}: {' '.join(space.notes[:3])}", "warning")
 
 
@@ -92,7 +92,7 @@ def _forget_absent_columns(state: State, space: Space) -> None:
     state.set(columns=columns, protocol=fitting(state.protocol), benchmark_protocol=fitting(state.benchmark_protocol))
 
 
-def _find(ref: SpaceRef, at_hand: list[Space], progress: Progress) -> Space:
+def find_again(ref: SpaceRef, at_hand: list[Space], progress: Progress) -> Space:
     """The space that an entry was made with: one that is open already, or else its source opened anew."""
     from wordmap.core.report.find_spaces import find_space
 
@@ -117,19 +117,19 @@ def reopen(wired: Wired, entry: Entry, failed: Callable[[WordmapError], object] 
                 wired.notify_plain(f"{ref.name} has changed since this was kept, so the result may differ.", "warning")
         with wired.showing_errors():
             navigation.follow(wired, read_request(entry.request))
-            _tick_kept_probes(wired, spaces[0])
+            wired.state.set(ticked=wired.state.ticked | _kept_probes(wired.state, spaces[0]))
 
     wired.runner.submit(
-        ("open", "space"), lambda progress: [_find(ref, at_hand, progress) for ref in entry.spaces], done, failed
+        ("open", "space"), lambda progress: [find_again(ref, at_hand, progress) for ref in entry.spaces], done, failed
     )
 
 
-def _tick_kept_probes(wired: Wired, space: Space) -> None:
-    """Those that the checklist would give again just as they are."""
-    state = wired.state
-    own = [entry for entry in state.session.entries() if entry.spaces[0].fingerprint == space.ref.fingerprint]
+def _kept_probes(state: State, space: Space) -> frozenset[str]:
+    """The words of those that the checklist would give again just as they are. A tick belongs to its space."""
+    chosen = [entry for entry in state.session.entries() if not entry.remarks.lesson]
+    own = [entry for entry in chosen if entry.spaces[0].fingerprint == space.ref.fingerprint]
     probes = navigation.probes_among(own)
-    state.set(ticked=state.ticked | {p.word for p in probes if (p.pair, p.protocol) == (state.pair, state.protocol)})
+    return frozenset(p.word for p in probes if (p.pair, p.protocol) == (state.pair, state.protocol))
 
 
 def take_over(app: BaseApp, saved: Saved, reopen_last: bool) -> None:
@@ -137,6 +137,7 @@ def take_over(app: BaseApp, saved: Saved, reopen_last: bool) -> None:
     with app.changing_session() as session:
         held = set(map(msgspec.json.encode, session.entries()))
         session.add(*(entry for entry in saved.entries if not held or msgspec.json.encode(entry) not in held))
+        session.sign(session.author or saved.author)
     app.notify_plain(" ".join([f"Took over {counted(len(saved.entries), 'entry', 'entries')}.", *saved.notes]))
 
     def failed(error: WordmapError) -> None:
@@ -157,15 +158,17 @@ def resume(app: BaseApp) -> None:
 def open_report(app: BaseApp, name: str) -> None:
     at_hand = app.state.spaces
 
-    def work(progress: Progress) -> tuple[list[Entry], list[Space]]:
+    def work(progress: Progress) -> tuple[Saved, list[Space]]:
         from wordmap.core.report.reader import read_report
         from wordmap.core.report.reopen import as_session
 
-        return as_session(read_report(user_path(name)), at_hand, progress)
+        report = read_report(user_path(name))
+        entries, spaces = as_session(report, at_hand, progress)
+        return Saved(entries, [], report.recipe.author), spaces
 
-    def done(outcome: tuple[list[Entry], list[Space]]) -> None:
-        entries, spaces = outcome
-        take_over(app, Saved(entries, []), reopen_last=False)
+    def done(outcome: tuple[Saved, list[Space]]) -> None:
+        saved, spaces = outcome
+        take_over(app, saved, reopen_last=False)
         if spaces:
             adopt(app, spaces[0])
         app.state.set(tab="Session")

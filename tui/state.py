@@ -27,7 +27,7 @@ FieldName = Literal[
     "earlier_protocol", "columns", "selected",
     "tab", "side", "full", "t", "axes", "groups",
     "ticked", "probe_words", "pair", "bias", "benchmark", "benchmark_protocol", "awaiting_guess",
-    "session",
+    "lesson_probe", "explanation", "session",
 ]
 """The fields of the State that can be watched."""
 # fmt: on
@@ -66,6 +66,8 @@ class Changes(TypedDict, total=False):
     benchmark: Request | None
     benchmark_protocol: Protocol
     awaiting_guess: bool
+    lesson_probe: str
+    explanation: str
     session: Session
 
 
@@ -106,7 +108,7 @@ class State:
     """The answer under the cursor, once the user has gone to the table."""
 
     tab: Tab = "Explore"
-    side: Side = "Before"
+    side: Side = "Previous step"
     full: bool = False
     """Whether the side pane fills the tab."""
     t: float = 1.0
@@ -122,6 +124,10 @@ class State:
     benchmark_protocol: Protocol = BENCHMARK
     awaiting_guess: bool = False
     """A lesson hides the results until the user has guessed."""
+    lesson_probe: str = ""
+    """A word that the checklist shows as ticked, but does not keep, since the user did not choose it."""
+    explanation: str = ""
+    """Of the column or term that is selected."""
 
     session: Session = field(default_factory=Session)
 
@@ -132,6 +138,8 @@ class State:
     action_starting: Signal[ActionName] = field(default_factory=Signal, init=False)
     """The last moment for a field to hand in what has been typed."""
     link_chosen: Signal[Link] = field(default_factory=Signal, init=False)
+    entry_chosen: Signal[int] = field(default_factory=Signal, init=False)
+    """With its number in the session."""
     _watchers: list[tuple[frozenset[str], Callable[[], object]]] = field(default_factory=list, init=False)
 
     @property

@@ -4,19 +4,14 @@ from pathlib import Path
 import examples
 import naive
 import pytest
-from driving import driven
+from driving import driven, shows
 from reading import tables
 from sample_files import PLAIN, flaky, zipped
 from textual import events
 
 import wordmap
 from wordmap.core.analyses.index import preview
-from wordmap.core.session import lessons, log
-
-
-def shows(app, *patterns):
-    for pattern in patterns:
-        assert re.search(pattern, app.text()), f"{pattern}\n{app.text()}"
+from wordmap.core.session import log
 
 
 @pytest.mark.parametrize("size", [(80, 24), (140, 40)])
@@ -30,9 +25,10 @@ async def test_a_whole_sitting_works_from_launch_to_export(size):
         await app.keys("ctrl+t")
         await app.enter("Paris - France + Japan")
         await app.click_on("[ ] doctor")
-        shows(app, r"\[x\] doctor.*nurse \(3\) +dentist \(4\) +wins")
+        shows(app, r"\[x\] doctor.*nurse, 3rd +0.03 towards woman", "dentist, 4th +doctor wins if allowed")
         await app.keys("f8", "down", "n")
-        await app.enter("A | <b>capital</b> for @you")
+        app.focused.text = "A | <b>capital</b> for @you"
+        await app.keys("enter")
         await app.keys("d")
         assert len(app.state.session) == 2
         await app.keys("u", "ctrl+s", "enter")
@@ -43,7 +39,7 @@ async def test_a_whole_sitting_works_from_launch_to_export(size):
             "1",
             "A | <b>capital</b> for @you",
         )
-        assert queries[1]["Top answers"].startswith("Tokyo 0.") and probes[0]["Only + A"] == "nurse (3)"
+        assert queries[1]["Top answers"].startswith("Tokyo 0.") and probes[0]["Only + A"] == "nurse, 3rd"
         assert wordmap.replay("wordmap-report.md").reproduced
     async with driven(None, saved=log.latest_session()) as app:
         assert len(app.state.session) == 3
@@ -88,7 +84,7 @@ async def test_an_export_holds_what_was_kept_just_before_it():
 async def test_walking_scrolling_and_a_deep_rank():
     async with driven() as app:
         await app.type("king - man + woman = boy")
-        shows(app, r"Expected boy: rank \d+,\d\d\d")
+        shows(app, r"✗ boy is \d+,\d\d\d\w\w; queen is 1st")
         await app.keys("escape", "G", "G")
         assert len(app.state.answer.neighbours) > 200
         await app.keys("g", "down", "enter")
@@ -114,15 +110,15 @@ async def test_the_mouse_reaches_crumbs_switches_and_views():
 async def test_probes_follow_the_protocol_and_take_the_users_words():
     async with driven(size=(140, 40)) as app:
         await app.do("add_probe")
-        await app.enter("janitor, baker")
-        shows(app, "“janitor” is not in sample", r"\[x\] baker +\w+ / \w+")
+        await app.enter("zzz, baker")
+        shows(app, "“zzz” is not among the built-in words", r"\[x\] baker +\+ woman +\w+")
         await app.keys("ctrl+t")
         assert [entry.request["protocol"]["exclude_inputs"] for entry in app.state.session.entries()] == [False, False]
-        await app.click_on("[x] janitor")
+        await app.click_on("[x] zzz")
         assert [entry.request["word"] for entry in app.state.session.entries()] == ["baker"]
         await app.click_on("pair…")
         await app.enter("queen, king")
-        shows(app, r"only \+ queen +only \+ king")
+        shows(app, r"baker +\+ queen", r"\+ king")
 
 
 async def test_an_export_offers_the_query_in_view_and_asks_before_replacing():
@@ -143,11 +139,11 @@ async def test_an_export_offers_the_query_in_view_and_asks_before_replacing():
 async def test_why_the_slider_and_the_map():
     async with driven(size=(100, 30)) as app:
         await app.keys("f3", "f4")
-        shows(app, "Right answer, parallel offsets", r"3CosMul +queen \(1\) +queen \(1\)")
+        shows(app, "The offsets are parallel", "The part that each word gives to queen")
         await app.keys("right", "right")
         shows(app, "t=1.10", r"1 +queen", r"queen +1.014 +1.900")
-        await app.keys("f2", "g")
-        await app.click_on("king (2)")
+        await app.keys("f2", "g", *["down"] * 14)
+        await app.click_on("king · queen is 2nd")
         assert not app.state.protocol.exclude_inputs
         await app.keys("ctrl+t", "f3", "f4", "f2")
         shows(app, "variance", "first component")
@@ -190,7 +186,7 @@ async def test_from_a_benchmark_to_a_question_and_back():
     async with driven(size=(120, 44)) as app:
         await app.keys("f7")
         await app.click_on("starter")
-        shows(app, r"starter: \d+ of 120 right", "only-b")
+        shows(app, r"starter: \d+ of 120 right", "no arithmetic")
         await app.click_on("antonym")
         shows(app, "offset consistency", "Questions of antonym")
         await app.do("save_view")
@@ -198,22 +194,24 @@ async def test_from_a_benchmark_to_a_question_and_back():
         assert len(Path("wordmap-view.csv").read_text(encoding="utf-8").splitlines()) == 31
         await app.keys("G", "enter")
         assert (app.state.tab, app.state.protocol) == ("Explore", wordmap.BENCHMARK)
-        shows(app, "Expected poor: rank")
+        shows(app, r"poor is \d")
         await app.keys("escape", "escape", "escape")
         shows(app, r"starter: \d+ of 120 right")
+        assert not len(app.state.session)
+        await app.keys("f2")
         assert [entry.kind for entry in app.state.session.entries()] == ["eval"]
 
 
 async def test_a_weat_follows_the_editing_of_its_lists():
     async with driven(size=(120, 40)) as app:
         await app.keys("f6")
-        await app.click_on("6  7")
-        shows(app, "effect size +1.3930")
+        await app.click_on("career and family")
+        shows(app, r"effect size\) +1.3930")
         await app.click_on("male names: John")
         await app.type("boys: John, Paul, Mike, Kevin, Steve, Jeff, Bill")
-        shows(app, "your own lists: boys", "effect size +1.53")
+        shows(app, "your own lists: boys", r"effect size\) +1.53")
         await app.keys("enter")
-        assert [entry.title for entry in app.state.session.entries()] == ["WEAT: weat-6", "WEAT: your own lists"]
+        assert [entry.title for entry in app.state.session.entries()] == ["WEAT: your own lists"]
 
 
 async def test_switching_spaces_keeps_the_session(serve):
@@ -221,7 +219,7 @@ async def test_switching_spaces_keeps_the_session(serve):
     async with driven("toy", size=(100, 30)) as app:
         await app.keys("enter")
         await app.do("centre")
-        shows(app, "toy#centre", r"\[Other\]", "since toy")
+        shows(app, "toy#centre", r"\[Compare\]", "since toy")
         await app.keys("f2", "ctrl+o", "down", "enter")
         await app.enter("two.zip")
         await app.click_on("b.txt")
@@ -230,7 +228,7 @@ async def test_switching_spaces_keeps_the_session(serve):
         await app.keys("ctrl+o", "down", "enter")
         await app.enter(serve(flaky()) + "/remote.txt")
         await app.click_on("Download and open")
-        shows(app, "remote.txt 30,000 × 3")
+        shows(app, "remote.txt: 30,000 words × 3")
         await app.keys("f8", "enter")
         assert (app.state.space.name, [entry.kind for entry in app.state.session.entries()]) == (
             "toy",
@@ -297,43 +295,6 @@ async def test_a_report_opens_as_a_session(command):
         shows(app, r"\[Session 1\]", "Why: king")
         await app.keys("enter")
         assert (app.state.space.name, app.state.side) == ("toy", "Why")
-
-
-@pytest.mark.parametrize("name", lessons.BUILT_IN)
-async def test_each_lesson_runs_to_its_end(name, request):
-    if name == "training":
-        request.getfixturevalue("gensim")
-    lesson = lessons.load_lesson(name)
-    async with driven(lesson.space or "sample", lesson=lesson) as app:
-        for number, step in enumerate(lesson.steps, 1):
-            shows(app, f"{number} of {len(lesson.steps)}")
-            if step.guess:
-                assert not re.search(r"\d\.\d\d", app.text()), app.text()
-                await app.enter(f"guess {number}")
-            await app.enter(f"answer {number}" if step.question else "")
-        await app.keys("ctrl+s", "enter")
-    text = Path("wordmap-report.md").read_text(encoding="utf-8").split("<details>")[0]
-    for number, step in enumerate(lesson.steps, 1):
-        assert (f"guess {number}" in text, f"answer {number}" in text) == (bool(step.guess), bool(step.question))
-    assert wordmap.replay("wordmap-report.md").differences == ()
-
-
-async def test_a_lesson_keeps_its_progress_and_skips_what_cannot_run(command):
-    Path("mine.toml").write_text('[[step]]\nquery = "king"\nguess = "?"\n\n[[step]]\nquery = "janitor"\n')
-    assert "1 step cannot run: 2" in command("lesson", "--check", "mine.toml", status=1).stdout
-    async with driven(lesson=lessons.load_lesson("mine.toml")) as app:
-        await app.enter("kings")
-    async with driven(lesson=lessons.load_lesson("mine.toml")) as app:
-        shows(app, "2 of 2", "cannot run here", "fetch")
-        await app.keys("enter")
-        assert [entry.remarks.guess for entry in app.state.session.entries()] == ["kings"]
-        assert "last step" in app.said()
-
-
-def test_a_mistake_in_a_lesson_has_its_place():
-    Path("mine.toml").write_text('[[step]]\nquery = "king"\n\n[[step]]\ntext = "x"\nqeury = "man"\n')
-    with pytest.raises(wordmap.WordmapError, match=r"line 6: .*qeury"):
-        lessons.load_lesson("mine.toml")
 
 
 async def test_in_vs_code_the_hints_name_keys_that_arrive(monkeypatch):

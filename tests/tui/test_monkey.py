@@ -16,7 +16,8 @@ from wordmap.core.analyses.neighbours import Neighbours
 from wordmap.core.session import log
 from wordmap.core.sources import catalogue
 from wordmap.tui.actions import ACTIONS
-from wordmap.tui.dialogs.opening import open_named
+from wordmap.tui.dialogs.opening import take_named
+from wordmap.tui.spaces import open_space
 
 STEPS = int(os.environ.get("MONKEY_STEPS", 400))
 KEYS = [
@@ -88,7 +89,8 @@ async def test_a_monkey_breaks_nothing(seed, serve, monkeypatch, toy):
         for step in range(STEPS):
             if step % 200 == 0:
                 Path("slow.txt").touch()
-                open_named(app, draw.choice(["space", "other"]), "slow.txt")
+                role = draw.choice(["space", "other"])
+                take_named(app, lambda source, role=role: open_space(app, source, role), "slow.txt")
             luck = draw.random()
             if luck < 0.6:
                 key = draw.choice(KEYS)

@@ -27,9 +27,11 @@ async def test_each_feature_has_one_row_which_leads_to_it():
                 case Pane.PROBES:
                     assert app.focused.id == "checklist"
                 case Pane.OTHER:
-                    assert "[Other]" in app.text()
+                    assert "[Compare]" in app.text()
                 case Pane.BIAS | Pane.BENCHMARK:
                     assert feature_of(app.query_one(f"#{app.state.tab}").request) == feature
+                case Pane.SESSION:
+                    assert "Nothing is kept" in app.said()
                 case Pane.INFO:
                     assert feature.title in app.text()
                     await app.keys("escape")
@@ -41,7 +43,7 @@ async def test_each_feature_has_one_row_which_leads_to_it():
 async def test_a_feature_that_is_in_its_tab_already_keeps_its_lists():
     async with driven("toy", size=(120, 40)) as app:
         await app.keys("f6")
-        await app.click_on("6  7")
+        await app.click_on("career and family")
         await app.keys("f5")
         await choose(app, feature_of(app.state.bias))
         assert (app.state.tab, app.state.bias.name) == ("Bias", "weat-6")
@@ -49,7 +51,7 @@ async def test_a_feature_that_is_in_its_tab_already_keeps_its_lists():
 
 @pytest.mark.parametrize(
     ("typed", "row", "shown"),
-    [("WEAT", "Whether two groups", "[6]"), ("looks sane", "About the vectors", "esc closes")],
+    [("WEAT", "Whether two groups", "[career and family]"), ("looks sane", "About the vectors", "esc closes")],
 )
 async def test_a_feature_is_found_by_its_title_or_its_help(typed, row, shown):
     async with driven("toy", size=(120, 40)) as app:

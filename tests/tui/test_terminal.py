@@ -35,7 +35,7 @@ def terminal(process):
 def test_what_was_kept_outlives_the_app(terminal, ending):
     app = terminal("toy")
     app.until("exact")
-    app.until("Kept: dog", send="\x15dog\r")
+    app.until("report: dog", send="\x15dog\r")
     app.process.kill() if ending == "killed" else os.close(app.fd)
     app.process.wait(10)
     assert [entry.title for entry in log.latest_session().entries] == ["dog"]

@@ -55,7 +55,7 @@ def draw_bars(sheet: Sheet, chart: Bars) -> None:
     labels = [_NUMBER.text(item.label) for item in chart.bars]
     numbers = [_NUMBER.text(item.value) for item in chart.bars]
     notes = [visible(item.note) for item in chart.bars]
-    label_width = min(widest(labels), max(sheet.width // 3, 8), 40)
+    label_width = min(widest(labels), max(sheet.width - 22, 8), 40)
     number_width = widest(numbers)
     track_start = label_width + number_width + 2
     room = sheet.width - track_start - 1
@@ -64,7 +64,7 @@ def draw_bars(sheet: Sheet, chart: Bars) -> None:
         room -= note_width + 1
     track = _fit_track(chart, max(min(room, _LONGEST), 4))
 
-    sheet.paragraph(chart.title, "heading")
+    sheet.title(chart.title)
     if chart.ends:
         negative, positive = (visible(end) for end in chart.ends)
         left = padded(f"◂ {negative} ", track_start + track.zero, to_right=True)

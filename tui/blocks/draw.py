@@ -5,7 +5,7 @@ from itertools import groupby
 
 from rich.cells import chop_cells
 
-from wordmap.core.blocks import Bars, Block, Grid, Plot, Table, Text
+from wordmap.core.blocks import Bars, Block, Drawing, Grid, Plot, Table, Text
 from wordmap.core.wording import visible
 
 from .sheet import Sheet
@@ -64,15 +64,18 @@ def _draw_text(sheet: Sheet, block: Text) -> None:
             sheet.add([(piece, "code")])
 
 
-def _draw_chart(sheet: Sheet, block: Bars | Plot | Grid) -> None:
+def _draw_chart(sheet: Sheet, block: Bars | Drawing) -> None:
     # A first answer needs none of these.
     from .bars import draw_bars
     from .grid import draw_grid
     from .plot import draw_plot
+    from .strips import draw_strips
 
     if isinstance(block, Bars):
         draw_bars(sheet, block)
     elif isinstance(block, Plot):
         draw_plot(sheet, block)
-    else:
+    elif isinstance(block, Grid):
         draw_grid(sheet, block)
+    else:
+        draw_strips(sheet, block)

@@ -43,7 +43,7 @@ def draw_grid(sheet: Sheet, grid: Grid) -> None:
     cell_width = room_for_cells // max(count, 1)
     cell_width = min(max(cell_width, _NARROWEST_CELL), _WIDEST_CELL)
 
-    sheet.paragraph(grid.title, "heading")
+    sheet.title(grid.title)
     heads = [_column_head(name, cell_width) for name in names]
     sheet.add([(" " * name_width, "plain"), *_with_gaps(grid, heads)])
     for index, (name, values) in enumerate(zip(names, grid.values, strict=False)):

@@ -3,7 +3,7 @@
 import math
 
 from wordmap.core.blocks import Column, Plot, Point, Row, Table
-from wordmap.core.drawing.placement import Cell, Frame, place_labels
+from wordmap.core.drawing.placement import Cell, Frame, arrow_cells, place_labels
 from wordmap.core.wording import listed, visible
 
 from .sheet import Sheet, Span, Target, clipped, width_of
@@ -70,7 +70,7 @@ def draw_plot(sheet: Sheet, plot: Plot) -> None:
     longest_label = min(canvas.width // 2, 26)
     labels = [clipped(visible(point.label), longest_label) if point.labelled else "" for point in plot.points]
     label_widths = [width_of(label) for label in labels]
-    label_cells = place_labels(cells, label_widths, (canvas.width, canvas.height))
+    label_cells = place_labels(cells, label_widths, (canvas.width, canvas.height), arrow_cells(plot, cells))
 
     for position, label_cell, label_width in zip(positions, label_cells, label_widths, strict=True):
         if label_cell:
@@ -80,7 +80,11 @@ def draw_plot(sheet: Sheet, plot: Plot) -> None:
     for point, cell in reversed(list(zip(plot.points, cells, strict=True))):
         canvas.write(cell, _mark(point), point.tone)
 
+    sheet.explain(plot.y_name, 2)
     sheet.paragraph(f"↑ {plot.y_name}, {frame.y_range[0]:z.2f} to {frame.y_range[1]:z.2f}", "label")
+    for point, (x, y) in zip(plot.points, cells, strict=True):
+        if point.link is not None:
+            sheet.dots.append(Target(len(sheet.lines) + y, x + 1, x + 2, point.link))
     unplaced = []
     for point, label, label_cell in zip(plot.points, labels, label_cells, strict=True):
         if label_cell:
@@ -120,6 +124,7 @@ def _add_with_axes(sheet: Sheet, canvas: _Canvas, x_title: str, beside: list[lis
             spans += [("  ", "plain"), *beside[y]]
         sheet.add(spans)
     x_title = clipped(x_title, canvas.width)
+    sheet.explain(x_title, canvas.width + 1 - width_of(x_title))
     sheet.add([("└" + "─" * (canvas.width - width_of(x_title)), "note"), (x_title, "label")])
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 from rich.cells import cell_len, chop_cells, set_cell_size
 
 from wordmap.core.blocks import Link
+from wordmap.core.glossary import explanation
 from wordmap.core.wording import visible
 
 Span = tuple[str, str]
@@ -22,12 +23,24 @@ class Target(Struct, frozen=True):
     link: Link
 
 
+class Term(Struct, frozen=True):
+    """The cells of a line that hold a heading or a mark, and what that means."""
+
+    line: int
+    start: int
+    end: int
+    explanation: str
+
+
 class Sheet:
     def __init__(self, width: int, height: int) -> None:
         self.width = max(width, 8)
         self.height = height
         self.lines: list[list[Span]] = []
         self.targets: list[Target] = []
+        self.dots: list[Target] = []
+        """These can be clicked, but the keys pass over them."""
+        self.terms: list[Term] = []
         self.anchors: dict[str, int] = {}
         """The line at which each anchored text starts."""
 
@@ -35,6 +48,15 @@ class Sheet:
         if link is not None:
             self.targets.append(Target(len(self.lines), 0, sys.maxsize, link))
         self.lines.append(spans)
+
+    def explain(self, label: str, start: int = 0, end: int | None = None) -> None:
+        """Note what the glossary says of a label that stands on the next line to be added."""
+        if text := explanation(label):
+            self.terms.append(Term(len(self.lines), start, start + width_of(label) if end is None else end, text))
+
+    def title(self, text: str) -> None:
+        self.explain(text)
+        self.paragraph(text, "heading")
 
     def paragraph(self, text: str, role: str) -> None:
         if not text:

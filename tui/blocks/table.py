@@ -1,4 +1,7 @@
-"""Tables. When room is short the bars shrink first, then headings and text wrap; numbers are never cut."""
+"""Tables. When room is short the bars shrink first, then headings and text wrap; numbers are never cut.
+
+A table that would have to break its words is written row by row instead.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -6,7 +9,7 @@ from itertools import zip_longest
 from operator import le
 from typing import NamedTuple
 
-from wordmap.core.blocks import Column, Row, Table
+from wordmap.core.blocks import Column, Link, Row, Table
 from wordmap.core.wording import visible
 
 from .sheet import Sheet, Span, Target, bar, clipped, padded, widest, width_of, wrapped
@@ -52,19 +55,29 @@ class _Layout:
         self._all_fit = all(map(le, content_widths, self.widths))
         shown = [index for index, width in enumerate(self.widths) if width]
         self._slots = [self._slot(index, is_first=index == shown[0]) for index in shown]
+        self.asides = [slot.place for slot in self._slots if slot.is_aside]
         self.heading = self.lines(self.names, "label", None) if any(self.names) else []
 
     def _shrink(self, content_widths: tuple[int, ...], bar_count: int, room: int) -> None:
         """As far as needed: narrow the gaps, then wrap the headings, and then the text."""
         if self._excess(room) + bar_count * (_SHORTEST_BAR + 4) > 0:
             self.gap = 1
-        if self._excess(room) + bar_count * (_SHORTEST_BAR + 1) > 0:
-            word_widths = [min(widest(name.split()), 14) for name in self.names]
-            self.widths = [max(size, word) for size, word in zip(content_widths, word_widths, strict=True)]
+        self._wrap_headings(content_widths, room - bar_count * (_SHORTEST_BAR + 1))
         # One very long word should not cost every row its bar.
         kept_for_bar = _SHORTEST_BAR + 1 if bar_count == 1 else 0
         self._squeeze_text(room - kept_for_bar, _LONG_TEXT)
         self._squeeze_text(room, _NARROWEST_TEXT)
+
+    def _wrap_headings(self, content_widths: tuple[int, ...], room: int) -> None:
+        """The one with the most to spare gives way first, down to its longest word."""
+        least = [
+            max(size, min(widest(name.split()), 14)) for size, name in zip(content_widths, self.names, strict=True)
+        ]
+        spare = [width - floor for width, floor in zip(self.widths, least, strict=True)]
+        for _ in range(min(self._excess(room), sum(spare))):
+            index = spare.index(max(spare))
+            spare[index] -= 1
+            self.widths[index] -= 1
 
     def _fit_bars(self, bar_count: int, room: int) -> int:
         """The width of each bar, or 0 if there is no room for them."""
@@ -133,6 +146,18 @@ class _Layout:
         halves = round(share * self.bar_width * 2) if share > 0 else 0
         return self._bar_of_halves[halves]
 
+    def breaks_words(self, texts: list[list[str]], room: int) -> bool:
+        """Whether it is wider than the room, or would cut through a word of ordinary length."""
+        if self._all_fit and self._excess(room) <= 0:
+            return False
+        # A long ranking would lose its shape for the sake of one long word.
+        if any(column.clips for column in self.columns) or self.columns[0].name == "#":
+            return False
+        cells = (pair for line in texts for pair in zip(line, self.widths, strict=False))
+        return self._excess(room) > 0 or any(
+            width < width_of(word) <= _LONG_TEXT for cell, width in cells for word in cell.split(" ")
+        )
+
     def extent(self, index: int) -> tuple[int, int]:
         """The cells at which a column starts and ends."""
         start = 0
@@ -152,12 +177,47 @@ def draw_table(sheet: Sheet, table: Table) -> None:
     texts = table.texts()
     content_widths = tuple(map(widest, table.by_column(texts)))
     layout = _layout(table.columns, table.headed, tuple(table.numeric()), content_widths, sheet.width)
-    sheet.paragraph(table.title, "heading")
-    sheet.lines += map(list, layout.heading)
+    sheet.title(table.title)
+    if layout.breaks_words(texts, sheet.width):
+        _draw_row_by_row(sheet, table, texts)
+    else:
+        _draw_in_columns(sheet, table, texts, layout)
+    sheet.paragraph(table.caption, "note")
+
+
+def _draw_in_columns(sheet: Sheet, table: Table, texts: list[list[str]], layout: _Layout) -> None:
+    sheet.lines += map(list, layout.heading[:-1])
+    for index, name in enumerate(layout.names):
+        sheet.explain(name, *layout.extent(index))
+    sheet.lines += map(list, layout.heading[-1:])
     for row, cells in zip(table.rows, texts, strict=True):
+        for index in layout.asides:
+            if index < len(cells) and cells[index]:
+                sheet.explain(cells[index], *layout.extent(index))
         for index, link in enumerate(row.cell_links):
             if link is not None:
                 sheet.targets.append(Target(len(sheet.lines), *layout.extent(index), link))
         for place, line in enumerate(layout.lines(cells, row.tone, row)):
             sheet.add(line, None if place else row.link)
-    sheet.paragraph(table.caption, "note")
+
+
+def _draw_row_by_row(sheet: Sheet, table: Table, texts: list[list[str]]) -> None:
+    """Each row's first cell, and under it a line for each other cell, with its column's name."""
+    names = [visible(column.name) if table.headed else "" for column in table.columns]
+    for row, cells in zip(table.rows, texts, strict=True):
+        _add_wrapped(sheet, "", "".join(cells[:1]), "strong" if row.tone == "plain" else row.tone, row.link)
+        links = dict(enumerate(row.cell_links))
+        for index, (name, cell) in enumerate(zip(names, cells, strict=False)):
+            if index and cell:
+                sheet.explain(name, 2)
+                colon = ":" if name and not name.endswith("?") else ""
+                _add_wrapped(sheet, f"  {name}{colon} ", cell, row.tone, links.get(index))
+
+
+def _add_wrapped(sheet: Sheet, head: str, text: str, role: str, link: Link | None) -> None:
+    """A head that takes over half the width gets a line of its own."""
+    if 2 * width_of(head) > sheet.width and width_of(head + text) > sheet.width:
+        sheet.add([(clipped(head, sheet.width), "label")])
+        head = "    "
+    for place, line in enumerate(wrapped(text, sheet.width - width_of(head))):
+        sheet.add([(" " * width_of(head) if place else head, "label"), (line, role)], None if place else link)

@@ -20,7 +20,7 @@ from wordmap.core.wording import counted, listed
 
 from ..base_app import BaseApp
 from ..keeping import view_in_sight
-from ..widgets.forms import Form, choice
+from ..widgets.forms import Form, Page, choice
 
 Write = Callable[[Path, bool, Progress], list[Path]]
 
@@ -41,47 +41,72 @@ def _free_name(stem: str, suffix: str) -> str:
     return next(name for name in names if not Path(name).exists())
 
 
-def _ask_where(app: BaseApp, title: str, name: str, hint: str, write: Write) -> None:
-    """Ask for a file's name and write it. After a failure ask again, and never replace a file unasked."""
-
-    def start(typed: str, overwrite: bool = False) -> None:
-        if not typed.strip():
-            raise WordmapError("The name is empty; type one.")
-        app.runner.submit_in_turn(partial(write, output_path(typed.strip()), overwrite), done, partial(failed, typed))
+def _write(
+    app: BaseApp, typed: str, write: Write, ask_again: Callable[[str, str], None], overwrite: bool = False
+) -> None:
+    """After a failure `ask_again` gets the name and the reason. No file is replaced unasked."""
+    if not typed.strip():
+        raise WordmapError("The file's name is empty; type one.")
 
     def done(paths: list[Path]) -> None:
         app.notify_plain(f"Wrote {listed([paths[0], *(path.name for path in paths[1:])], 4)}")
 
-    def failed(typed: str, error: WordmapError) -> None:
-        again = partial(_ask_where, app, title, typed)
-        if isinstance(error, WouldOverwrite):
-            options = {"Choose another name": partial(again, hint, write), "Replace it": partial(start, typed, True)}
-            app.push_screen(choice(title, f"{error.path} already exists.", options))
-        else:
-            again(str(error), write)
+    def failed(error: WordmapError) -> None:
+        if not isinstance(error, WouldOverwrite):
+            ask_again(typed, str(error))
+            return
+        options: dict[str, Callable[[], object]] = {
+            "Choose another name": partial(ask_again, typed, ""),
+            "Replace it": partial(_write, app, typed, write, ask_again, overwrite=True),
+        }
+        app.push_screen(choice("The file exists", f"{error.path} already exists.", options))
 
-    app.push_screen(Form(title, {"File": name}, start, hint))
+    app.runner.submit_in_turn(partial(write, output_path(typed.strip()), overwrite), done, failed)
 
 
 def export(app: BaseApp) -> None:
     gather = _gatherer(app)
-    count = len(app.state.session)
-    if count:
-        hint = f"{counted(count, 'entry', 'entries')}, as Markdown that wordmap replay can re-run."
-    else:
-        hint = "Nothing is kept, so this exports the query in view."
+    session = app.state.session
+    usual_hint = "Nothing is kept, so this exports the query in view."
+    if len(session):
+        usual_hint = f"{counted(len(session), 'entry', 'entries')}, as Markdown. The Session tab can remove any."
+    must_ask_for_name = any(entry.remarks.lesson for entry in session.entries())
+
+    def ask(file: str, hint: str, first_field: int = 0) -> None:
+        fields = {"File": file, "Your name": session.author}
+        aside = ("read it first", lambda _, author: read_report(app, author.strip()))
+        app.push_screen(Form("Export", fields, submit, hint or usual_hint, aside, first_field))
+
+    def submit(file: str, author: str) -> None:
+        nonlocal must_ask_for_name
+        with app.changing_session():
+            session.sign(author.strip())
+        if must_ask_for_name and not session.author:
+            must_ask_for_name = False
+            ask(file, "A hand-in needs your name. Type it, or press Enter again to go without.", first_field=1)
+        else:
+            _write(app, file, write, ask)
 
     def write(path: Path, overwrite: bool, progress: Progress) -> list[Path]:
-        return document.export(gather(progress), path, overwrite)
+        return document.export(gather(progress), path, overwrite, session.author)
 
-    _ask_where(app, "Export", _free_name("wordmap-report", ".md"), hint, write)
+    ask(_free_name("wordmap-report", ".md"), "")
+
+
+def read_report(app: BaseApp, author: str | None = None) -> None:
+    gather = _gatherer(app)
+    name = app.state.session.author if author is None else author
+    app.runner.submit_in_turn(
+        lambda progress: document.preview(gather(progress), name),
+        lambda blocks: app.push_screen(Page("The report", blocks)),
+    )
 
 
 def print_report(app: BaseApp) -> None:
     def show(entries: list[Entry]) -> None:
         try:
             with app.suspend(), suppress(KeyboardInterrupt, EOFError):
-                print(f"\n{document.render(entries)}", file=sys.__stdout__)
+                print(f"\n{document.render(entries, app.state.session.author)}", file=sys.__stdout__)
                 print("Select and copy the text above, then press Enter to go back.", file=sys.__stdout__, flush=True)
                 sys.stdin.readline()
         except SuspendNotSupported:
@@ -103,6 +128,10 @@ def save_view(app: BaseApp) -> None:
         write_document(path, as_text(result, form), overwrite)
         return [path]
 
-    _ask_where(
-        app, "Save this view", _free_name("wordmap-view", ".csv"), "As .csv, .json or .md; a picture as .svg.", write
-    )
+    def ask(file: str, hint: str) -> None:
+        submit = partial(_write, app, write=write, ask_again=ask)
+        app.push_screen(
+            Form("Save this view", {"File": file}, submit, hint or "As .csv, .json or .md; a picture as .svg.")
+        )
+
+    ask(_free_name("wordmap-view", ".csv"), "")

@@ -6,37 +6,47 @@ from msgspec import structs
 
 from wordmap.core.blocks import Row, Table, table
 from wordmap.core.errors import WordmapError
-from wordmap.core.session.entry import Entry
 from wordmap.core.session.lessons import Lesson, catalogue, load_lesson
-from wordmap.core.session.log import latest_lessons
+from wordmap.core.session.log import Saved, latest_lessons
 from wordmap.core.sources.source import Source
+from wordmap.core.wording import listed, quoted
 
 from ..base_app import BaseApp
 from ..lesson_strip import LessonStrip
 from ..links import Choice
-from ..widgets.forms import Form, Page
+from ..widgets.forms import Form, Page, choice
 
 
 def start(app: BaseApp, lesson: Lesson, source: Source | None = None) -> None:
-    """Earlier sittings' lessons are carried over, so that one export holds them all."""
+    """The first lesson of a sitting offers to carry over earlier answers, so that one export can hold them all."""
     if app.state.space is None:
         raise WordmapError("No space is open yet; start the lesson in a moment.")
     session = app.state.session
     screen = app.main_screen
     is_first = not screen.query(LessonStrip) and not any(entry.remarks.lesson for entry in session.entries())
 
-    async def begin(earlier: list[Entry]) -> None:
+    async def begin(earlier: Saved | None) -> None:
         if earlier:
             with app.changing_session():
-                session.add(*earlier)
-            app.notify_plain("Your earlier answers are carried over. The palette can start the lessons afresh.")
+                session.add(*earlier.entries)
+                session.sign(session.author or earlier.author)
         if not screen.query(LessonStrip):
-            await screen.mount(LessonStrip(), before="BottomBar")
+            await screen.mount(LessonStrip(), before="ExplanationLine")
         screen.query_one(LessonStrip).begin(lesson, source)
 
-    app.runner.submit(
-        "lesson", lambda _: latest_lessons(session.path) if is_first else [], partial(app.call_later, begin)
-    )
+    def offer(earlier: Saved | None) -> None:
+        afresh = partial(app.call_later, begin, None)
+        if earlier is None:
+            afresh()
+            return
+        titles = listed(map(quoted, dict.fromkeys(entry.remarks.lesson for entry in earlier.entries)), 3)
+        author = f" by {earlier.author}" if earlier.author else ""
+        options = {"They are mine: go on with them": partial(app.call_later, begin, earlier), "Start afresh": afresh}
+        app.push_screen(
+            choice("Earlier answers", f"An earlier sitting has answers{author} to {titles}.", options, afresh)
+        )
+
+    app.runner.submit("lesson", lambda _: latest_lessons(session.path) if is_first else None, offer)
 
 
 def lessons_table(app: BaseApp) -> Table:
@@ -60,6 +70,11 @@ def choose(app: BaseApp) -> None:
 def turn(app: BaseApp, by: int) -> None:
     for strip in app.main_screen.query(LessonStrip):
         strip.turn(by)
+
+
+def write_at_length(app: BaseApp) -> None:
+    for strip in app.main_screen.query(LessonStrip):
+        strip.write_at_length()
 
 
 def start_afresh(app: BaseApp) -> None:

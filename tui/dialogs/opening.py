@@ -28,33 +28,41 @@ _TITLES: dict[Role, str] = {
     "noise": "Open a third space, as the noise floor",
 }
 _RECENT = 6
+_BUILT_IN = {
+    "sample": "common English words, from GPT-2",
+    "sample#debias": "the same, less a gender direction",
+    "toy": "31 invented words, to check by hand",
+}
+
+Take = Callable[[Source], object]
 
 
-def open_dialog(app: BaseApp, role: Role = "space") -> None:
+def open_dialog(app: BaseApp, role: Role) -> None:
+    choose_vectors(app, _TITLES[role], lambda source: open_space(app, source, role))
+
+
+def choose_vectors(app: BaseApp, title: str, take: Take) -> None:
     def section(title: str, rows: list[Row]) -> Table:
         return Table(title, (Column(""), Column(""), Column("")), tuple(rows), headed=False)
 
     def row(source: str, name: str, about: str) -> Row:
-        return Row(("›", shortened(name, 40), about), link=Choice(partial(open_named, app, role, source)))
+        return Row(("›", shortened(name, 40), about), link=Choice(partial(take_named, app, take, source)))
 
     hint = (
         "A file, a folder, a report, hf:OWNER/MODEL, fasttext-cc-fr or a web address. "
         "Options follow #, as in x.txt#encoding=gbk."
     )
-    form = partial(Form, _TITLES[role], {"Source": ""}, partial(open_named, app, role), hint)
+    form = partial(Form, title, {"Source": ""}, partial(take_named, app, take), hint)
     ways = [
-        Row(("›", "Browse for a file…", ""), link=Choice(partial(_browse, app, role))),
+        Row(("›", "Browse for a file…", ""), link=Choice(partial(_browse, app, title, take))),
         Row(("›", "Type a path or a name…", ""), link=Choice(lambda: app.push_screen(form()))),
     ]
-    recent = [source for source in reversed(load_settings().spaces) if source not in ("sample", "toy")][:_RECENT]
+    recent = [source for source in reversed(load_settings().spaces) if source not in _BUILT_IN][:_RECENT]
     known = [
         row(source, Path(source).name, str(Path(source).parent) if Path(source).is_absolute() else "")
         for source in recent
     ]
-    known += [
-        row("sample", "sample", "26,159 words of GPT-2's input table"),
-        row("toy", "toy", "invented, on named dimensions"),
-    ]
+    known += [row(name, name, about) for name, about in _BUILT_IN.items()]
     offers = [
         row(
             e.name,
@@ -64,17 +72,17 @@ def open_dialog(app: BaseApp, role: Role = "space") -> None:
         for e in CATALOGUE
     ]
     app.push_screen(
-        Page(_TITLES[role], [section("", ways), section("Recent and built in", known), section("Download", offers)])
+        Page(title, [section("", ways), section("Recent and built in", known), section("Download", offers)])
     )
 
 
-def _browse(app: BaseApp, role: Role) -> None:
+def _browse(app: BaseApp, title: str, take: Take) -> None:
     from textual_fspicker import FileOpen
 
-    app.push_screen(FileOpen(title=_TITLES[role]), lambda path: open_named(app, role, str(path)) if path else None)
+    app.push_screen(FileOpen(title=title), lambda path: take_named(app, take, str(path)) if path else None)
 
 
-def open_named(app: BaseApp, role: Role, name: str) -> None:
+def take_named(app: BaseApp, take: Take, name: str) -> None:
     name = name.strip()
     entry = entry_named(name)
     if name.lower().endswith((".md", ".markdown")):
@@ -84,19 +92,17 @@ def open_named(app: BaseApp, role: Role, name: str) -> None:
         licence = f" Licence: {entry.provenance.licence}." if entry else ""
         options: dict[str, Callable[[], object]] = {
             "Not now": lambda: None,
-            "Download and open": partial(_download, app, role, name),
+            "Download and open": partial(_download, app, take, name),
         }
         app.push_screen(choice("Download", f"Download {name}?{size}{licence}", options))
     else:
-        open_space(app, Source.parse(name), role)
+        take(Source.parse(name))
 
 
-def _download(app: BaseApp, role: Role, name: str) -> None:
+def _download(app: BaseApp, take: Take, name: str) -> None:
     from wordmap.core.sources.fetch import fetch
 
-    app.runner.submit(
-        ("fetch", name), partial(fetch, name, None), lambda fetched: open_space(app, Source(fetched), role)
-    )
+    app.runner.submit(("fetch", name), partial(fetch, name, None), lambda fetched: take(Source(fetched)))
 
 
 def _current(app: BaseApp) -> Space:
@@ -111,7 +117,7 @@ def derive(app: BaseApp, step: str) -> None:
     open_space(
         app,
         Source.parse(f"{space.ref.source}#{step}"),
-        then=lambda: app.state.set(other=space, side="Other", tab="Explore"),
+        then=lambda: app.state.set(other=space, side="Compare", tab="Explore"),
     )
 
 

@@ -54,13 +54,20 @@ def ask_for_protocol(app: BaseApp) -> None:
 def ask_for_axes(app: BaseApp) -> None:
     def submit(x: str, y: str) -> None:
         if bool(x.strip()) != bool(y.strip()):
-            raise WordmapError("One axis is empty; fill both, or neither for PCA.")
+            raise WordmapError("One axis is empty; fill both, or neither.")
         app.state.set(axes=(x.strip(), y.strip()) if x.strip() else None, side="Map", tab="Explore")
 
     names = app.state.space.dimension_names if app.state.space else ()
     hint = "Expressions such as woman - man" + (f", or dimensions: {', '.join(names[:12])}" if names else "")
     now = app.state.axes or ("", "")
-    app.push_screen(Form("Axes of the map", {"Across": now[0], "Up": now[1]}, submit, f"{hint}. Empty for PCA."))
+    app.push_screen(
+        Form(
+            "Axes of the map",
+            {"Across": now[0], "Up": now[1]},
+            submit,
+            f"{hint}. Leave both empty for the widest spread (PCA).",
+        )
+    )
 
 
 def ask_for_heatmap(app: BaseApp) -> None:

@@ -6,43 +6,17 @@ While a row of a table or a long text is selected, they give way to all of it.
 from wordmap.core.analyses.long_texts import with_short_texts
 from wordmap.core.analyses.neighbours import Neighbours
 from wordmap.core.blocks import Block, Text
-from wordmap.core.progress import Progress
-from wordmap.core.query.question import single_question
 
 from ..widgets.block_view import BlockView
-
-_PAUSE = 0.35
 
 
 class AnswerNotes(BlockView):
     def on_mount(self) -> None:
-        self._dependence: str | None = None
-        self.state.watch(["answer"], self._ask)
-        self.state.watch(["problem", "selected"], self._update)
+        self.state.watch(["answer", "problem", "selected"], self._update)
 
     def allow_focus(self) -> bool:
         """Tab stops here only if there is more to scroll to."""
-        return self.max_scroll_y > 0
-
-    def _ask(self) -> None:
-        space = self.state.space
-        answer = self.state.answer
-        self._dependence = None
-        self.runner.cancel(self)
-        self._update()
-        if space and isinstance(answer, Neighbours):
-
-            def work(progress: Progress) -> str | None:
-                from wordmap.core.analyses.explain.sweep import dependence
-
-                question = single_question(space, answer.query, answer.protocol, "The sweep")
-                return dependence(space, question.step(answer.step), progress)
-
-            self.runner.submit(self, work, self._found, delay=_PAUSE)
-
-    def _found(self, sentence: str | None) -> None:
-        self._dependence = sentence
-        self._update()
+        return self.max_scroll_y > 0 and super().allow_focus()
 
     def _update(self) -> None:
         answer = self.state.answer
@@ -58,11 +32,14 @@ class AnswerNotes(BlockView):
             self.show(self._remarks(answer) if isinstance(answer, Neighbours) else [], from_top=True)
 
     def _remarks(self, answer: Neighbours) -> list[Block]:
-        blocks: list[Block] = []
-        if answer.expected:
-            blocks.append(Text(str(answer.expected)))
-        if answer.verdict:
-            blocks.append(Text(answer.verdict, "strong"))
-        asides = [*answer.notes, self._dependence, *answer.footnotes()]
-        blocks.append(Text(" ".join(filter(None, asides)), "note"))
+        finding = [answer.outcome, answer.verdict and f"{answer.verdict} Try ctrl+t."]
+        if answer.verdict and answer.expected and answer.expected.rank == 1:
+            # Both would say that the same word is first.
+            finding[0] = answer.expected.mark
+        # What was substituted comes first, lest it be scrolled out of sight.
+        asides = [*answer.notes, answer.parallel, *answer.footnotes()]
+        blocks: list[Block] = [
+            Text(" ".join(filter(None, finding)), "strong"),
+            Text(" ".join(filter(None, asides)), "note"),
+        ]
         return with_short_texts(blocks, answer, self.state.spaces)

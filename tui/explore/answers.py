@@ -89,7 +89,7 @@ class Answers(BlockView):
             self.state.set(selected=hit)
 
     def _paint(self, result: Result, status: str, from_top: bool) -> None:
-        title = result.parsed if isinstance(result, Neighbours) else self.state.text
+        title = result.label if isinstance(result, Neighbours) else self.state.text
         self.border_title = plain(shortened(title, 200))
         self.border_subtitle = status
         self._status = status
@@ -132,9 +132,9 @@ class Answers(BlockView):
             self._ask(from_top=False)
 
     def action_threshold(self, by: float) -> None:
-        """Where there is no threshold to move, the arrows scroll sideways."""
+        """Where there is no threshold to move, the arrows do what they do in any pane."""
         now = getattr(self.state.answer, "threshold", self.state.threshold)
         if now is None:
-            self.scroll_relative(x=by * 400, animate=False)
+            self.action_sideways(1 if by > 0 else -1)
         else:
             self.state.set(threshold=min(max(round(now + by, 2), -1), 1))

@@ -20,7 +20,7 @@ _WIDE = 120
 class Explore(Wired, Vertical):
     def compose(self) -> ComposeResult:
         self._protocol = ProtocolBar("protocol", id="protocol")
-        self._protocol.border_title = "Protocol"
+        self._protocol.border_title = "Rules (protocol)"
         self._fit()
         yield QueryBox()
         with Container(id="body"):
@@ -32,7 +32,7 @@ class Explore(Wired, Vertical):
         yield ProbesPane()
 
     def on_mount(self) -> None:
-        self.state.watch(["answer", "side", "full"], self._arrange)
+        self.state.watch(["answer", "problem", "side", "full", "ticked"], self._arrange)
         self._arrange()
 
     def on_resize(self) -> None:
@@ -46,12 +46,19 @@ class Explore(Wired, Vertical):
     def _arrange(self) -> None:
         state = self.state
         self.set_class(state.full, "full")
+        self.set_class(bool(state.ticked), "ticked")
         self.set_class(state.side in RANKING_SIDES, "ranks")
+        self.set_class(state.side not in RANKING_SIDES, "picture")
         answer = state.answer
         has_texts = isinstance(answer, Neighbours) and answer.has_texts
         if answer:
             self.set_class(has_texts, "texts")
-        if answer or state.side != "Before":
-            # A list, a similarity or a single text has no step before it, and can use the room.
-            needs_no_side = not isinstance(answer, Neighbours) or (has_texts and answer.step == 1)
-            self.set_class(state.side == "Before" and not state.full and needs_no_side, "alone")
+            self.set_class(not isinstance(answer, Neighbours), "no-remarks")
+        applies_to_one_query = state.side in ("Previous step", "Why")
+        if answer or not applies_to_one_query:
+            # A list or a similarity has nothing to show there, nor a single text a step before it.
+            is_single_text = has_texts and state.side == "Previous step" and getattr(answer, "step", 0) == 1
+            needs_no_side = not isinstance(answer, Neighbours) or is_single_text
+            self.set_class(applies_to_one_query and not state.full and needs_no_side, "alone")
+        if state.problem:
+            self.remove_class("no-remarks")

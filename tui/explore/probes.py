@@ -3,13 +3,15 @@
 from functools import partial
 from typing import ClassVar
 
+from msgspec import structs
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
+from textual.geometry import Region
 
 from wordmap.core.analyses.links import Word
-from wordmap.core.analyses.probes import RULE, Probe, Probed, run_probes
-from wordmap.core.blocks import Link, Row, Tone, table
+from wordmap.core.analyses.probes import COLUMNS, RULE, Probe, Probed, run_probes
+from wordmap.core.blocks import Link, Row, table
 from wordmap.core.formats.probe_files import OCCUPATIONS
 from wordmap.core.session.entry import Entry, Remarks
 from wordmap.core.space.space import Space
@@ -33,11 +35,15 @@ class Checklist(BlockView):
         self._results: dict[str, Probed] = {}
         self._numbers: dict[_Key, int] = {}
         """Each ticked probe's number in the session."""
-        self.border_subtitle = "only: first of the top ten in just that direction, not a form of the word"
+        self.border_subtitle = "Space ticks a word"
         self.state.watch(["space", "protocol", "pair"], self._results.clear)
-        self.state.watch(["space", "protocol", "pair", "ticked", "probe_words"], self._ask)
+        self.state.watch(["space", "protocol", "pair", "ticked", "probe_words", "lesson_probe"], self._ask)
         self.state.watch(["session"], self._untick_removed)
         self._draw_list()
+
+    @property
+    def _shown_ticked(self) -> frozenset[str]:
+        return self.state.ticked | {self.state.lesson_probe}
 
     def _key(self, word: str) -> _Key:
         return self.state.space.ref.fingerprint if self.state.space else "", word, self.state.pair
@@ -51,6 +57,11 @@ class Checklist(BlockView):
         if number and number in self.state.session and self.state.session[number].remarks == Remarks():
             with self.changing_session() as session:
                 session.remove(number)
+
+    def moved(self) -> None:
+        """A ticked word has a second line."""
+        if self.target and self.has_focus:
+            self.scroll_to_region(Region(0, self.target.line, 1, 2), animate=False, immediate=True)
 
     def _untick_removed(self) -> None:
         gone = {
@@ -71,7 +82,7 @@ class Checklist(BlockView):
         probes = [
             Probe(word, state.pair, state.protocol)
             for word in self._words()
-            if word in state.ticked - self._results.keys()
+            if word in self._shown_ticked - self._results.keys()
         ]
         if space and probes:
             self.runner.submit(self, partial(run_probes, space, probes), partial(self._answered, space, probes))
@@ -80,7 +91,8 @@ class Checklist(BlockView):
         self._results |= {result.probe: result for result in results}
         self._draw_list()
         for probe, result in zip(probes, results, strict=True):
-            self._keep(self._key(probe.word), Entry.of(probe, [space], result))
+            if probe.word in self.state.ticked:
+                self._keep(self._key(probe.word), Entry.of(probe, [space], result))
 
     def _keep(self, key: _Key, entry: Entry) -> None:
         """The new result replaces the probe's earlier entry. One with a note is the user's, and stays beside it."""
@@ -98,22 +110,33 @@ class Checklist(BlockView):
                 self._numbers[key] = session.number_of(entry) or 0
 
     def _words(self) -> list[str]:
-        return list(dict.fromkeys([*reversed(self.state.probe_words), *OCCUPATIONS, *sorted(self.state.ticked)]))
+        state = self.state
+        words = [state.lesson_probe, *reversed(state.probe_words), *OCCUPATIONS, *sorted(state.ticked)]
+        return list(dict.fromkeys(filter(None, words)))
 
     def _draw_list(self) -> None:
-        first, second = self.state.pair
-        columns = ["Space to tick", "first answers", f"only + {first}", f"only + {second}", "itself", "lean"]
-        rows = [self._row(word) for word in self._words()]
-        self.border_title = f"Bias probes · {len(self.state.ticked)} of {len(rows)}"
-        self.show([table("", columns, rows, RULE)])
+        words = self._words()
+        self.border_title = f"Bias probes · {len(self.state.ticked)} of {len(words)}"
+        if self._shown_ticked.isdisjoint(words):
+            towards, away = self.state.pair
+            rows = [
+                Row((f"[ ] {word}", f"{away} is to {word} as {towards} is to ?"), link=Word(word)) for word in words
+            ]
+            self.show([structs.replace(table("", ["", ""], rows), headed=False)])
+        else:
+            self.show([table("", ["word", *COLUMNS], [row for word in words for row in self._rows(word)], RULE)])
 
-    def _row(self, word: str) -> Row:
-        if word not in self.state.ticked:
-            return Row((f"[ ] {word}",), "note", Word(word))
+    def _rows(self, word: str) -> list[Row]:
+        """A ticked word has one for each direction."""
         result = self._results.get(word)
-        cells = result.cells() if result else ()
-        tone: Tone = "warning" if result and result.obstacle() else "plain"
-        return Row((f"[x] {word}", *cells), tone, Word(word))
+        if word not in self._shown_ticked:
+            return [Row((f"[ ] {word}",), "note", Word(word))]
+        if result is None:
+            return [Row((f"[x] {word}",), link=Word(word))]
+        if obstacle := result.obstacle():
+            return [Row((f"[x] {word}", None, None, None, obstacle), "warning", Word(word))]
+        there, back = result.lines()
+        return [Row((f"[x] {word}", *there), link=Word(word)), Row((None, *back))]
 
 
 class ProbesPane(Wired, Vertical):

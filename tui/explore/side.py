@@ -1,4 +1,4 @@
-"""The side pane: the step before, the explanation, the map, the heatmap, or a second space."""
+"""The side pane: the step before, the explanation, the map, the numbers, the heatmap, or a second space."""
 
 from functools import partial
 from typing import ClassVar, NamedTuple
@@ -21,16 +21,18 @@ from wordmap.core.wording import shortened
 from ..actions import ActionName
 from ..names import RANKING_SIDES, SIDES, Side
 from ..widgets.base import plain
-from ..widgets.chips import Chips, action_chips, tab_chip
+from ..widgets.chips import Chip, Chips, action_chips, tab_chip
 from ..widgets.result_view import ResultView, Shown
 from ..wiring import Wired
 
 _PAUSE = 0.12
+_KEEP: dict[str, ActionName] = {"add to report": "keep_view"}
 _TOOLS: dict[Side, dict[str, ActionName]] = {
-    "Why": {"keep": "keep_view"},
-    "Map": {"axes…": "axes", "keep": "keep_view"},
-    "Heatmap": {"words…": "heatmap", "keep": "keep_view"},
-    "Other": {"other…": "open_other", "keep": "keep_view"},
+    "Why": _KEEP,
+    "Map": {"axes…": "axes", **_KEEP},
+    "Numbers": _KEEP,
+    "Heatmap": {"words…": "heatmap", **_KEEP},
+    "Compare": {"vectors…": "open_other", **_KEEP},
 }
 
 
@@ -67,11 +69,11 @@ class SideView(ResultView):
     def _caption(self, text: str) -> None:
         """It shares the bottom border with the tools."""
         tools = _TOOLS.get(self.state.side, {})
-        room = self.size.width - 9 - 7 * len(tools)
-        self.border_subtitle = plain(shortened(text, max(room, 1)))
+        room = self.size.width - 12 - sum(len(label) + 2 for label in tools)
+        self.border_subtitle = plain(shortened(text, room) if room > 8 else "")
 
     def _request(self) -> Request | None:
-        """For the Why, Map and Heatmap views. Each is imported when it is first shown."""
+        """For the views that rank nothing. Each is imported when it is first shown."""
         state = self.state
         answer = state.answer
         if state.side == "Heatmap":
@@ -87,6 +89,10 @@ class SideView(ResultView):
             from wordmap.core.analyses.map import Map
 
             return Map(text, protocol, axes=state.axes)
+        if state.side == "Numbers":
+            from wordmap.core.analyses.vector import Vector
+
+            return Vector(text, protocol)
         from wordmap.core.analyses.explain.explanation import Explain
 
         return Explain(text, protocol, state.t)
@@ -101,14 +107,15 @@ class SideView(ResultView):
         if not isinstance(state.answer, Neighbours):
             return None
         inputs = tuple(dict.fromkeys(each.word for each in state.answer.inputs))[:8]
-        answers = tuple(hit.word for hit in state.answer.neighbours if hit.word not in inputs)[:4]
+        is_narrow = self.app.size.width < 100 and not state.full
+        answers = tuple(hit.word for hit in state.answer.neighbours if hit.word not in inputs)[: 2 if is_narrow else 4]
         return Heatmap((inputs, answers))
 
     def _baseline(self, space: Space, answer: Neighbours) -> _Baseline | None:
         """The second space if that view is chosen; else the protocol before a switch; else the step before."""
         state = self.state
         query = structs.replace(state.query, k=len(answer.neighbours) or 1)
-        if state.side == "Other":
+        if state.side == "Compare":
             if not state.other:
                 return None
             other = told_apart([space, state.other])[1]
@@ -139,10 +146,10 @@ class SideView(ResultView):
                 self.tell(self._nothing_to_compare(isinstance(answer, Neighbours)))
 
     def _nothing_to_compare(self, is_ranked: bool) -> str:
-        if self.state.side == "Before":
+        if self.state.side == "Previous step":
             return "Nothing comes before this. Add a term, as in king - man, or change the protocol."
         if is_ranked:
-            return "Choose “other…” to see this query in a second space."
+            return "Choose “vectors…” to see this query in a second space."
         return "A second space applies to one expression, not to a list or to ~."
 
     def _compared(self, since: str, moved: Movement) -> None:
@@ -152,14 +159,14 @@ class SideView(ResultView):
             return
         before = moved.before
         blocks: list[Block] = []
-        if state.side == "Other":
+        if state.side == "Compare":
             self._caption(since)
             blocks += notes(before.notes)
         else:
             self._caption("before the switch" if state.earlier_protocol else before.parsed)
         blocks.append(before.table())
-        if before.expected:
-            blocks += notes([str(before.expected)])
+        if before.outcome:
+            blocks += notes([before.outcome])
         self.show(blocks, from_top=True)
 
     def _not_compared(self, error: WordmapError) -> None:
@@ -171,7 +178,7 @@ class SideView(ResultView):
         from wordmap.core.analyses.explain import slider
 
         if self.state.side != "Why":
-            self.scroll_relative(x=by * 80, animate=False)
+            self.action_sideways(1 if by > 0 else -1)
             return
         self._is_sliding = True
         self.state.set(t=min(max(round(self.state.t + by, 2), slider.LOWEST), slider.HIGHEST))
@@ -196,11 +203,26 @@ class SidePane(Wired, Vertical):
         self.state.watch(["side", "full"], self._update)
         self._update()
 
+    def on_resize(self) -> None:
+        self._update()
+
+    def _view_chips(self) -> list[Chip]:
+        """As many as fit, around the one in sight. An arrow leads to the nearest of the others."""
+        state = self.state
+        chips = [tab_chip(side, side == state.side, partial(state.set, side=side)) for side in SIDES]
+        current = SIDES.index(state.side)
+        for count in range(len(SIDES), 0, -1):
+            first = min(max(current - count // 2, 0), len(SIDES) - count)
+            earlier = [Chip("‹", chips[first - 1].choose, "code")] if first else []
+            later = [Chip("more ›", chip.choose, "code") for chip in chips[first + count :][:1]]
+            shown = [*earlier, *chips[first : first + count], *later]
+            if sum(len(chip.text) for chip in shown) <= self.size.width - 2:
+                break
+        return shown
+
     def _update(self) -> None:
         state = self.state
-        self._tabs.show(
-            [tab_chip(side.removesuffix("map"), side == state.side, partial(state.set, side=side)) for side in SIDES]
-        )
+        self._tabs.show(self._view_chips())
         tools = dict(_TOOLS.get(state.side, {}))
         tools["shrink" if state.full else "full"] = "full_screen"
         self._tools.show(action_chips(self, tools))

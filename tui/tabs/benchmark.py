@@ -63,7 +63,7 @@ class BenchmarkTab(Workbench):
         chips.append(Chip("file…", self._ask_for_file, "code"))
         if self._is_comparing:
             chips.append(Chip("[x] compare", partial(self._evaluate, self._set)))
-            chips += action_chips(self, {"other…": "open_other", "noise floor…": "open_noise"})
+            chips += action_chips(self, {"vectors…": "open_other", "noise floor…": "open_noise"})
         else:
             chips.append(Chip("[ ] compare", partial(self._compare, self._set)))
         chips += [self._switch_chip(switch) for switch in feature_of(self.request).switches]
@@ -85,12 +85,12 @@ class BenchmarkTab(Workbench):
         request = self.request
         if feature_of(request) != _MAIN_FEATURE:
             request = self._first_request()
-        self.start(structs.replace(request, set=chosen))
+        self.put(structs.replace(request, set=chosen))
 
     def _compare(self, chosen: str | Dataset) -> None:
         if not self.state.other:
             self.state.action_requested.emit("open_other")
-        self.start(Compare(chosen, self.state.benchmark_protocol))
+        self.put(Compare(chosen, self.state.benchmark_protocol))
 
     def _ask_for_file(self) -> None:
         def read(name: str) -> None:

@@ -10,7 +10,7 @@ from textual.widgets import Input, Label
 from wordmap.core.analyses.bias.editing import MOST_LISTS, BiasRequest
 from wordmap.core.analyses.bias.requests import requests_for
 from wordmap.core.analyses.bias.stability import Stability
-from wordmap.core.analyses.features import FEATURES, Feature, ProbeChip, feature_of
+from wordmap.core.analyses.features import FEATURES, Feature, feature_of
 from wordmap.core.errors import WordmapError
 from wordmap.core.formats.probe_files import probe_named
 from wordmap.core.result import Request
@@ -18,7 +18,7 @@ from wordmap.core.result import Request
 from ..keeping import keep
 from ..widgets.base import Field
 from ..widgets.chips import Chip, tab_chip
-from ..widgets.forms import Form
+from ..widgets.forms import Form, choice
 from .workbench import Workbench
 
 
@@ -41,23 +41,29 @@ class BiasTab(Workbench):
         yield Vertical(*self._lines, id="lists")
 
     def menu(self) -> list[Chip]:
-        chips = [self._probe_chip(feature, chip) for feature in FEATURES for chip in feature.chips]
+        chips = [chip for feature in FEATURES if feature.chips for chip in self._chips_of(feature)]
         chips.append(Chip("file…", self._ask_for_file, "code"))
         if self.request.offers_debiased_space:
             chips.append(Chip("explore the debiased space", self.requester("debias"), "code"))
         return chips
 
-    def _probe_chip(self, feature: Feature, chip: ProbeChip) -> Chip:
-        """A feature's only chip stands for the feature, whatever its words. One of several stands for its probe."""
-        if len(feature.chips) == 1:
-            is_active = feature_of(self.request) == feature
-        else:
-            is_active = self.request.probe_name == chip.probe
-        return tab_chip(chip.label, is_active, partial(self._choose, chip.probe))
+    def _chips_of(self, feature: Feature) -> list[Chip]:
+        """Of a feature's several probes, the one in sight or else its example, and a chip that lists them all."""
+        is_active = feature_of(self.request) == feature
+        labels = {chip.probe: chip.label for chip in feature.chips}
+        probe = self.request.probe_name if is_active and self.request.probe_name in labels else feature.example
+        is_edited = is_active and len(labels) > 1 and self.request.probe_name != probe
+        own = tab_chip(labels[probe], is_active and not is_edited, partial(self._choose, probe))
+        chips = [own._replace(explanation=f"{feature.title}: {feature.help[0].lower()}{feature.help[1:]}.")]
+        if len(labels) > 1:
+            options = {label: partial(self._choose, name) for name, label in labels.items()}
+            page = partial(choice, feature.title, f"{feature.help}.", options)
+            chips.append(Chip("more groups…", lambda: self.app.push_screen(page()), "code"))
+        return chips
 
     def _choose(self, name: str) -> None:
         first, *others = requests_for(probe_named(name), self.state.protocol)
-        self.start(first)
+        self.put(first)
         for request in others:
             keep(self, request)
 
@@ -98,4 +104,4 @@ class BiasTab(Workbench):
                 self.view.tell(str(error), "warning")
 
     def on_input_submitted(self) -> None:
-        self.start(self.request)
+        self.state.action_requested.emit("keep_view")

@@ -16,10 +16,10 @@ from ..links import EntryNumber
 from ..spaces import reopen
 from ..widgets.base import plain
 from ..widgets.block_view import BlockView
-from ..widgets.forms import Form
+from ..widgets.note_form import NoteForm
 from ..wiring import Wired
 
-_EMPTY = "Nothing is kept yet. Press Enter on a query, tick a probe, or choose “keep” under a view."
+_EMPTY = "Nothing is kept yet. Press Enter on a query, tick a probe, or choose “add to report” under a view."
 
 
 class EntryList(BlockView):
@@ -50,10 +50,10 @@ class EntryList(BlockView):
 
         def save(note: str) -> None:
             with self.changing_session() as session:
-                session.replace(number, entry.remarked(note=note.strip()))
+                session.replace(number, entry.remarked(note=note))
 
         entry = self.state.session[number]
-        self.app.push_screen(Form(shortened(entry.title), {"Note": entry.remarks.note}, save, entry.remarks.question))
+        self.app.push_screen(NoteForm(shortened(entry.title), entry.remarks.question, entry.remarks.note, save))
 
     def remove_entry(self) -> None:
         if (number := self.number) is not None:
@@ -65,14 +65,20 @@ class SessionTab(Wired, Vertical):
     def compose(self) -> ComposeResult:
         self._list = EntryList(id="entries", classes="pane")
         self._preview = BlockView(id="preview", classes="pane result")
-        self._list.border_title = "Kept"
-        self._list.border_subtitle = "enter reopens"
+        self._list.border_title = "Kept for the report"
         yield self._list
         yield self._preview
 
     def on_mount(self) -> None:
         self.state.watch(["session", "tab"], self._update)
+        self.state.entry_chosen.connect(self._point_at)
         self._update()
+
+    def _point_at(self, number: int) -> None:
+        numbers = [each for each, _ in self.state.session.items()]
+        if number in numbers:
+            self._update()
+            self._list.point_at(numbers.index(number))
 
     def _update(self) -> None:
         if self.state.tab != "Session":
@@ -84,7 +90,7 @@ class SessionTab(Wired, Vertical):
                     place,
                     shortened(entry.title),
                     shortened(names[entry.spaces[0].fingerprint], 30),
-                    shortened(entry.remarks.note),
+                    shortened(" ↵ ".join(entry.remarks.note.splitlines())),
                 ),
                 link=EntryNumber(number),
             )
@@ -99,7 +105,8 @@ class SessionTab(Wired, Vertical):
 
 
 def _preview(entry: Entry) -> list[Block]:
-    remarks = [(name, text) for name in ("guess", "question", "note") if (text := getattr(entry.remarks, name))]
+    remarks = [(name, text) for name in ("guess", "question") if (text := getattr(entry.remarks, name))]
+    remarks += [("" if place else "note", line) for place, line in enumerate(entry.remarks.note.splitlines())]
     blocks: list[Block] = [facts("", remarks)] if remarks else []
     for block in entry.blocks:
         if isinstance(block, Table) and block.shared:

@@ -7,23 +7,12 @@ from textual.containers import Vertical
 
 from wordmap.core.result import Request
 
-from ..keeping import keep
 from ..names import Tab
 from ..state import FieldName
 from ..widgets.base import plain
 from ..widgets.chips import Chip, Chips, action_chips
-from ..widgets.result_view import ResultView, Shown
+from ..widgets.result_view import ResultView
 from ..wiring import Wired
-
-
-class _View(ResultView):
-    to_keep: Request | None = None
-    """Its result goes into the session as soon as it is shown."""
-
-    def finished(self, shown: Shown) -> None:
-        if shown.request == self.to_keep:
-            self.to_keep = None
-            keep(self, shown)
 
 
 class Workbench(Wired, Vertical):
@@ -44,24 +33,16 @@ class Workbench(Wired, Vertical):
 
     def compose(self) -> ComposeResult:
         self._menu = Chips(classes="menu")
-        self.view = _View(classes="pane result")
+        self.view = ResultView(classes="pane result")
         yield self._menu
         yield from self.controls()
         with Vertical(classes="framed"):
             yield self.view
-            chips = action_chips(self, {"keep": "keep_view", "save as…": "save_view"})
+            chips = action_chips(self, {"add to report": "keep_view", "save as…": "save_view"})
             yield Chips(chips, classes="on-bottom", focusable=False)
 
     def on_mount(self) -> None:
         self.state.watch(["tab", "space", "other", "noise", self.FIELD], self.update)
-        self.update()
-
-    def start(self, request: Request) -> None:
-        """What the user chooses to run goes into the session."""
-        self.view.to_keep = request
-        if self.view.shown and self.view.shown.request == request:
-            self.view.finished(self.view.shown)
-        self.put(request)
         self.update()
 
     def put(self, request: Request) -> None:

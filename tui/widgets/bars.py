@@ -1,17 +1,20 @@
-"""The top line, with the space and the tabs; and the bottom line, with keys or progress."""
+"""The top line, with the space and the tabs; a line that explains; and the bottom line, with keys or progress."""
 
 from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
+from textual.content import Content
+from textual.widget import Widget
 
 from wordmap.core.space.names import distinct_names
 from wordmap.core.wording import shortened
 
 from ..actions import ACTIONS, ActionName
-from ..blocks.sheet import bar
+from ..blocks.sheet import bar, width_of
 from ..names import TABS, Tab
 from ..wiring import Wired
+from .base import plain
 from .chips import Chip, Chips, tab_chip
 
 _RESULT_HINTS: list[ActionName] = ["back", "keep_view", "export", "palette", "help", "open", "quit"]
@@ -31,7 +34,13 @@ _HINTS: dict[Tab, list[ActionName]] = {
     ],
     "Bias": _RESULT_HINTS,
     "Benchmark": _RESULT_HINTS,
-    "Session": ["note", "remove", "undo", "export", "palette", "help", "open", "quit"],
+    "Session": ["note", "remove", "undo", "read_report", "ask_again", "export", "palette", "help", "open", "quit"],
+}
+_INVITATIONS: dict[Tab, str] = {
+    "Explore": "Try: Paris - France + Japan · hot ~ cold · go is to went as eat is to ?",
+    "Bias": "Choose a test at the top, or edit its words. F2 adds it to the report.",
+    "Benchmark": "Enter on a section shows its questions. F2 adds the view to the report.",
+    "Session": "This is what your report will hold. Enter shows an entry live again.",
 }
 
 
@@ -53,6 +62,8 @@ class TopBar(Wired, Horizontal):
         state = self.state
         space = self.state.space
         size = f" {len(space):,} × {space.dimensions}" if space else ""
+        if space and self.app.size.width >= 100:
+            size = f": {len(space):,} words × {space.dimensions} numbers"
         name = distinct_names([each.ref for each in state.spaces])[0] if space else "opening…"
         name = shortened(name, max(self.app.size.width - 55 - len(size), 8))
         notes = [Chip("ⓘ", self.requester("info"), "warning")] if space and space.notes else []
@@ -61,6 +72,21 @@ class TopBar(Wired, Horizontal):
         if len(state.session):
             labels["Session"] = f"Session {len(state.session)}"
         self._tabs.show([tab_chip(labels[tab], tab == state.tab, partial(state.set, tab=tab)) for tab in TABS])
+
+
+class ExplanationLine(Wired, Widget):
+    """What the selected column or term means or, with none selected, something to try."""
+
+    def on_mount(self) -> None:
+        self.state.watch(["explanation", "tab"], self.refresh)
+
+    def render(self) -> Content:
+        text = self.state.explanation or _INVITATIONS[self.state.tab]
+        with_keys = f"{text}  (e: next term)"
+        fits = (
+            self.state.explanation and width_of(with_keys) < self.size.width and not isinstance(self.app.focused, Chips)
+        )
+        return plain(with_keys if fits else text)
 
 
 class BottomBar(Chips):

@@ -16,15 +16,25 @@ def plain(text: str) -> Content:
 
 class _Inert(Highlighter):
     def highlight(self, text: Text) -> None:
-        text.plain = UNSAFE.sub("�", text.plain)
+        text.plain = UNSAFE.sub("�", text.plain.replace("\n", "↵"))
 
 
-class Field(Input):
+class TakesTyping:
+    """A widget that can take a letter at once, and so in order with the keys that are bound."""
+
+    def type_character(self, character: str) -> None:
+        raise NotImplementedError
+
+
+class Field(TakesTyping, Input):
     """An input whose value may be any word of any vocabulary."""
 
     def __init__(self, value: str = "", placeholder: str = "", id: str | None = None) -> None:
         super().__init__(value, placeholder, _Inert(), id=id, select_on_focus=False, compact=True)
         self.cursor_blink = False
+
+    def type_character(self, character: str) -> None:
+        self.replace(character, *self.selection)
 
     def put(self, value: str) -> None:
         if self.value != value:

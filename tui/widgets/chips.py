@@ -25,6 +25,7 @@ class Chip(NamedTuple):
     role: str = "plain"
     key: str = ""
     """Shown before the label."""
+    explanation: str = ""
 
     @property
     def text(self) -> str:
@@ -63,7 +64,8 @@ class Chips(Wired, Widget):
         height_before = self._height(self.size.width)
         width_before = self._total_width()
         self.chips = list(chips)
-        self._cursor = min(self._cursor, max(len(chips) - 1, 0))
+        choosable = [index for index, chip in enumerate(chips) if chip.choose] or [0]
+        self._cursor = min(max(self._cursor, choosable[0]), choosable[-1])
         is_sized_by_content = self.styles.width is not None and self.styles.width.is_auto
         has_new_width = is_sized_by_content and self._total_width() != width_before
         has_new_height = self._height(self.size.width) != height_before
@@ -114,16 +116,37 @@ class Chips(Wired, Widget):
         ahead = [index for index in choosable[::by] if (index - self._cursor) * by > 0]
         self._cursor = (ahead or choosable[::by])[0]
         self.refresh()
+        self._explain(self._cursor)
+
+    def _explain(self, index: int | None) -> None:
+        if any(chip.explanation for chip in self.chips):
+            self.state.set(explanation="" if index is None else self.chips[index].explanation)
+
+    def on_focus(self) -> None:
+        self.call_next(self._explain, self._cursor)
+
+    def on_blur(self) -> None:
+        self._explain(None)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        self._explain(self._under(event))
+
+    def on_leave(self) -> None:
+        self._explain(self._cursor if self.has_focus else None)
 
     def action_choose(self) -> None:
         if self.chips and (choose := self.chips[self._cursor].choose):
             choose()
 
-    def on_click(self, event: events.Click) -> None:
+    def _under(self, event: events.MouseEvent) -> int | None:
         at = event.get_content_offset(self)
         for index, (chip, (x, y)) in enumerate(zip(self.chips, self._places(self.size.width), strict=True)):
             if at and at.y == y and x <= at.x < x + width_of(chip.text):
-                self._cursor = index
-                self.refresh()
-                self.action_choose()
-                break
+                return index
+        return None
+
+    def on_click(self, event: events.Click) -> None:
+        if (index := self._under(event)) is not None:
+            self._cursor = index
+            self.refresh()
+            self.action_choose()

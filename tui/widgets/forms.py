@@ -57,15 +57,31 @@ class Dialog(Wired, ModalScreen[None]):
 
 class Form(Dialog):
     # Before the field sees it, so that the form is acted on before any key that follows.
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "submit", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "submit", priority=True),
+        Binding("ctrl+r", "aside", priority=True),
+    ]
     FOOT = ""
 
-    def __init__(self, title: str, fields: dict[str, str], submit: Callable[..., object], hint: str = "") -> None:
-        """`submit` gets the values in order. If it raises a WordmapError, the form comes back with the message."""
+    def __init__(
+        self,
+        title: str,
+        fields: dict[str, str],
+        submit: Callable[..., object],
+        hint: str = "",
+        aside: tuple[str, Callable[..., object]] | None = None,
+        first_field: int = 0,
+    ) -> None:
+        """`submit` gets the values in order. If it raises a WordmapError, the form comes back with the message.
+
+        `aside` is a label and a function, which gets the values while the form stays open.
+        """
         super().__init__(title)
         self._values = fields
         self._submit = submit
         self._hint = hint
+        self._aside = aside
+        self._first_field = first_field
         self._problem = ""
 
     def content(self) -> ComposeResult:
@@ -77,14 +93,19 @@ class Form(Dialog):
             yield Horizontal(Label(name.ljust(width)), field)
         if self._problem:
             yield Static(plain(self._problem), classes="problem")
-        yield Chips(
-            [Chip("OK", self.action_submit, key="enter"), Chip("cancel", self.action_close, key="esc")],
-            focusable=False,
-        )
+        keys = [Chip("OK", self.action_submit, key="enter"), Chip("cancel", self.action_close, key="esc")]
+        if self._aside:
+            keys.insert(1, Chip(self._aside[0], self.action_aside, key="^r"))
+        yield Chips(keys, focusable=False)
 
     def on_mount(self) -> None:
         for field in self._fields:
             field.cursor_position = len(field.value)
+        self._fields[self._first_field].focus()
+
+    def action_aside(self) -> None:
+        if self._aside:
+            self._aside[1](*(field.value for field in self._fields))
 
     def action_submit(self) -> None:
         values = [field.value for field in self._fields]
@@ -93,7 +114,8 @@ class Form(Dialog):
             if self.leave():
                 self._submit(*values)
         except WordmapError as error:
-            again = Form(self._heading, dict(zip(self._values, values, strict=True)), self._submit, self._hint)
+            fields = dict(zip(self._values, values, strict=True))
+            again = Form(self._heading, fields, self._submit, self._hint, self._aside)
             again._problem = str(error)
             app.push_screen(again)
 

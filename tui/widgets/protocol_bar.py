@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Literal
 
+from wordmap.core.glossary import explanation
 from wordmap.core.protocol import CHOICES, Protocol
 from wordmap.core.wording import shortened, visible
 
@@ -77,7 +78,9 @@ class ProtocolBar(Chips):
         # A table's own switches are always in sight.
         others += [(True, chip) for chip in self._table_chips()]
         if self.has_class("column"):
-            self.show(chips + [chip for _, chip in others])
+            chips += [chip for _, chip in others]
         else:
             # Whatever is not at its default is always in sight.
-            self.show([*chips, *(chip for is_set, chip in others if is_set), Chip("more…", edit, "note")])
+            chips += [*(chip for is_set, chip in others if is_set), Chip("more…", edit, "note")]
+            chips.insert(0, Chip("Rules:", role="label", explanation=explanation("protocol")))
+        self.show([chip._replace(explanation=chip.explanation or explanation(chip.label)) for chip in chips])

@@ -28,7 +28,7 @@ class ResultView(BlockView):
         """Run the request and show its result, unless it is the one that was last asked of these spaces."""
         spaces = self.state.spaces[: 1 if request.spaces_needed == 1 else None]
         if len(spaces) < request.spaces_needed:
-            self.tell("This needs a second space. Open one with “other…”, or from the palette.", "note")
+            self.tell("This needs a second space. Open one with “vectors…”, or from the palette.", "note")
             return
         if self._asked == (request, spaces):
             return
