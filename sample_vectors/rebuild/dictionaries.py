@@ -54,6 +54,9 @@ class WordNet:
                 waiting += found[offset].narrower
         return list(found.values())
 
+    def names_under(self, nouns: Iterable[tuple[str, int]]) -> list[str]:
+        return [name for sense in self.senses_under(nouns) for name in sense.names]
+
     def spelling(self, noun: str) -> str:
         """With the capitals of its first sense. The index has all in lower case."""
         offsets = self._offsets.get(noun.replace(" ", "_"), [])

@@ -8,7 +8,7 @@ from wordmap.core.formats.probe_files import OCCUPATIONS, probe_named
 
 from .dictionaries import PartOfSpeech, Scowl, WordNet
 from .models import minilm_words
-from .whole_words import left_out
+from .whole_words import left_out, word_list
 
 _WORKERS = [("worker", 1), ("professional", 1), ("scientist", 1), ("creator", 2), ("entertainer", 1), ("expert", 1)]
 _PLACES = [("country", 2), ("national_capital", 1), ("american_state", 1), ("state_capital", 1), ("continent", 1)]
@@ -16,49 +16,38 @@ _EVERYDAY = [("animal", 1), ("food", 1), ("food", 2), ("clothing", 1), ("vehicle
 _ENDINGS: dict[PartOfSpeech, tuple[str, ...]] = {"noun": ("s",), "verb": ("s", "ed", "ing"), "adj": ("er", "est")}
 _FEWEST_USES_OF_A_PHRASE = 3
 _FEWEST_USES_TO_INFLECT = 5
-# WordNet's tagged texts are of 1961.
-_NEWER_PHRASES = [
-    "artificial intelligence",
-    "cell phone",
-    "climate change",
-    "computer programmer",
-    "computer science",
-    "European Union",
-    "flight attendant",
-    "Hong Kong",
-    "hot dog",
-    "ice cream",
-    "machine learning",
-    "social media",
-    "software engineer",
-    "video game",
-]
+_INHABITANTS = [("inhabitant", 1)]
 
 
 def extra_words(sample: Sequence[str], scowl: Scowl, wordnet: WordNet) -> list[str]:
-    """None differs from a word of the sample by letter case alone, so none can hide one."""
+    """Only those of added.txt may hide a word of the sample in another letter case, as carpenter does Carpenter."""
     common = scowl.words(35, "words")
     known = scowl.words(50, "words")
+    names = scowl.words(50, "upper")
     in_minilm = minilm_words()
+    workers = [name for name in wordnet.names_under(_WORKERS) if name in known]
+    things = [name for name in wordnet.names_under(_EVERYDAY) if name in common]
     # Of two spellings that differ in case, the first is taken.
     groups = [
+        word_list("added.txt"),
         [name for place in wordnet.senses_under(_PLACES) for name in place.names[:2] if _is_usual_name(name)],
         scowl.words(20, "words"),
         [word for word in common if word in in_minilm],
         [form for form in _inflections(wordnet) if form in common],
-        [name for worker in wordnet.senses_under(_WORKERS) for name in worker.names if name in known],
-        [name for thing in wordnet.senses_under(_EVERYDAY) for name in thing.names if name in common],
-        [*_phrases(wordnet), *_NEWER_PHRASES],
+        workers + things,
+        [plural for noun in workers + things if (plural := _inflected(noun, "s")) in common and noun in in_minilm],
+        [name for name in wordnet.names_under(_INHABITANTS) if name in names],
+        [phrase for phrase in _phrases(wordnet) if all(word in common or word.istitle() for word in phrase.split())],
         _words_of_the_built_in_tests(),
         [name for name in scowl.words(40, "upper") if name.lower() in in_minilm],
     ]
     unwanted = left_out()
     taken = {word.lower() for word in sample} | unwanted
-    chosen = []
+    chosen = [word for word in word_list("added.txt") if word.lower() in taken and word not in sample]
     for group in groups:
         for word in sorted(group):
             is_plain = re.fullmatch("[A-Za-z][A-Za-z -]+[A-Za-z]", word)
-            if is_plain and word.lower() not in taken and unwanted.isdisjoint(word.lower().split()):
+            if is_plain and word.lower() not in taken:
                 taken.add(word.lower())
                 chosen.append(word)
     return sorted(chosen)

@@ -11,10 +11,15 @@ _NEARLY_SURE = 0.9
 _ALSO_WHOLE = {"ad", "cyan", "decor", "euro", "hi", "ox"}
 
 
+def word_list(name: str) -> list[str]:
+    """Of a file beside this one. Blanks part the words, and an underscore stands for a blank."""
+    lines = Path(__file__).with_name(name).read_text(encoding="ascii").splitlines()
+    return [word.replace("_", " ") for line in lines if not line.startswith("#") for word in line.split()]
+
+
 def left_out() -> set[str]:
     """In lower case: obscenities, slurs, and the scraps that pass the rules below."""
-    lines = Path(__file__).with_name("left-out.txt").read_text(encoding="ascii").splitlines()
-    return {word.replace("_", " ") for line in lines if not line.startswith("#") for word in line.split()}
+    return set(word_list("left-out.txt"))
 
 
 def whole_words(raw: Sequence[str], scowl: Scowl) -> list[str]:
