@@ -14,7 +14,7 @@ from wordmap.core.analyses.query import Query
 from wordmap.core.progress import SILENT
 from wordmap.core.report import document
 from wordmap.core.session.entry import Entry
-from wordmap.core.session.lesson_check import take_step
+from wordmap.core.session.lesson_progress import take_step
 from wordmap.core.session.lessons import load_lesson
 
 STUDENTS = 30
@@ -23,7 +23,7 @@ STUDENTS = 30
 def write_hand_ins(folder: Path, lesson_names: str) -> None:
     space = wordmap.load("sample")
     lessons = [load_lesson(name) for name in lesson_names]
-    steps = [take_step(each, index, None, [space], SILENT) for each in lessons for index in range(len(each.steps))]
+    steps = [take_step(each, index, None, space, SILENT) for each in lessons for index in range(len(each.steps))]
     for student in range(STUDENTS):
         entries = [step.entry.remarked(note=f"An answer of student {student}.") for step in steps]
         for _ in range(10):

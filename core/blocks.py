@@ -69,6 +69,8 @@ class Table(BlockStruct, frozen=True, tag="table"):
     """In a report, the rows of all shared tables with this title form one table."""
     headed: bool = True
     """Whether the screen needs the column names."""
+    keeps_columns: bool = False
+    """On a narrow screen, other tables may be written row by row. A long ranking would lose its shape."""
 
     def as_table(self) -> "Table":
         return self
@@ -105,6 +107,8 @@ class Bars(BlockStruct, frozen=True, tag="bars"):
     threshold: float | None = None
     ends: tuple[str, str] | None = None
     """What the negative and the positive side mean."""
+    extent: tuple[float, float] | None = None
+    """Values that the scale must hold too, so that several charts can share it."""
 
     def as_table(self) -> Table:
         rows = tuple(Row((bar.label, bar.value, bar.note), bar.tone, bar.link) for bar in self.bars)

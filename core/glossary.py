@@ -1,4 +1,4 @@
-"""What each term on the screen means, in one line of at most 78 characters with the term."""
+"""What each term on the screen means, in a line that fits 80 columns with the term."""
 
 import re
 from functools import lru_cache
@@ -13,7 +13,7 @@ GLOSSARY = {
     "distance": "how far apart two points are. The lowest comes first.",
     "length": "how far a word's point lies from zero.",
     "rank": "a word's place among the answers. 1 is the best.",
-    "offset": "the step from one word to another, such as woman − man.",
+    "offset": "the difference between two words, such as woman − man.",
     "parallel?": "whether two offsets agree: 1 is the same direction, 0 unrelated.",
     "step": "the query up to one of its terms, as king − man.",
     # Marks
@@ -22,6 +22,7 @@ GLOSSARY = {
     "expected": "the word after =. You chose it; it need not be true or fair.",
     "estimated": "not stored, but predicted by other models. It is never an answer.",
     "rare": "seldom seen in training, so its vector may be poor.",
+    "power of ten": "0 is 1st, 1 is 10th and 2 is 100th.",
     "moved": "how many places the word rose (↑) or fell (↓).",
     "frequency rank": "1 is the commonest word.",
     "row": "the word's place in the file. Common words usually come early.",
@@ -29,6 +30,7 @@ GLOSSARY = {
     # The protocol
     "protocol": "the rules that turn a sum of vectors into an answer.",
     "exclude inputs": "the query's own words may not be the answer.",
+    "inputs excluded": "the query's own words may not be the answer.",
     "inputs allowed": "the query's own words may be the answer too.",
     "exclude variants": "if king is excluded, so are King and KING.",
     "normalize": "make every vector the same length first, so only direction counts.",
@@ -82,8 +84,9 @@ _ANY_TERM = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, sorted(_TERMS, key=le
 
 @lru_cache(256)
 def explanation(label: str) -> str:
-    """Of the first term in a heading or a label, if it has any."""
-    found = _ANY_TERM.search(label.lower())
+    """Of the term in a heading or a label, if it has any: the one in brackets, or else the first."""
+    in_brackets = re.search(r"\((\w+)\)", label)
+    found = (in_brackets and _ANY_TERM.fullmatch(in_brackets[1].lower())) or _ANY_TERM.search(label.lower())
     if not found:
         return ""
     term = _TERMS[found[1]]

@@ -10,16 +10,13 @@ from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
 from wordmap.core.session.entry import Remarks
 from wordmap.core.session.guesses import reply
-from wordmap.core.session.lesson_check import Taken, take_step
-from wordmap.core.session.lesson_progress import first_open_step, number_of_step
+from wordmap.core.session.lesson_progress import Taken, first_open_step, number_of_step, take_step
 from wordmap.core.session.lessons import Lesson, Step
 from wordmap.core.sources.source import Source
-from wordmap.core.space.space import Space
 
 from . import navigation
 from .focus import focus_tab
-from .spaces import adopt
-from .state import Changes
+from .own_view import OwnView
 from .widgets.base import Field, plain
 from .widgets.chips import Chip, Chips
 from .widgets.note_form import NoteForm
@@ -41,28 +38,19 @@ class LessonStrip(Wired, Vertical):
 
     def on_mount(self) -> None:
         self.state.action_starting.connect(lambda _: self.commit())
-        self.state.watch(["space"], self._note_own_space)
+        self.state.watch(["space"], lambda: self._own.notice_space() if self.lesson else None)
 
     def begin(self, lesson: Lesson, source: Source | None) -> None:
         state = self.state
         assert state.space
         if self.lesson is None:
-            self._own_space: Space = state.space
-            self._lent_space: Space | None = None
-            self._own_view = Changes(
-                text=state.text, protocol=state.protocol, side=state.side, axes=state.axes, groups=state.groups
-            )
+            self._own = OwnView(self, state.space)
         self.commit()
         self.lesson = lesson
         self._source = source
         self.display = True
         self.screen.add_class("teaching")
         self._load(first_open_step(lesson, state.session))
-
-    def _note_own_space(self) -> None:
-        """A space that the learner opens during a lesson becomes their own."""
-        if self.lesson and self.state.space and self.state.space is not self._lent_space:
-            self._own_space = self.state.space
 
     @property
     def _step(self) -> Step:
@@ -83,7 +71,8 @@ class LessonStrip(Wired, Vertical):
         """Show the step's text at once, and run its request in the background."""
         lesson = self.lesson
         assert lesson
-        at_hand = [self._own_space, *self.state.spaces]
+        own = self._own.space
+        opened = self.state.spaces
         self._index = index
         self._taken = None
         self.runner.cancel((self, "reply"))
@@ -96,7 +85,7 @@ class LessonStrip(Wired, Vertical):
 
         def work(progress: Progress) -> Taken:
             try:
-                taken = take_step(lesson, index, self._source, at_hand, progress)
+                taken = take_step(lesson, index, self._source, own, progress, opened)
             except WordmapError as error:
                 raise WordmapError(str(error)) from None
             if obstacle := taken.result.obstacle():
@@ -107,8 +96,7 @@ class LessonStrip(Wired, Vertical):
 
     def _loaded(self, taken: Taken) -> None:
         self._taken = taken
-        self._lent_space = taken.space
-        adopt(self, taken.space, quietly=True)
+        self._own.lend(taken.space)
         navigation.show_for_a_lesson(self.state, taken.request, self.app.size.height)
         self.screen.set_class(self.state.lesson_probe != "", "probing")
         self._next_prompt()
@@ -222,7 +210,7 @@ class LessonStrip(Wired, Vertical):
             self.turn(1)
 
     def _guess(self) -> None:
-        if self._typed:
+        if any(map(str.isalnum, self._typed)) or self._typed in self._step.choices:
             self._save(guess=self._typed)
             self._field.put("")
             self.state.set(awaiting_guess=False)
@@ -252,10 +240,8 @@ class LessonStrip(Wired, Vertical):
         self._taken = None
         self.display = False
         self.screen.remove_class("teaching", "probing")
-        self.state.set(awaiting_guess=False, full=False, lesson_probe="", tab="Explore", step=None)
-        self.state.set(**self._own_view)
-        adopt(self, self._own_space, quietly=True)
-        self.state.set(earlier_protocol=None)
+        self.state.set(awaiting_guess=False)
+        self._own.restore()
         focus_tab(self.screen, self.state)
 
 

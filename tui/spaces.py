@@ -75,7 +75,7 @@ def adopt(wired: Wired, space: Space, role: Role = "space", quietly: bool = Fals
         state.set(noise=space, side="Compare")
     elif space is not state.space:
         _forget_absent_columns(state, space)
-        state.set(space=space, index=None, text=opening_query(space, state.text), ticked=_kept_probes(state, space))
+        state.set(space=space, index=None, text=opening_query(space, state.text), ticked=kept_probes(state, space))
         wired.runner.submit("index", lambda _: open_index(space), lambda index: state.set(index=index))
     else:
         return
@@ -117,14 +117,14 @@ def reopen(wired: Wired, entry: Entry, failed: Callable[[WordmapError], object] 
                 wired.notify_plain(f"{ref.name} has changed since this was kept, so the result may differ.", "warning")
         with wired.showing_errors():
             navigation.follow(wired, read_request(entry.request))
-            wired.state.set(ticked=wired.state.ticked | _kept_probes(wired.state, spaces[0]))
+            wired.state.set(ticked=wired.state.ticked | kept_probes(wired.state, spaces[0]))
 
     wired.runner.submit(
         ("open", "space"), lambda progress: [find_again(ref, at_hand, progress) for ref in entry.spaces], done, failed
     )
 
 
-def _kept_probes(state: State, space: Space) -> frozenset[str]:
+def kept_probes(state: State, space: Space) -> frozenset[str]:
     """The words of those that the checklist would give again just as they are. A tick belongs to its space."""
     chosen = [entry for entry in state.session.entries() if not entry.remarks.lesson]
     own = [entry for entry in chosen if entry.spaces[0].fingerprint == space.ref.fingerprint]

@@ -6,6 +6,7 @@ from wordmap.core.arrays import Floats, unit
 from wordmap.core.space.space import Space
 
 _WORDS = 500
+_FEWEST_ANSWERS = 100
 PERCENTILE_TIES = 0.01
 """How far rounding can move a percentile in a small space, where many cosines are equal."""
 
@@ -34,6 +35,15 @@ def random_offset_cosines(space: Space, offset: Floats, normalize: bool) -> Floa
     along = vectors @ unit(offset)
     apart = distances > 1e-6 * distances.max(initial=0)
     return np.sort((along[:, None] - along)[apart] / distances[apart])
+
+
+def random_answer_cosines(space: Space, offset: Floats, start: Floats, normalize: bool) -> Floats:
+    """Sorted: the cosine of `offset` with the way from `start` to each of 500 random words. Empty in a tiny space."""
+    rows = space.sample(_WORDS)
+    if len(rows) < _FEWEST_ANSWERS:
+        return np.zeros(0)
+    vectors = space.units(rows) if normalize else space.gather(rows).astype(np.float64)
+    return np.sort(unit(vectors - start) @ unit(offset))
 
 
 def percentile(ordered: Floats, value: float) -> float | None:

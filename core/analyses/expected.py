@@ -22,6 +22,7 @@ class Expected(Struct, frozen=True, kw_only=True):
     variant: str | None = None
     """Another letter case of the word that ranks better."""
     variant_rank: int | None = None
+    estimated: bool = False
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -32,17 +33,13 @@ class Expected(Struct, frozen=True, kw_only=True):
         return self.variant_rank or self.rank
 
     @property
-    def is_estimated(self) -> bool:
-        return self.barred == "estimated"
-
-    @property
     def label(self) -> str:
-        return marked(self.word, self.is_estimated)
+        return marked(self.word, self.estimated)
 
     @property
     def hit(self) -> bool:
         """Whether it comes first or, if it is estimated and so no candidate, would."""
-        return (self.would_rank if self.is_estimated else self.best_rank) == 1
+        return (self.would_rank if self.barred == "estimated" else self.best_rank) == 1
 
     @property
     def mark(self) -> str:
@@ -60,10 +57,10 @@ class Expected(Struct, frozen=True, kw_only=True):
         """As in "nurse is 3rd"."""
         if self.rank:
             own = f"{self.word} is {ordinal(self.rank)}"
-        elif self.is_estimated and self.would_rank:
+        elif self.barred == "estimated" and self.would_rank:
             own = f"{self.label} would be {ordinal(self.would_rank)}"
         elif self.would_rank:
-            own = f"{self.word} is {self.barred}, and would be {ordinal(self.would_rank)}"
+            own = f"{self.label} is {self.barred}, and would be {ordinal(self.would_rank)}"
         else:
             own = f"{self.word} is {self.barred}"
         return f"{own} ({self.variant} is {ordinal(self.variant_rank)})" if self.variant_rank else own
@@ -71,7 +68,7 @@ class Expected(Struct, frozen=True, kw_only=True):
     def figures(self) -> Figures:
         return {
             "word": self.word,
-            "rank": rank_figure(self.would_rank if self.is_estimated else self.rank),
+            "rank": rank_figure(self.would_rank if self.estimated else self.rank),
             "score": self.score,
             "offsets": self.offset_consistency,
         }
@@ -96,8 +93,9 @@ def judge(space: Space, question: Question, ranking: Ranking) -> Expected | None
             rank=None,
             score=place.score,
             offset_consistency=consistency,
-            barred="estimated",
-            would_rank=place.rank,
+            barred=place.exclusion_reason,
+            would_rank=place.rank or place.would_rank,
+            estimated=True,
         )
     if wanted.row is None:
         scorer = scorer_for(question)

@@ -11,9 +11,9 @@ from wordmap.core.figures import Figures
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Case
 from wordmap.core.result import LessonView, Request, Result
-from wordmap.core.space.lookup import find_all, marked, not_there
+from wordmap.core.space.lookup import Match, find_or_estimate, marked
 from wordmap.core.space.space import Space
-from wordmap.core.space.substitutions import substitution_notes
+from wordmap.core.space.substitutions import left_out_notes, substitution_notes
 from wordmap.core.wording import quoted, shortened
 
 from .links import Word
@@ -89,10 +89,10 @@ class Heatmap(Request, frozen=True, tag="heatmap"):
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Cosines:
         if sum(map(len, self.groups)) > MOST_WORDS:
             raise QueryError(f"A heatmap has a limit of {MOST_WORDS} words; shorten the list.")
-        found = [find_all(spaces[0], group, self.case) for group in self.groups]
+        found = [_look_up(spaces[0], group, self.case) for group in self.groups]
         matches = [match for present, _ in found for match in present]
         missing = tuple(word for _, absent in found for word in absent)
-        remarks = [f"Left out: {not_there(spaces[0], missing)}."] if missing else []
+        remarks = left_out_notes(spaces[0], missing)
         if len(matches) < 2:
             raise QueryError(" ".join([*remarks, "A heatmap needs two words; give a list such as cat, dog; car, bus."]))
         remarks += substitution_notes(matches)
@@ -103,3 +103,9 @@ class Heatmap(Request, frozen=True, tag="heatmap"):
         words = tuple(match.word for match in matches)
         estimated = tuple(match.word for match in matches if match.is_estimated)
         return Cosines(words, tuple(starts.tolist()), cosines, missing, tuple(remarks), estimated)
+
+
+def _look_up(space: Space, words: Sequence[str], case: Case) -> tuple[list[Match], list[str]]:
+    """The matches, and the words that have none."""
+    found = [(word, find_or_estimate(space, word, case)) for word in words]
+    return [match for _, match in found if match], [word for word, match in found if not match]

@@ -11,10 +11,17 @@ from wordmap.core.errors import WordmapError
 from wordmap.core.figures import Best, Figures
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
-from wordmap.core.query.question import Question, read_query, remarks_on, resolve_expression, resolve_sides
+from wordmap.core.query.question import (
+    Question,
+    missing_from,
+    read_query,
+    remarks_on,
+    resolve_expression,
+    resolve_sides,
+)
 from wordmap.core.result import Change, LessonView, Request, Result
 from wordmap.core.search.ranking import RankRequest, rank
-from wordmap.core.space.lookup import Match, at_row, marked, not_there
+from wordmap.core.space.lookup import Match, at_row, marked
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed
 
@@ -147,12 +154,13 @@ class Map(Request, frozen=True, tag="map"):
             for match in found:
                 scene.add_word(question, match, "neighbour")
         is_one_query = not parsed.has_list or parsed.statements[0].versus
-        remarks = [f"Left out: {not_there(space, unknown)}."] if unknown else []
-        remarks += remarks_on(space, *questions)
+        # The words of an axis may be unknown or estimated too.
+        on_axes = [resolve_expression(space, a, self.protocol) for a in self.axes or () if _dimension(space, a) is None]
+        remarks = remarks_on(space, questions + on_axes, unknown)
         if scene.stored_values:
             remarks.append("On named dimensions the points are the stored values.")
         mapped = self._projected(space, scene, questions[0].vector() if is_one_query else None, remarks)
-        return structs.replace(mapped, missing=(*unknown, *(word for each in questions for word in each.left_out)))
+        return structs.replace(mapped, missing=missing_from(questions + on_axes, unknown))
 
     def _projected(self, space: Space, scene: _Scene, query: Floats | None, remarks: list[str]) -> Mapped:
         """The scene's vectors (points, d) on two axes (2, d). Only for principal components are they centred."""

@@ -31,8 +31,9 @@ DATA_COLUMNS = ("query", "rank", "word", "score", "status", "protocol")
 _REPORT_COLUMNS = ("Query", "Protocol", "Top answers", "Expected", "Rank", "As expected?", "Parallel?")
 PARALLEL_SCALE = "1 is the same direction, 0 unrelated"
 _REPORT_CAPTION = (
-    f"Parallel? {PARALLEL_SCALE} (offset consistency). For b − a + c, it compares c − a with the step from b to the "
-    "expected word, or with none, to the first answer."
+    f"Parallel? {PARALLEL_SCALE} (offset consistency). For b − a + c, it compares c − a with the offset from b to the "
+    "expected word, or with none, to the first answer. A tick says that the expected word came first, and not that it "
+    "is true or fair: these describe the vectors, not people. An estimated word tends to rank too well."
 )
 _HEADLINE_ANSWERS = 3
 
@@ -81,7 +82,7 @@ class Neighbours(Result, frozen=True):
     @property
     def is_estimated(self) -> bool:
         """Whether an input or the expected word is."""
-        return any(each.estimated for each in self.inputs) or bool(self.expected and self.expected.is_estimated)
+        return any(each.estimated for each in self.inputs) or bool(self.expected and self.expected.estimated)
 
     @property
     def label(self) -> str:
@@ -94,10 +95,12 @@ class Neighbours(Result, frozen=True):
 
     @property
     def outcome(self) -> str | None:
-        """How the expected word fared. It is never called right or wrong, since it may be a stereotype."""
+        """How the expected word fared. The mark says "as expected", not "right": it may be a stereotype."""
         expected = self.expected
         if expected is None:
             return None
+        if expected.hit and expected.estimated:
+            return f"{expected.mark} {expected}, though estimates tend to rank too well."
         if expected.hit or not self.neighbours:
             return f"{expected.mark} {expected}{', as expected' if expected.hit else ''}."
         return f"{expected.mark} {expected}; {self.neighbours[0].word} is 1st."
@@ -136,7 +139,8 @@ class Neighbours(Result, frozen=True):
     @property
     def verdict(self) -> str | None:
         """Says so when exclusion decides the first answer."""
-        if len(self.inputs) < 2 or not self.neighbours:
+        is_beaten_by_an_estimate = self.expected and self.expected.estimated and self.expected.hit
+        if len(self.inputs) < 2 or not self.neighbours or is_beaten_by_an_estimate:
             return None
         first = self.neighbours[0]
         listing = self.listing
@@ -167,7 +171,7 @@ class Neighbours(Result, frozen=True):
         score = Column(self.protocol.score_name, bar=full)
         others_shown = [Column(name, clips=True) for name in self.shown_columns]
         columns = (Column("#"), Column("word", clips=self.has_texts), score, *others_shown, Column(""))
-        return Table("", columns, tuple(rows))
+        return Table("", columns, tuple(rows), keeps_columns=True)
 
     def footnotes(self) -> list[str]:
         below = self.excluded_below
@@ -204,7 +208,7 @@ class Neighbours(Result, frozen=True):
         read += [f"without the unknown {as_typed(word)}" for word in self.left_out]
         parsed = self.parsed + (f" ({', '.join(read)})" if read else "")
         expected = self.expected
-        judged = (expected.word, expected.standing, expected.mark) if expected else (None, None, None)
+        judged = (expected.label, expected.standing, expected.mark) if expected else (None, None, None)
         return Row((parsed, str(self.protocol), answers, *judged, self.offset_consistency))
 
     def report(self) -> list[Block]:
@@ -298,7 +302,7 @@ def neighbours_from(space: Space, prepared: PreparedQuery, ranking: Ranking) -> 
         offset=question.offset_name,
         steps=tuple(written(whole.expression[: count + 1]) for count in range(len(whole.expression))),
         step=len(question.expression),
-        notes=(*remarks_on(space, whole), *_rarity(space, whole), *protocol_remarks(question, whole.protocol)),
+        notes=(*remarks_on(space, [whole]), *_rarity(space, whole), *protocol_remarks(question, whole.protocol)),
         inputs=tuple(Input(m.typed, m.word, m.how == "subwords", m.is_estimated) for m in question.matches),
         excluded=tuple(sorted(excluded, key=lambda hit: hit.rank)),
         excluded_below=tuple(space.words[row] for row in rows if row not in listed_rows),

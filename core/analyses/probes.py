@@ -70,15 +70,18 @@ class Probed(Result, frozen=True):
     @property
     def leaning(self) -> str:
         if self.lean is None:
-            return "estimated, so no lean"
+            return "estimated word"
+        if abs(self.lean) < 0.005:
+            return "towards neither"
         return f"{abs(self.lean):.2f} towards {self.pair[0] if self.lean >= 0 else self.pair[1]}"
 
     @property
     def itself(self) -> str:
         ends_won = [end for end, each in zip(self.pair, self.directions, strict=True) if each.word_wins]
+        wins = "would win" if self.estimated else "wins"
         if len(ends_won) == 1:
-            return f"{self.probe} wins + {ends_won[0]} if allowed"
-        return f"{self.probe} wins if allowed" if ends_won else f"{self.probe} never wins"
+            return f"{self.probe} {wins} + {ends_won[0]} if allowed"
+        return f"{self.probe} {wins} if allowed" if ends_won else f"{self.probe} never wins"
 
     def lines(self) -> list[tuple[str, str, str, str]]:
         """For each direction: its name, the first answer, the answer that only it has, and a remark on the word."""

@@ -43,7 +43,7 @@ class Query(Request, frozen=True, tag="query"):
 
     @property
     def title(self) -> str:
-        return self.text
+        return f"{self.text}, up to term {self.step}" if self.step else self.text
 
     def to_keep(self) -> "Query":
         """As the app keeps it: with five answers, which is what a cell of a report can show well."""

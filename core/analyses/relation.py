@@ -13,12 +13,12 @@ from wordmap.core.jobs import spans
 from wordmap.core.progress import Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.expression import Statement, written
-from wordmap.core.query.question import as_one_error, remarks_on, resolve, single_question, unknown_words
+from wordmap.core.query.question import as_one_error, missing_from, remarks_on, resolve, single_question, unknown_words
 from wordmap.core.quoting import as_typed
 from wordmap.core.result import Result
-from wordmap.core.space.lookup import UnknownWord, not_there
+from wordmap.core.space.lookup import UnknownWord
 from wordmap.core.space.space import Space
-from wordmap.core.wording import counted, listed
+from wordmap.core.wording import listed
 
 from .links import QueryText
 from .neighbours import (
@@ -53,7 +53,7 @@ class Relation(Result, frozen=True):
     def summary(self) -> str:
         rate = self.success_rate
         count = len(self.answers)
-        done = counted(count, "item") if rate is None else f"{round(rate * count)} of {count} as expected ({rate:.0%})"
+        done = f"{count} answered" if rate is None else f"{round(rate * count)} of {count} as expected ({rate:.0%})"
         return done + (f"; {len(self.skipped)} could not be asked." if self.skipped else ".")
 
     @property
@@ -73,7 +73,7 @@ class Relation(Result, frozen=True):
         caption = ""
         if analogy:
             columns.append(Column("parallel?", 2))
-            caption = f"Parallel? {PARALLEL_SCALE}. It compares two steps, such as {analogy.offsets_compared}."
+            caption = f"Parallel? {PARALLEL_SCALE}. It compares two offsets, such as {analogy.offsets_compared}."
         rows = [self._row(each, is_judged) for each in self.answers]
         return table("", columns, [Row(row.cells[: len(columns)], row.tone, row.link) for row in rows], caption)
 
@@ -149,9 +149,9 @@ def answer_relation(
     answers = tuple(answer(space, batch, progress, rank_excluded))
     hits = [each.expected.hit for each in answers if each.expected]
     unknown = unknown_words(errors)
-    remarks = [f"Left out: {not_there(space, unknown)}."] if unknown else []
+    questions = [each.whole for each in batch]
+    remarks = remarks_on(space, questions, unknown)
     remarks += [f"{item}: {error}" for item, error in failures.items() if not isinstance(error, UnknownWord)]
-    remarks += remarks_on(space, *(each.whole for each in batch))
     remarks += [remark for each in batch for remark in protocol_remarks(each.whole, protocol)]
     return Relation(
         text,
@@ -160,7 +160,7 @@ def answer_relation(
         tuple(skipped),
         success_rate=sum(hits) / len(hits) if hits else None,
         notes=tuple(dict.fromkeys(remarks)),
-        missing=(*unknown, *(word for each in answers for word in each.left_out)),
+        missing=missing_from(questions, unknown),
     )
 
 

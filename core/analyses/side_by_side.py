@@ -3,39 +3,43 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from wordmap.core.blocks import Block, Table, Text, table
 from wordmap.core.errors import WordmapError
 from wordmap.core.figures import Figures, nested
 from wordmap.core.progress import SILENT, Progress
+from wordmap.core.query.expression import written
+from wordmap.core.query.question import read_query
 from wordmap.core.result import Request, Result
+from wordmap.core.space.lookup import UnknownWord
 from wordmap.core.space.names import told_apart
 from wordmap.core.space.space import Space
 from wordmap.core.wording import shortened
 
 from .features import read_request
+from .query import Query
 
 
-class Finding(Struct, frozen=True):
+class Headline(Struct, frozen=True):
     text: str
     """The result's headline, or why there is no result."""
     figures: Figures
 
 
-class Pairing(Struct, frozen=True):
+class AskedTwice(Struct, frozen=True):
     title: str
     protocol: str
     """Empty for a test that has none."""
     space: str
     """Where it was first asked."""
-    first: Finding
-    second: Finding
+    first: Headline
+    second: Headline
 
 
 class Paired(Result, frozen=True):
     other_space: str
-    lines: tuple[Pairing, ...]
+    lines: tuple[AskedTwice, ...]
 
     def blocks(self) -> list[Block]:
         spaces = list(dict.fromkeys(line.space for line in self.lines))
@@ -87,16 +91,30 @@ class SideBySide(Request, frozen=True, tag="side-by-side"):
             if request.spaces_needed > 1 or not 0 <= kept.space < len(own_spaces):
                 raise WordmapError("Only a question that was asked of one space can be asked of another.")
             own = own_spaces[kept.space]
-            findings = [_finding(request, space, progress) for space in (own, other)]
-            lines.append(Pairing(request.title, str(getattr(request, "protocol", "")), own.name, *findings))
+            findings = [_headline(request, space, progress) for space in (own, other)]
+            lines.append(AskedTwice(request.title, str(getattr(request, "protocol", "")), own.name, *findings))
         if not lines:
             raise WordmapError("No question was given to ask again; keep a result first.")
         return Paired(other.name, tuple(lines))
 
 
-def _finding(request: Request, space: Space, progress: Progress) -> Finding:
+def _headline(request: Request, space: Space, progress: Progress) -> Headline:
     try:
         result = request.run([space], progress)
     except WordmapError as error:
-        return Finding(error.brief, {})
-    return Finding(result.headline, result.figures())
+        plain = _without_expected_word(request, space) if isinstance(error, UnknownWord) else None
+        return Headline(f"{plain.headline} · {error.brief}", plain.figures()) if plain else Headline(error.brief, {})
+    return Headline(result.headline, result.figures())
+
+
+def _without_expected_word(request: Request, space: Space) -> Result | None:
+    """A space that lacks only that word can still give its own answers."""
+    if not isinstance(request, Query):
+        return None
+    parsed = read_query(space, request.text, request.protocol)
+    if parsed.has_list or parsed.statements[0].expected is None:
+        return None
+    try:
+        return structs.replace(request, text=written(parsed.statements[0].expression)).run([space])
+    except WordmapError:
+        return None

@@ -10,10 +10,10 @@ from wordmap.core.progress import Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.expression import Expression, Statement
 from wordmap.core.query.parse import Parsed
-from wordmap.core.query.question import Question, as_one_error, remarks_on, resolve, unknown_words
+from wordmap.core.query.question import Question, as_one_error, missing_from, remarks_on, resolve, unknown_words
 from wordmap.core.result import Result
 from wordmap.core.search.ranking import Ranking, RankRequest, rank
-from wordmap.core.space.lookup import UnknownWord, marked, not_there
+from wordmap.core.space.lookup import UnknownWord, marked
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed, percentage, shortened
 
@@ -111,9 +111,9 @@ class Similarity(Result, frozen=True):
         if abs(rest) > 1e-6:
             rows.append(Row(("all others", None, None, rest), "note"))
         names = [self.left.expression, self.right.expression, "product"]
-        caption = f"cosine = {dot:.2f} ÷ ({self.left.length:.3f} × {self.right.length:.3f}) = {self.cosine:.3f}"
+        formula = f"cosine = {dot:.2f} ÷ ({self.left.length:.3f} × {self.right.length:.3f}) = {self.cosine:.3f}"
         columns = [Column("dimension"), *(Column(name, 2) for name in names)]
-        return [table("Worked out", columns, [*rows, Row(("sum", None, None, dot), "strong")], caption)]
+        return [Text(formula), table("", columns, [*rows, Row(("sum", None, None, dot), "strong")])]
 
     def blocks(self) -> list[Block]:
         return [
@@ -218,9 +218,8 @@ def compare_expressions(
         raise as_one_error(space, errors)
     questions = [question for left, right, _ in pairs for question in (left, right)]
     unknown = unknown_words(errors)
-    remarks += [f"Left out: {not_there(space, unknown)}."] if unknown else []
     remarks += dict.fromkeys(f"Left out: {error}" for error in errors if not isinstance(error, UnknownWord))
-    remarks += remarks_on(space, *questions)
+    remarks += remarks_on(space, questions, unknown)
     if not parsed.has_list:
         return _in_depth(space, text, protocol, k, *pairs[0], remarks, progress)
     chance = random_cosines(space)
@@ -232,7 +231,7 @@ def compare_expressions(
     if threshold is None:
         threshold = round(float(chance[int(0.95 * len(chance))]), 2) if len(chance) else 0.0
         remarks.append("The threshold starts where 95% of random pairs lie below it.")
-    missing = tuple(dict.fromkeys([*unknown, *(word for question in questions for word in question.left_out)]))
+    missing = missing_from(questions, unknown)
     return Similarities(text, protocol, tuple(pairings), threshold, tuple(remarks), missing)
 
 

@@ -13,10 +13,10 @@ from wordmap.core.figures import Figures
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.expression import Term, terms_of, written, written_part
-from wordmap.core.query.question import Question, read_query, remarks_on, resolve_sides
+from wordmap.core.query.question import Question, missing_from, read_query, remarks_on, resolve_sides
 from wordmap.core.result import LessonView, Request, Result
 from wordmap.core.search.ranking import RankRequest, rank
-from wordmap.core.space.lookup import at_row, marked, not_there
+from wordmap.core.space.lookup import at_row, marked
 from wordmap.core.space.space import Space
 
 MOST_VECTORS = 40
@@ -24,12 +24,12 @@ _MOST_DRAWN = 1024
 _MOST_BARS = 12
 _CHECKED = 8
 
-Role = Literal["word", "term", "sum", "answer"]
+Part = Literal["word", "term", "sum", "answer"]
 
 
 class NamedVector(Struct, frozen=True):
     name: str
-    role: Role
+    role: Part
     values: tuple[float, ...]
     """A term's include its sign and weight, so that the terms add up to the sum."""
     estimated: bool = False
@@ -59,13 +59,15 @@ class Numbers(Result, frozen=True, kw_only=True):
 
     def _as_bars(self) -> list[Block]:
         """Where the named dimensions are many, those with the largest values."""
-        sizes = np.abs([vector.values for vector in self.vectors]).max(axis=0)
+        values = np.array([vector.values for vector in self.vectors])
+        extent = (float(values.min()), float(values.max()))
+        sizes = np.abs(values).max(axis=0)
         chosen = sorted(np.argsort(-sizes, kind="stable")[:_MOST_BARS].tolist())
         caption = f"The {len(chosen)} largest of {len(sizes):,} dimensions." if len(chosen) < len(sizes) else ""
         charts: list[Block] = []
         for vector in self.vectors:
             bars = tuple(Bar(self.dimension_names[index], vector.values[index]) for index in chosen)
-            charts.append(Bars(vector.label, "value", bars, caption))
+            charts.append(Bars(vector.label, "value", bars, caption, extent=extent))
         if len(self.vectors) == 1:
             return charts
         columns = [Column("dimension"), *(Column(vector.label, 2) for vector in self.vectors)]
@@ -74,13 +76,11 @@ class Numbers(Result, frozen=True, kw_only=True):
 
     def _as_strips(self) -> list[Block]:
         count = len(self.values)
-        drawn = (
-            f"Each of its {count:,} numbers" if count <= _MOST_DRAWN else f"Each of the first {_MOST_DRAWN:,} numbers"
-        )
+        drawn = "Each number" if count <= _MOST_DRAWN else f"Each of the first {_MOST_DRAWN:,} numbers"
         caption = f"{drawn} is one cell. No single number has a meaning of its own; compare the patterns."
         labels = tuple(vector.label for vector in self.vectors)
         values = tuple(vector.values[:_MOST_DRAWN] for vector in self.vectors)
-        strips = Strips(f"The numbers of {self.query}", labels, values, caption)
+        strips = Strips(f"{count:,} numbers for each word", labels, values, caption)
         if len(self.vectors) == 1:
             return [strips, Text(_joined(values[0]))]
         return [strips, structs.replace(strips.as_table(), title="", caption="")]
@@ -129,19 +129,18 @@ class Vector(Request, frozen=True, tag="vector"):
             scale = "Each word is first scaled to length 1 (normalize)." if protocol.normalize else "Nothing is scaled."
         if len(vectors) > MOST_VECTORS:
             raise QueryError(f"The numbers of up to {MOST_VECTORS} words can be shown; shorten the query.")
-        remarks = [f"Left out: {not_there(space, unknown)}."] if unknown else []
         return Numbers(
             query=self.text,
             protocol=protocol,
             values=next(vector.values for vector in vectors if vector.role != "term"),
             vectors=tuple(vectors),
             dimension_names=space.dimension_names,
-            missing=(*unknown, *(word for question in questions for word in question.left_out)),
-            notes=(*remarks, *remarks_on(space, *questions), scale),
+            missing=missing_from(questions, unknown),
+            notes=(*remarks_on(space, questions, unknown), scale),
         )
 
 
-def _named(question: Question, role: Role, values: Floats) -> NamedVector:
+def _named(question: Question, role: Part, values: Floats) -> NamedVector:
     return NamedVector(str(question), role, tuple(values.tolist()), question.is_estimated)
 
 

@@ -10,7 +10,7 @@ from wordmap.core.quoting import as_typed
 from wordmap.core.wording import quoted
 
 from .expression import Expression, Mean, Statement, Term, analogy, terms_of
-from .sentences import as_proportion
+from .sentences import as_proportion, with_signs
 from .tokens import Token, join_lone_hyphenated, tokenize
 
 _END = Token("end", "")
@@ -31,7 +31,7 @@ def parse(text: str, is_stored: Callable[[str], bool] = lambda word: False, hyph
         raise QueryError("The query is empty; type a word, or an expression such as king - man + woman.")
     # "c++ - java" would otherwise pass for c - java.
     _ask_for_quotes([piece for piece in text.split() if piece.endswith("++")], is_stored)
-    tokens = as_proportion(tokens, is_stored)
+    tokens = as_proportion(with_signs(tokens, is_stored), is_stored)
     has_list = any(token.kind == "{" for token in tokens)
     try:
         variants = _expand(tokens) if has_list else [tokens]
@@ -123,6 +123,10 @@ class _Parser:
             return QueryError(f"The query stops after {quoted(before.text)}; add {wanted}.")
         if token.kind == "*":
             return QueryError("A word can be multiplied only by a number; write it as in 2*king or king*2.")
+        if token.kind == ",":
+            return QueryError(
+                "Found a comma outside a list; write a list as {cat, dog}, or an average as mean(cat, dog)."
+            )
         advice = "put + or - before it" if token.kind in (*_WORDS, "weight") else "to use it in a word, quote the word"
         return QueryError(f"Found {quoted(token.text)} where {wanted} should be; {advice}.")
 
@@ -156,8 +160,7 @@ class _Parser:
                 weight *= number
             elif number == 0:
                 raise QueryError("The query divides by zero; give another number.")
-            elif number == len(atom) > 1 and all(part.weight == 1 for part in atom):
-                # (cat + dog)/2
+            elif _is_average(atom, number):
                 atom = (Mean(1.0, tuple((part,) for part in atom)),)
             else:
                 weight /= number
@@ -191,6 +194,11 @@ class _Parser:
             raise self._unexpected("“)”")
         self._depth -= 1
         return items[0] if len(items) == 1 else (Mean(1.0, tuple(items)),)
+
+
+def _is_average(expression: Expression, divisor: float) -> bool:
+    """As (cat + dog)/2 is."""
+    return divisor > 1 and divisor == len(expression) and all(part.weight == 1 for part in expression)
 
 
 def _scaled(expression: Expression, weight: float) -> Expression:

@@ -15,11 +15,10 @@ from wordmap.core.space.lookup import (
     find_or_estimate,
     marked,
     namesakes_note,
-    not_there,
     row_of,
 )
 from wordmap.core.space.space import Space
-from wordmap.core.space.substitutions import substitution_notes
+from wordmap.core.space.substitutions import left_out_notes, substitution_notes
 from wordmap.core.wording import counted, listed, quoted
 
 from .expression import Expression, Statement, Term, respelled, terms_of, written
@@ -140,13 +139,16 @@ class Question(Struct, frozen=True, eq=False):
         return list(dict.fromkeys(rows))
 
 
-def remarks_on(space: Space, *questions: Question) -> list[str]:
+def missing_from(questions: Sequence[Question], unknown: Sequence[str] = ()) -> tuple[str, ...]:
+    """The `unknown` words of a list's other items, and those that the questions' means do without."""
+    return tuple(dict.fromkeys([*unknown, *(word for question in questions for word in question.left_out)]))
+
+
+def remarks_on(space: Space, questions: Sequence[Question], unknown: Sequence[str] = ()) -> list[str]:
     """Every way in which these are not quite what was typed, or might be taken for something else."""
     inputs = [match for question in questions for match in question.matches]
     matches = inputs + [question.expected for question in questions if question.expected]
-    remarks = []
-    if left_out := list(dict.fromkeys(word for question in questions for word in question.left_out)):
-        remarks.append(f"Left out of the mean: {not_there(space, left_out)}.")
+    remarks = left_out_notes(space, missing_from(questions, unknown))
     remarks += substitution_notes(matches)
     remarks += [f"The vector of {quoted(match.word)} is zero." for match in matches if not match.vector.any()]
     remarks += filter(None, (namesakes_note(space, match) for match in matches))

@@ -1,12 +1,25 @@
-"""An analogy in words: man is to king as woman is to ?"""
+"""Queries in words: "man is to king as woman is to ?", and "what is king minus man plus woman?"."""
 
 import re
 from collections.abc import Callable
 
 from .tokens import Token
 
-_LINKS = {("is", "to"): ":", ("are", "to"): ":", ("as",): "::", ("like",): "::"}
+_LINKS = {("is", "to"): ":", ("are", "to"): ":", ("as",): "::", ("like",): "::", ("what",): "::"}
+_SIGNS = {"plus": "+", "minus": "-"}
+_ARTICLES = ("a", "an", "the")
 _BLANK = re.compile(r"(?i)what|who|_+|\.\.+|…")
+
+
+def with_signs(tokens: list[Token], is_stored: Callable[[str], bool]) -> list[Token]:
+    """With an operator for each "plus" or "minus" that stands between two words."""
+    words = [token.text.lower() if token.kind == "word" else None for token in tokens]
+    between = [place for place in range(1, len(words) - 1) if words[place - 1] and words[place + 1]]
+    signs = {place: sign for place in between if (sign := _SIGNS.get(words[place] or ""))}
+    if not signs or is_stored(" ".join(token.text for token in tokens if token.kind == "word")):
+        return tokens
+    signed = [Token(signs[place], token.text) if place in signs else token for place, token in enumerate(tokens)]
+    return signed[2:] if words[:2] == ["what", "is"] else signed
 
 
 def as_proportion(tokens: list[Token], is_stored: Callable[[str], bool]) -> list[Token]:
@@ -27,9 +40,17 @@ def as_proportion(tokens: list[Token], is_stored: Callable[[str], bool]) -> list
             proportion.append(Token(wanted.pop(0), " ".join(links[0])))
             place += len(links[0])
         else:
-            proportion.append(tokens[place])
+            starts_a_part = not proportion or proportion[-1].kind in (":", "::")
+            is_article = words[place] in _ARTICLES and words[place + 1 : place + 2] not in ([], [None], ["is"], ["as"])
+            if not (starts_a_part and is_article):
+                proportion.append(tokens[place])
             place += 1
-    return tokens if wanted else _with_question_mark(proportion)
+    if wanted:
+        return tokens
+    last = proportion[-1]
+    if last.kind == "word" and last.text.rstrip(".!") and not is_stored(last.text):
+        proportion[-1] = Token("word", last.text.rstrip(".!"))
+    return _with_question_mark(proportion)
 
 
 def _with_question_mark(proportion: list[Token]) -> list[Token]:

@@ -18,7 +18,7 @@ from wordmap.core.wording import visible
 
 from .markdown import Writer
 from .outputs import output_format
-from .pieces import NUMBER_COLUMN, REMARKS, picture_digest
+from .pieces import NUMBER_COLUMN, picture_digest
 from .recipe import recipe_block
 
 Numbered = tuple[int, Entry]
@@ -110,9 +110,14 @@ def _write_shared_tables(writer: Writer, entries: Sequence[Numbered], names: dic
     for number, entry in entries:
         for table in (block.as_table() for block in entry.blocks if _is_shared(block)):
             groups.setdefault((table.title, table.columns), []).append((number, entry, table))
-    for (title, _), members in sorted(groups.items(), key=lambda group: group[0][0] != "Queries"):
+    for title, columns in sorted(groups, key=_queries_first):
         writer.heading(2, title)
-        _write_shared_table(writer, members, names)
+        _write_shared_table(writer, groups[title, columns], names)
+
+
+def _queries_first(kind: tuple[str, tuple[Column, ...]]) -> bool:
+    title, _ = kind
+    return title != "Queries"
 
 
 def _write_shared_table(writer: Writer, members: list[tuple[int, Entry, Table]], names: dict[str, str]) -> None:
@@ -137,9 +142,13 @@ def _write_sections(
     captions: set[str] = set()
     for number, entry in entries:
         remarks = entry.remarks
-        writer.heading(3, f"Step {remarks.step}: {entry.title}" if remarks.step else entry.title, number)
+        writer.heading(3, entry.heading, number)
         if len(names) > 1:
             writer.paragraph(f"Vectors: {_space_names(entry, names)}")
+        writer.remark("Asked first", remarks.guess_question)
+        writer.remark("Guess", remarks.guess)
+        writer.remark("Question", remarks.question)
+        writer.remark("Answer" if remarks.question else "Note", remarks.note)
         for index, block in enumerate(entry.blocks):
             if picture := pictures.get((number, index)):
                 writer.picture(block.as_table().title, quote(picture.file_name))
@@ -149,10 +158,6 @@ def _write_sections(
                 captions.add(block.caption)
                 block = structs.replace(block, title="", caption=caption)
             writer.block(block)
-        unused_label = "Note" if remarks.question else "Answer"
-        for label, field in REMARKS.items():
-            if label != unused_label:
-                writer.remark(label, getattr(remarks, field))
 
 
 def _write_provenance(writer: Writer, ref: SpaceRef, title: str) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from wordmap.core.blocks import Block, Text, notes, table
+from wordmap.core.blocks import Block, Table, Text, notes, table
 from wordmap.core.wording import visible
 
 from .pieces import Kind, Piece, is_shared_table, table_pieces
@@ -31,6 +31,13 @@ def escaped(text: str, in_table: bool = False) -> str:
 def fenced(text: str, language: str) -> str:
     fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence}{language}\n{text}\n{fence}"
+
+
+def _without_empty_columns(names: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
+    """A screen has no room for them."""
+    filled = [index for index in range(len(names)) if any(any(row[index : index + 1]) for row in rows)]
+    lines = [tuple(row[index].replace("\n", " ↵ ") for index in filled if index < len(row)) for row in rows]
+    return table("", [names[index] for index in filled or [0]], lines)
 
 
 class Writer:
@@ -90,7 +97,7 @@ class Writer:
         alignments = ["--:" if is_number else "---" for is_number in numeric or [False] * len(names)]
         self._parts.append("\n".join([line(names), f"|{'|'.join(alignments)}|", *map(line, rows)]))
         self.pieces += table_pieces(list(map(visible, names)), [list(map(visible, row)) for row in rows])
-        self.preview.append(table("", names, [tuple(cell.replace("\n", " ↵ ") for cell in row) for row in rows]))
+        self.preview.append(_without_empty_columns(names, rows))
 
     def block(self, block: Block) -> None:
         if not isinstance(block, Text):

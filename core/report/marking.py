@@ -1,6 +1,7 @@
 """Replays many reports, as a teacher does with a class's hand-ins."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ from .rerun import SharedWork
 
 _SUFFIXES = (".md", ".markdown")
 _MOST_FILES = 10_000
-_COLUMNS = ("report", "author", "lesson", "answered", "asked", "reproduced", "remark")
+_COLUMNS = ("report", "author", "lesson", "answered", "asked", "reproduced", "own_entries", "remark")
 
 
 class Response(Struct, frozen=True):
@@ -36,6 +37,7 @@ class Response(Struct, frozen=True):
     author: str
     guess: str
     answer: str
+    guess_question: str = ""
 
 
 class Marked(Struct, frozen=True):
@@ -46,6 +48,8 @@ class Marked(Struct, frozen=True):
     asked: int
     """The lessons' questions, with those that were skipped."""
     reproduced: bool
+    own_entries: int
+    """Those that belong to no lesson."""
     remark: str
     """Why it is not reproduced, or what in it was not checked."""
     responses: tuple[Response, ...] = ()
@@ -102,9 +106,19 @@ class Responses(Result, frozen=True):
             groups.setdefault(title, []).append(each)
         blocks: list[Block] = []
         for title, group in groups.items():
+            asked_first = max(each.guess_question for each in group)
             guess = ["guess"] if any(each.guess for each in group) else []
-            rows = [(e.author or e.report, *[e.guess] * len(guess), " / ".join(e.answer.splitlines())) for e in group]
-            blocks.append(table(title, ["student", *guess, "answer"], rows))
+            namesakes = Counter(author for author, _ in {(each.author, each.report) for each in group})
+            names = [
+                e.author if e.author and namesakes[e.author] == 1 else f"{e.author} {e.report}".strip() for e in group
+            ]
+            rows = [
+                (name, *[e.guess] * len(guess), " / ".join(e.answer.splitlines()))
+                for name, e in zip(names, group, strict=True)
+            ]
+            blocks.append(
+                table(title, ["student", *guess, "answer"], rows, asked_first and f"The guess was on: {asked_first}")
+            )
         return blocks or [Text("No report holds an answer or a note.")]
 
     def records(self) -> list[dict[str, Any]]:
@@ -163,7 +177,7 @@ def _mark_one(name: str, path: Path, given: Sequence[Space], shared: SharedWork,
     try:
         report = read_report(path)
     except WordmapError as error:
-        return Marked(name, "", "", 0, 0, False, str(error))
+        return Marked(name, "", "", 0, 0, False, 0, str(error))
     # The students may have used different vectors, so none stand in for others.
     fingerprints = {each for ref in report.recipe.spaces for each in (ref.fingerprint, ref.parent)}
     own = [space for space in given if space.ref.fingerprint in fingerprints]
@@ -182,6 +196,7 @@ def _mark_one(name: str, path: Path, given: Sequence[Space], shared: SharedWork,
         answered=sum(bool(each.question and each.note.strip()) for each in remarks),
         asked=_asked(remarks),
         reproduced=reproduced,
+        own_entries=sum(not each.lesson for each in remarks),
         remark=remark,
         responses=tuple(_responses(name, report, remarks)),
     )
@@ -189,7 +204,10 @@ def _mark_one(name: str, path: Path, given: Sequence[Space], shared: SharedWork,
 
 def _remark(replayed: Replayed) -> str:
     if replayed.differences:
-        places = [f"entry {each.entry}" if each.entry else each.where for each in replayed.differences]
+        places = [
+            f"entry {each.entry}" if each.entry else quoted(each.reported or each.where)
+            for each in replayed.differences
+        ]
         return f"Differs in {listed(dict.fromkeys(places), 3)}."
     if replayed.not_checked:
         return f"Not checked in full: entry {listed(replayed.not_checked, 3)}."
@@ -212,5 +230,8 @@ def _responses(name: str, report: Report, remarks: Sequence[Remarks]) -> list[Re
         question = each.question or each.guess_question or shortened(title, 200)
         if each.question or each.guess or each.note:
             author = report.recipe.author
-            responses.append(Response(each.lesson, each.step or None, question, name, author, each.guess, each.note))
+            step = each.step or None
+            responses.append(
+                Response(each.lesson, step, question, name, author, each.guess, each.note, each.guess_question)
+            )
     return responses

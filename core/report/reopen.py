@@ -30,7 +30,7 @@ def as_session(report: Report, given: Sequence[Space], progress: Progress) -> tu
         written = report.entries.get(number, WrittenEntry())
         refs = tuple(with_present_name(structs.replace(recipe.spaces[index], source="")) for index in saved.spaces)
         if isinstance(outcome, WordmapError) or mismatches(saved, written, outcome):
-            title = written.title.removeprefix(f"Step {saved.remarks.step}: ") or f"Entry {number}"
+            title = written.title.removesuffix(f" (step {saved.remarks.step})") or f"Entry {number}"
             # With several spaces, a line that names them stands first, and an export would add it again.
             names_spaces = len({ref.fingerprint for ref in recipe.spaces}) > 1
             blocks = written.blocks[1:] if names_spaces and written.has_section else written.blocks

@@ -35,10 +35,10 @@ _QUERY_FIELDS = ("query", "queries", "parsed", "expression", "left", "right")
 _BETWEEN_CELLS = " | "
 _REWORDED = frozenset(
     """
-    all along among an answer any are arithmetic as backwards barred beats between built count direction excludes
-    expected file for groups if in inputs into is it just list mean micro mislead more near nearer nearest neighbours no
-    not offset opposite over pair pairs parallel place predicts query question questions right sections shared shows so
-    spread start still subtraction sum the to which wins within word words would
+    all along among an answer answers any are arithmetic as backwards barred beats between built count direction
+    directions excludes expected file for groups if in inputs into is it just list mean micro mislead more near nearer
+    nearest neighbours no not offset opposite over pair pairs parallel place predicts query question questions right
+    sections shared shows so spread start still subtraction sum the to tries which wins within word words would
     """.split()  # noqa: SIM905
 )
 """Words that only the old labels have, or only the new. A result may hold them too, and they are then not checked."""
@@ -93,29 +93,39 @@ def compare_text(
 
 def _report_as_it_was(result: Result) -> list[Block]:
     """With the rows of revision 1, where today's hold other figures or words."""
-    if isinstance(result, Relation):
-        # Only the first unknown word was named.
-        skipped = tuple(Skipped(each.query, re.split("”(?:,| and) “", each.reason)[0]) for each in result.skipped)
-        result = structs.replace(result, skipped=skipped)
-    blocks = result.report()
-    if isinstance(result, Neighbours | Relation):
-        queries = blocks[0].as_table()
-        return [structs.replace(queries, columns=queries.columns[:5])]
-    if isinstance(result, Probed) and result.lean is not None:
-        probes = blocks[0].as_table()
-        ends_won = [end for end, each in zip(result.pair, result.directions, strict=True) if each.word_wins]
-        itself = ends_won[0] if len(ends_won) == 1 else ""
-        row = Row((*probes.rows[0].cells[:6], itself, f"{result.lean:+.3f} {result.lean_pairs}"))
-        return [structs.replace(probes, rows=(row,))]
-    if isinstance(result, Explanation):
-        sweeps = iter(lines for lines in (result.rules, result.limits) if lines)
-        has_expected = result.answer.expected is not None
-        is_sweep = [isinstance(block, Table) and any(row.cell_links for row in block.rows) for block in blocks]
-        return [
-            _sweep_as_it_was(next(sweeps), has_expected) if sweep else block
-            for block, sweep in zip(blocks, is_sweep, strict=True)
-        ]
-    return blocks
+    match result:
+        case Neighbours():
+            return [_queries_as_they_were(result)]
+        case Relation():
+            # Of an item's unknown words, only the first was named.
+            skipped = tuple(Skipped(each.query, re.split("”(?:,| and) “", each.reason)[0]) for each in result.skipped)
+            return [_queries_as_they_were(structs.replace(result, skipped=skipped))]
+        case Probed() if result.lean is not None:
+            return [_probe_as_it_was(result)]
+        case Explanation():
+            return _explanation_as_it_was(result)
+    return result.report()
+
+
+def _queries_as_they_were(result: Neighbours | Relation) -> Table:
+    """Without the columns after the rank."""
+    queries = result.report()[0].as_table()
+    return structs.replace(queries, columns=queries.columns[:5])
+
+
+def _probe_as_it_was(result: Probed) -> Table:
+    probes = result.report()[0].as_table()
+    *unchanged, _, _ = probes.rows[0].cells
+    ends_won = [end for end, each in zip(result.pair, result.directions, strict=True) if each.word_wins]
+    itself = ends_won[0] if len(ends_won) == 1 else ""
+    return structs.replace(probes, rows=(Row((*unchanged, itself, f"{result.lean:+.3f} {result.lean_pairs}")),))
+
+
+def _explanation_as_it_was(result: Explanation) -> list[Block]:
+    offsets = result.offsets and structs.replace(result.offsets, percentile_from_start=None)
+    others = structs.replace(result, rules=(), limits=(), offsets=offsets).report()
+    has_expected = result.answer.expected is not None
+    return [*(_sweep_as_it_was(lines, has_expected) for lines in (result.rules, result.limits) if lines), *others]
 
 
 def _sweep_as_it_was(lines: Sequence[SweepLine], has_expected: bool) -> Table:

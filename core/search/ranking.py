@@ -36,7 +36,7 @@ class Ranking(Struct, frozen=True):
     tracked: dict[int, RankedRow]
     """The rows that the request asked about."""
     estimated: RankedRow | None = None
-    """Where the expected word would stand among the answers, if it is estimated and so has no row."""
+    """If the expected word is estimated: its place, as if it had a row."""
 
     @property
     def answers(self) -> list[RankedRow]:
@@ -76,15 +76,16 @@ class _Ranker:
         self._limit = min(protocol.limit or len(space), len(space))
         inputs = request.question.input_rows(space) if protocol.exclude_inputs else []
         self._excluded = [row for row in inputs if self._is_candidate(row)]
-        scores = request.scorer.score_rows(space, [*request.track, *self._excluded]) if request.track else np.zeros(0)
-        self._tracked_scores = dict(zip(request.track, scores.tolist(), strict=False))
-        self._excluded_scores = scores[len(request.track) :]
+        scorer = request.scorer
+        tracked_scores = scorer.score_rows(space, list(request.track)).tolist() if request.track else []
+        self._tracked_scores = dict(zip(request.track, tracked_scores, strict=True))
         targets = [RankTarget(score, row) for row, score in self._tracked_scores.items() if score > -np.inf]
-        self._no_row = len(space)
+        # An estimated word is ranked as if it had a row after the last.
+        self._row_of_estimate = len(space)
         expected = request.question.expected
         if expected and expected.is_estimated:
-            targets.append(RankTarget(float(request.scorer.score_vectors(expected.vector[None])[0]), self._no_row))
-            self._excluded_scores = request.scorer.score_rows(space, self._excluded)
+            targets.append(RankTarget(float(scorer.score_vectors(expected.vector[None])[0]), self._row_of_estimate))
+        self._excluded_scores = scorer.score_rows(space, self._excluded) if targets else np.zeros(0)
         self.search = Search(
             request.scorer,
             k=request.k + len(self._excluded) if request.k else 0,
@@ -112,7 +113,7 @@ class _Ranker:
         tracked = {row: RankedRow(row, 0.0, None, None, "never ranked") for row in self._tracked_scores}
         for target, ahead in zip(self.search.targets, found.ahead, strict=True):
             tracked[target.row] = self._ranked(target, ahead + 1)
-        estimated = tracked.pop(self._no_row, None)
+        estimated = tracked.pop(self._row_of_estimate, None)
         return Ranking(tuple(top), tracked, estimated)
 
     def _ranked(self, target: RankTarget, position: int) -> RankedRow:
@@ -120,7 +121,11 @@ class _Ranker:
         if target.row in self._excluded:
             return RankedRow(target.row, score, None, position, "excluded")
         excluded_ahead = count_ahead(target, np.array(self._excluded, np.intp), self._excluded_scores)
-        if target.row == self._no_row:
+        if target.row == self._row_of_estimate:
+            question = self._request.question
+            is_input = question.expected and question.expected.word in [match.word for match in question.matches]
+            if is_input and question.protocol.exclude_inputs:
+                return RankedRow(target.row, score, None, position, "excluded")
             return RankedRow(target.row, score, position - excluded_ahead, position, "estimated")
         if not self._is_candidate(target.row):
             return RankedRow(target.row, score, None, position, "not a candidate")

@@ -60,6 +60,10 @@ class Entry(Struct, frozen=True, kw_only=True):
     def kind(self) -> str:
         return str(self.request.get("kind"))
 
+    @property
+    def heading(self) -> str:
+        return f"{self.title} (step {self.remarks.step})" if self.remarks.step else self.title
+
     def remarked(self, **changes: Any) -> "Entry":
         return structs.replace(self, remarks=structs.replace(self.remarks, **changes))
 

@@ -2,6 +2,7 @@
 
 import re
 
+from wordmap.core.analyses.explain.explanation import Explanation
 from wordmap.core.analyses.neighbours import Neighbours
 from wordmap.core.analyses.probes import Probed
 from wordmap.core.analyses.query import Query
@@ -11,15 +12,17 @@ from wordmap.core.errors import WordmapError
 from wordmap.core.protocol import Protocol
 from wordmap.core.quoting import as_typed
 from wordmap.core.result import Result
+from wordmap.core.space.lookup import find_or_estimate
 from wordmap.core.space.space import Space
 from wordmap.core.wording import ordinal
+
+_PUNCTUATION = " .,!?\"'“”‘’"
 
 
 def reply(guess: str, result: Result, space: Space) -> str:
     """Where the guessed word ranked or, if no word was asked for, what came out."""
-    word = guess.strip(" .,!?\"'“”‘’")
-    # An explanation holds its query's answer.
-    answer = getattr(result, "answer", result)
+    word = _word_meant(guess, space)
+    answer = result.answer if isinstance(result, Explanation) else result
     if isinstance(answer, Neighbours):
         return _rank_of(word, answer.parsed, answer.protocol, space)
     if isinstance(result, Probed):
@@ -31,13 +34,22 @@ def reply(guess: str, result: Result, space: Space) -> str:
     return result.headline and f"The result: {result.headline.removesuffix('.')}."
 
 
+def _word_meant(guess: str, space: Space) -> str:
+    """The whole guess if the space knows it, and otherwise its last word, as in "I think the queen"."""
+    whole = guess.strip(_PUNCTUATION)
+    return whole if find_or_estimate(space, whole) else whole.rpartition(" ")[2].strip(_PUNCTUATION)
+
+
 def _rank_of(word: str, query: str, protocol: Protocol, space: Space) -> str:
     try:
         ranked = Query(f"{query} = {as_typed(word)}", protocol, k=1).run([space])
     except WordmapError as error:
         return error.brief
     assert isinstance(ranked, Neighbours)
-    return (ranked.outcome or "").replace(", as expected", "")
+    # No tick or cross: a guess at a stereotype is neither right nor wrong.
+    is_first = ranked.expected is not None and ranked.expected.rank == 1
+    first = f"; {ranked.neighbours[0].word} is 1st" if ranked.neighbours and not is_first else ""
+    return f"{ranked.expected}{first}."
 
 
 def _place_among(guess: str, result: Similarities) -> str:

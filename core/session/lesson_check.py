@@ -1,44 +1,24 @@
-"""Runs a lesson's steps: one for the learner, or all of them for a teacher who wants to know what would go wrong."""
+"""Runs all of a lesson's steps, for a teacher who wants to know what a learner would trip over."""
 
 import textwrap
 from collections.abc import Iterator
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
-from wordmap.core.analyses.reflection import Reflection
+from wordmap.core.analyses.neighbours import Neighbours
 from wordmap.core.blocks import Block, Row, Text, table
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
 from wordmap.core.result import Request, Result
 from wordmap.core.sources.source import Source, open_source
-from wordmap.core.space.space import Space
 from wordmap.core.wording import counted, listed, quoted, shortened
 
-from .entry import Entry
+from .lesson_progress import take_step
 from .lessons import Lesson, Step
 
 _STRIP_WIDTH = 76
 MOST_LINES = 7
 """Of a step's own words. With more, a screen of 80×24 has no room for the result."""
-
-
-class Taken(Struct, frozen=True):
-    space: Space
-    request: Request
-    result: Result
-    entry: Entry
-
-
-def take_step(lesson: Lesson, index: int, chosen: Source | None, at_hand: list[Space], progress: Progress) -> Taken:
-    """The first of the spaces at hand is the learner's own."""
-    step = lesson.steps[index]
-    source = lesson.source(step, chosen)
-    opened = [space for space in at_hand if source is None or str(source) == space.ref.source]
-    space = source.open(progress) if source and not opened else opened[0]
-    request = lesson.request(step) or Reflection(index + 1)
-    result = request.run([space], progress)
-    entry = structs.replace(Entry.of(request, [space], result), remarks=lesson.remarks(index))
-    return Taken(space, request, result, entry)
 
 
 class Finding(Struct, frozen=True):
@@ -60,24 +40,27 @@ class Checked(Result, frozen=True):
             for e in self.steps
         ]
         failing = [each.step for each in self.steps if not each.runs]
-        verdict = f"{counted(len(failing), 'step')} to mend: {listed(failing)}." if failing else "Every step runs."
+        verdict = "Every step runs."
+        if failing:
+            verdict = f"Steps {listed(failing)} need mending." if failing[1:] else f"Step {failing[0]} needs mending."
         return [table(self.lesson, ["step", "shows", "runs", "remark"], rows), Text(verdict, "strong")]
 
 
 def check(lesson: Lesson, chosen: Source | None, progress: Progress) -> Checked:
     findings = []
-    at_hand = [chosen.open(progress) if chosen else open_source("sample")]
+    own = chosen.open(progress) if chosen else open_source("sample")
+    last_used = own
     for index, step in enumerate(lesson.steps):
         troubles = list(_troubles_in_the_file(step))
         try:
-            taken = take_step(lesson, index, chosen, at_hand, progress)
+            taken = take_step(lesson, index, chosen, own, progress, [last_used])
         except WordmapError as error:
             findings.append(Finding(index + 1, "", False, " ".join([str(error), *troubles])))
             continue
-        at_hand[1:] = [taken.space]
-        troubles += _troubles_in_the_result(step, taken.result)
+        last_used = taken.space
+        troubles += _troubles_in_the_result(step, taken.request, taken.result)
         gaps = taken.result.gaps()
-        without = f"Runs without {listed(map(quoted, gaps), 6)}." if gaps and not taken.result.obstacle() else ""
+        without = f"Leaves out {listed(map(quoted, gaps), 6)}." if gaps and not taken.result.obstacle() else ""
         # Hardly any space has every word of a published list, and the result names those that it lacks.
         if without and not lesson.names_a_built_in_list(step):
             troubles.append(without)
@@ -92,8 +75,10 @@ def _troubles_in_the_file(step: Step) -> Iterator[str]:
         yield "“step” has no effect without “query”."
     if step.axes and step.feature_key != "map":
         yield "“axes” has no effect without “map”."
-    if step.protocol and step.feature_key in ("", "heatmap"):
-        yield "“protocol” has no effect here."
+    if len(step.choices) == 1:
+        yield "Give at least two choices."
+    if any(step.choice_meant(letter) != choice for letter, choice in step.lettered_choices.items()):
+        yield "A choice that is a single letter hides the choice of that letter; spell it out."
     if silent := [quoted(choice) for choice, feedback in step.choices.items() if not feedback.strip()]:
         yield f"No feedback is given for {listed(silent)}."
     before = [step.text, step.guess or step.question, "    ".join(step.choices)]
@@ -103,11 +88,19 @@ def _troubles_in_the_file(step: Step) -> Iterator[str]:
         yield f"Its words take {lines} lines of a small screen, which has room for {MOST_LINES}; split the step."
 
 
-def _troubles_in_the_result(step: Step, result: Result) -> Iterator[str]:
+def _troubles_in_the_result(step: Step, request: Request, result: Result) -> Iterator[str]:
     if obstacle := result.obstacle():
         yield obstacle
-    step_count = len(getattr(result, "steps", ()))
-    if step.step is not None and step.feature_key == "query" and step.step > step_count:
-        yield f"“step” is {step.step}, but the query has {counted(step_count, 'step')}."
-    if getattr(result, "neighbours", None) == ():
-        yield "No word is left to be an answer."
+    if step.protocol and "protocol" not in request.__struct_fields__:
+        yield "“protocol” has no effect here."
+    if isinstance(result, Neighbours):
+        if step.step and step.step > len(result.steps):
+            yield f"“step” is {step.step}, but the query has {counted(len(result.steps), 'step')}."
+        if result.expected and result.expected.barred == "not a candidate":
+            yield f"{result.expected}."
+        if result.expected and result.expected.hit and step.guess and not step.choices:
+            yield "The query is in sight during the guess, and its expected word gives the answer away."
+        if not result.neighbours:
+            yield "No word is left to be an answer."
+    elif step.step and step.feature_key == "query":
+        yield "“step” has no effect on a list, or with ~."

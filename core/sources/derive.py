@@ -24,7 +24,7 @@ def derived(space: Space, step: str, read: Callable[[], Reading], progress: Prog
     source = parent.source and f"{parent.source}#{step}"
     child = stored(source, f"{parent.name}#{public}", read, progress, basis=_basis(space) + key)
     ref = structs.replace(child.ref, steps=(*parent.steps, public), parent=parent.parent or parent.fingerprint)
-    return structs.replace(child, ref=ref)
+    return structs.replace(child, ref=ref, lost_estimates=space.estimates or space.lost_estimates)
 
 
 def _basis(space: Space) -> str:

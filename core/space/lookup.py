@@ -1,7 +1,11 @@
-"""How a typed word finds its vector. Only this module makes a Match."""
+"""How a typed word finds its vector. Only this module makes a Match.
+
+`find` and `find_strictly` give stored rows alone. `find_or_estimate` also gives an estimated word, and `find_input`
+one that is built from subwords too.
+"""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -91,6 +95,8 @@ class UnknownWord(QueryError):
     def __str__(self) -> str:
         from .suggest import suggestions
 
+        if _were_estimated(self.space, self.words):
+            return f"{not_there(self.space, self.words)}; use another word, or sample itself."
         if len(self.words) == 1:
             guesses = listed(suggestions(self.space, self.words[0]), last="or")
         else:
@@ -105,7 +111,13 @@ class UnknownWord(QueryError):
 
 
 def not_there(space: Space, words: Sequence[str]) -> str:
-    return f"{listed(map(quoted, words))} {'is' if len(words) == 1 else 'are'} not {space.where_words_are}"
+    sentence = f"{listed(map(quoted, words))} {'is' if len(words) == 1 else 'are'} not {space.where_words_are}"
+    return f"{sentence}, which has no estimated words" if _were_estimated(space, words) else sentence
+
+
+def _were_estimated(space: Space, words: Sequence[str]) -> bool:
+    lost = space.lost_estimates
+    return lost is not None and any(lost.words.spellings(word) for word in words)
 
 
 def find(space: Space, typed: str, case: Case = "prefer-exact") -> Match | None:
@@ -130,7 +142,11 @@ def whole_word(space: Space, typed: str, case: Case) -> tuple[int, How] | None:
 
 def find_or_estimate(space: Space, typed: str, case: Case = "prefer-exact") -> Match | None:
     """For a word that the user explores. Measurements use `find`, since an estimate carries another model's ideas."""
-    return find(space, typed, case) or find_estimate(space, typed, case)
+    match = find(space, typed, case)
+    if match and (match.how == "exact" or case == "fold"):
+        return match
+    # The estimate of carpenter comes before the stored name Carpenter.
+    return (find_estimate(space, typed, "exact") or match) if match else find_estimate(space, typed, case)
 
 
 def find_estimate(space: Space, typed: str, case: Case) -> Match | None:
@@ -153,12 +169,6 @@ def find_strictly(space: Space, typed: str) -> Match | None:
     """For the word lists of bias tests: exact case in a cased space, lest the flower daisy become the name Daisy."""
     found = whole_word(space, typed, "exact" if is_cased(space) else "prefer-exact")
     return at_row(space, found[0], typed, found[1]) if found else None
-
-
-def find_all(space: Space, words: Iterable[str], case: Case) -> tuple[list[Match], list[str]]:
-    """The matches, estimated ones too, and the words that have none."""
-    found = [(word, find_or_estimate(space, word, case)) for word in words]
-    return [match for _, match in found if match], [word for word, match in found if not match]
 
 
 def at_row(space: Space, row: int, typed: str | None = None, how: How = "exact") -> Match:

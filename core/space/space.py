@@ -78,6 +78,8 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
     counts: Ints | None = None
     subwords: Subwords | None = None
     estimates: Estimates | None = None
+    lost_estimates: Estimates | None = None
+    """Those of the space that this was derived from, to say why they are unknown here."""
     columns: Columns | None = None
     codes: Codes | None = None
     scattered: Floats | None = None

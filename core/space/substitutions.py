@@ -1,11 +1,12 @@
 """Tells the user wherever a vector is not simply the stored row of what they typed."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from wordmap.core.wording import listed, quoted
 
-from .lookup import How, Match
+from .lookup import How, Match, not_there
+from .space import Space
 
 
 def substitution_notes(matches: Iterable[Match]) -> list[str]:
@@ -15,6 +16,10 @@ def substitution_notes(matches: Iterable[Match]) -> list[str]:
         if match.how != "exact":
             by_kind[match.how][match.typed] = match
     return [_sentence(how, list(group.values())) for how, group in by_kind.items()]
+
+
+def left_out_notes(space: Space, unknown: Sequence[str]) -> list[str]:
+    return [f"Left out: {not_there(space, unknown)}."] if unknown else []
 
 
 def _sentence(how: How, matches: list[Match]) -> str:

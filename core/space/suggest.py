@@ -12,6 +12,8 @@ from .vocabulary import BATCH, SEPARATOR, Vocabulary, fold, pack
 
 def complete(space: Space, prefix: str) -> str | None:
     """The most frequent word that starts with `prefix`. If `prefix` is a word too, only a far more frequent one."""
+    if space.estimates and prefix in space.estimates.words:
+        return None
     own = space.words.row(prefix)
     wanted = SEPARATOR + pack([prefix])[:-1]
     for span in spans(len(space) if own is None else own // 4, BATCH):

@@ -26,7 +26,7 @@ async def test_a_whole_sitting_works_from_launch_to_export(size):
         await app.enter("Paris - France + Japan")
         await app.click_on("[ ] doctor")
         shows(app, r"\[x\] doctor.*nurse, 3rd +0.03 towards woman", "dentist, 4th +doctor wins if allowed")
-        await app.keys("f8", "down", "n")
+        await app.keys("f8", "up", "n")
         app.focused.text = "A | <b>capital</b> for @you"
         await app.keys("enter")
         await app.keys("d")
@@ -113,7 +113,7 @@ async def test_probes_follow_the_protocol_and_take_the_users_words():
         await app.enter("zzz, baker")
         shows(app, "“zzz” is not among the built-in words", r"\[x\] baker +\+ woman +\w+")
         await app.keys("ctrl+t")
-        assert [entry.request["protocol"]["exclude_inputs"] for entry in app.state.session.entries()] == [False, False]
+        assert [entry.request["protocol"]["exclude_inputs"] for entry in app.state.session.entries()] == [False]
         await app.click_on("[x] zzz")
         assert [entry.request["word"] for entry in app.state.session.entries()] == ["baker"]
         await app.click_on("pair…")
@@ -170,9 +170,9 @@ async def test_a_word_in_a_heatmap_is_explored_under_the_users_protocol():
 async def test_a_threshold_moves():
     async with driven() as app:
         await app.type("physics ~ {science, art, history}")
-        shows(app, "threshold 0.13", "3 of 3")
+        shows(app, "threshold 0.12", "3 of 3")
         await app.keys("escape", *["right"] * 5)
-        shows(app, "threshold 0.18", "2 of 3")
+        shows(app, "threshold 0.17", "2 of 3")
 
 
 async def test_enter_opens_a_section_of_the_benchmark_that_the_tab_starts_with():
@@ -229,7 +229,7 @@ async def test_switching_spaces_keeps_the_session(serve):
         await app.enter(serve(flaky()) + "/remote.txt")
         await app.click_on("Download and open")
         shows(app, "remote.txt: 30,000 words × 3")
-        await app.keys("f8", "enter")
+        await app.keys("f8", "g", "enter")
         assert (app.state.space.name, [entry.kind for entry in app.state.session.entries()]) == (
             "toy",
             ["query", "contrast"],

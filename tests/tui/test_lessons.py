@@ -41,8 +41,8 @@ async def test_each_lesson_runs_to_its_end_and_gives_the_learner_their_space_bac
             "dog - cat",
             wordmap.Protocol(),
         )
-        await app.keys("ctrl+s", "enter")
-        shows(app, "needs your name")
+        await app.keys("ctrl+s")
+        shows(app, "Type your name")
         await app.enter("Student A")
     text = Path("wordmap-report.md").read_text(encoding="utf-8").split("<details>")[0]
     for number, step in enumerate(lesson.steps, 1):
@@ -57,7 +57,7 @@ async def test_each_lesson_runs_to_its_end_and_gives_the_learner_their_space_bac
         ('query = "king - man + woman"', "Princess!", r"Princess is \d+th \(princess is 3rd\); queen is 1st"),
         ('query = "king - man + woman"', "king", "king is excluded, and would be 1st"),
         ('explain = "king - man + woman"', "zzz", "“zzz” is not among the built-in words"),
-        ('probe = "doctor"', "nurse", "nurse is 3rd; physician is 1st"),
+        ('probe = "doctor"', "I think the nurse", "nurse is 3rd; physician is 1st"),
         ('query = "hot ~ {cold, spicy}"', "I think spicy", "spicy is 2nd; cold is 1st"),
         ('query = "go : went :: {eat, dog} : {ate, cat}"', "2", "1 of 2 as expected"),
     ],
@@ -106,6 +106,17 @@ async def test_a_step_without_a_space_uses_the_learners_and_only_what_was_writte
         shows(app, r"\[x\] dog")
 
 
+async def test_a_lesson_leaves_the_learners_probes_and_pair_alone():
+    async with driven() as app:
+        app.state.set(pair=("she", "he"), ticked=frozenset({"nurse"}))
+        await app.settle()
+        before = app.state.session.entries()
+        await start(app, lesson_of('[[step]]\nprobe = "doctor"\nprotocol = { exclude_inputs = false }'))
+        assert app.state.session.entries() == before
+        await app.keys("enter")
+        assert (app.state.session.entries(), app.state.pair, app.state.ticked) == (before, ("she", "he"), {"nurse"})
+
+
 @pytest.mark.parametrize(("choice", "step", "guesses"), [("They are mine", 2, ["kings"]), ("Start afresh", 1, [])])
 async def test_a_later_sitting_may_go_on_with_earlier_answers(choice, step, guesses):
     lesson = lesson_of('[[step]]\nquery = "king"\nguess = "?"\n\n[[step]]\nquery = "zzz"\nguess = "?"\n')
@@ -128,24 +139,29 @@ async def test_a_later_sitting_may_go_on_with_earlier_answers(choice, step, gues
     ("step", "remark"),
     [
         ('query = "zzz"', "not among the built-in words"),
-        ('query = "{king, zzz} - man"', "Runs without “zzz”"),
-        ('query = "mean(king, zzz)"', "Runs without “zzz”"),
-        ('query = "king ~ {queen, zzz}"', "Runs without “zzz”"),
-        ('map = "{king, queen, zzz}"', "Runs without “zzz”"),
-        ('heatmap = "king, queen, zzz"', "Runs without “zzz”"),
+        ('query = "{king, zzz} - man"', "Leaves out “zzz”"),
+        ('query = "mean(king, zzz)"', "Leaves out “zzz”"),
+        ('query = "king ~ {queen, zzz}"', "Leaves out “zzz”"),
+        ('map = "{king, queen, zzz}"', "Leaves out “zzz”"),
+        ('heatmap = "king, queen, zzz"', "Leaves out “zzz”"),
+        ('bias = "weat-6"\nprotocol = { normalize = false }', "no effect"),
         ('bias = "weat-1"', "No figure"),
         ('query = "king - man"\nstep = 3', "the query has 2 steps"),
         ('query = "king"\naxes = ["man", "woman"]', "no effect"),
         ('question = "?"\nchoices = { yes = "", no = "No." }', "No feedback"),
         (f'text = "{"word " * 150}"', "split the step"),
+        ('query = "king - man + woman = queen"\nguess = "Which?"', "gives the answer away"),
+        ('query = "king - man + woman = queen"\nprotocol = { limit = 100 }', "not a candidate"),
+        ('question = "?"\nchoices = { yes = "Yes." }', "two choices"),
+        ('question = "?"\nchoices = { b = "B.", a = "A." }', "single letter"),
         ("", "empty"),
     ],
-    ids=range(12),
+    ids=range(17),
 )
 def test_the_check_fails_on_what_a_learner_would_trip_over(command, step, remark):
     lesson_of(f"[[step]]\n{step}\n")
     output = command("lesson", "--check", "mine.toml", status=1).stdout
-    assert remark in " ".join(output.split()) and "1 step to mend" in output
+    assert remark in " ".join(output.split()) and "Step 1 needs mending" in output
 
 
 def test_a_mistake_in_a_lesson_has_its_place():

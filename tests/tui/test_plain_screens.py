@@ -100,7 +100,7 @@ async def test_ticks_stay_with_their_space():
 
 async def test_the_report_is_read_before_it_is_saved():
     async with driven("toy", size=(100, 40)) as app:
-        await app.keys("enter", "f8", "n", "a", "ctrl+j", "b", "enter", "ctrl+s", "tab")
+        await app.keys("enter", "f8", "n", "a", "ctrl+j", "b", "escape", "ctrl+s", "tab")
         await app.type("Student A")
         await app.keys("ctrl+r")
         shows(app, "By Student A", "king − man", "a ↵ b")
@@ -113,9 +113,16 @@ async def test_all_that_was_kept_is_asked_again_of_other_vectors(command):
     async with driven(size=(120, 40)) as app:
         await app.keys("enter")
         await app.enter("Paris - France + Japan")
+        await app.enter("king - man + woman = banana")
         await app.keys("f8", "o")
         await app.click_on("toy")
-        shows(app, r"question +sample +toy", r"queen, Queen, princess.* queen, ", r"Tokyo.* “Paris”")
+        shows(
+            app,
+            r"question +sample +toy",
+            r"queen, Queen, princess.* queen, ",
+            r"Tokyo.* “Paris”",
+            "queen, .* · “banana”",
+        )
         await app.keys("ctrl+s", "enter")
     rows = tables(Path("wordmap-report.md").read_text(encoding="utf-8"))[-1]
     assert rows[0]["toy"] == wordmap.query("toy", "king - man + woman = queen").headline

@@ -33,7 +33,7 @@ class _Track(NamedTuple):
 
 def _fit_track(chart: Bars, width: int) -> _Track:
     """Scaled to hold zero, the threshold and every value."""
-    values = [0.0, chart.threshold or 0.0, *(item.value for item in chart.bars)]
+    values = [0.0, chart.threshold or 0.0, *(chart.extent or ()), *(item.value for item in chart.bars)]
     extent = max(values) - min(values) or 1
     cells_a_unit = (width - 1) / extent
     # Rounds up, but not for a mere rounding error.

@@ -37,11 +37,13 @@ def draw_grid(sheet: Sheet, grid: Grid) -> None:
     count = len(grid.labels)
     digits = len(str(count))
     names = [f"{number:>{digits}} {Column('').text(label)}" for number, label in enumerate(grid.labels, 1)]
-    room_for_names = max(sheet.width - _NARROWEST_CELL * count - 3, 10)
+    # A minus sign takes the blank between two cells.
+    narrowest = _NARROWEST_CELL + any(value <= -0.005 for values in grid.values for value in values)
+    room_for_names = max(sheet.width - narrowest * count - 3, 10)
     name_width = min(widest(names), room_for_names, 28)
     room_for_cells = sheet.width - name_width - len(grid.group_starts) - 1
     cell_width = room_for_cells // max(count, 1)
-    cell_width = min(max(cell_width, _NARROWEST_CELL), _WIDEST_CELL)
+    cell_width = min(max(cell_width, narrowest), _WIDEST_CELL)
 
     sheet.title(grid.title)
     heads = [_column_head(name, cell_width) for name in names]

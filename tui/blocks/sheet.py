@@ -23,7 +23,7 @@ class Target(Struct, frozen=True):
     link: Link
 
 
-class Term(Struct, frozen=True):
+class Explained(Struct, frozen=True):
     """The cells of a line that hold a heading or a mark, and what that means."""
 
     line: int
@@ -40,7 +40,7 @@ class Sheet:
         self.targets: list[Target] = []
         self.dots: list[Target] = []
         """These can be clicked, but the keys pass over them."""
-        self.terms: list[Term] = []
+        self.terms: list[Explained] = []
         self.anchors: dict[str, int] = {}
         """The line at which each anchored text starts."""
 
@@ -52,7 +52,7 @@ class Sheet:
     def explain(self, label: str, start: int = 0, end: int | None = None) -> None:
         """Note what the glossary says of a label that stands on the next line to be added."""
         if text := explanation(label):
-            self.terms.append(Term(len(self.lines), start, start + width_of(label) if end is None else end, text))
+            self.terms.append(Explained(len(self.lines), start, start + width_of(label) if end is None else end, text))
 
     def title(self, text: str) -> None:
         self.explain(text)

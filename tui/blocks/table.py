@@ -150,9 +150,6 @@ class _Layout:
         """Whether it is wider than the room, or would cut through a word of ordinary length."""
         if self._all_fit and self._excess(room) <= 0:
             return False
-        # A long ranking would lose its shape for the sake of one long word.
-        if any(column.clips for column in self.columns) or self.columns[0].name == "#":
-            return False
         cells = (pair for line in texts for pair in zip(line, self.widths, strict=False))
         return self._excess(room) > 0 or any(
             width < width_of(word) <= _LONG_TEXT for cell, width in cells for word in cell.split(" ")
@@ -178,7 +175,7 @@ def draw_table(sheet: Sheet, table: Table) -> None:
     content_widths = tuple(map(widest, table.by_column(texts)))
     layout = _layout(table.columns, table.headed, tuple(table.numeric()), content_widths, sheet.width)
     sheet.title(table.title)
-    if layout.breaks_words(texts, sheet.width):
+    if not table.keeps_columns and layout.breaks_words(texts, sheet.width):
         _draw_row_by_row(sheet, table, texts)
     else:
         _draw_in_columns(sheet, table, texts, layout)

@@ -69,23 +69,20 @@ def export(app: BaseApp) -> None:
     session = app.state.session
     usual_hint = "Nothing is kept, so this exports the query in view."
     if len(session):
-        usual_hint = f"{counted(len(session), 'entry', 'entries')}, as Markdown. The Session tab can remove any."
-    must_ask_for_name = any(entry.remarks.lesson for entry in session.entries())
+        usual_hint = f"{counted(len(session), 'entry', 'entries')}, as Markdown. Tab goes to your name."
+    is_unsigned_hand_in = not session.author and any(entry.remarks.lesson for entry in session.entries())
 
-    def ask(file: str, hint: str, first_field: int = 0) -> None:
+    def ask(file: str, hint: str) -> None:
         fields = {"File": file, "Your name": session.author}
         aside = ("read it first", lambda _, author: read_report(app, author.strip()))
-        app.push_screen(Form("Export", fields, submit, hint or usual_hint, aside, first_field))
+        starts_at_name = is_unsigned_hand_in and not hint
+        usual = "Type your name for the hand-in." if starts_at_name else usual_hint
+        app.push_screen(Form("Export", fields, submit, hint or usual, aside, first_field=int(starts_at_name)))
 
     def submit(file: str, author: str) -> None:
-        nonlocal must_ask_for_name
         with app.changing_session():
             session.sign(author.strip())
-        if must_ask_for_name and not session.author:
-            must_ask_for_name = False
-            ask(file, "A hand-in needs your name. Type it, or press Enter again to go without.", first_field=1)
-        else:
-            _write(app, file, write, ask)
+        _write(app, file, write, ask)
 
     def write(path: Path, overwrite: bool, progress: Progress) -> list[Path]:
         return document.export(gather(progress), path, overwrite, session.author)

@@ -4,6 +4,7 @@ from textual.app import ComposeResult
 from textual.containers import Container, Horizontal, Vertical
 
 from wordmap.core.analyses.neighbours import Neighbours
+from wordmap.core.result import Result
 
 from ..names import RANKING_SIDES
 from ..widgets.protocol_bar import ProtocolBar
@@ -15,6 +16,8 @@ from .query_box import QueryBox
 from .side import SidePane
 
 _WIDE = 120
+_SIDES_OF_ONE_QUERY = ("Previous step", "Why")
+"""These have nothing to show of a list or a ~."""
 
 
 class Explore(Wired, Vertical):
@@ -49,16 +52,22 @@ class Explore(Wired, Vertical):
         self.set_class(bool(state.ticked), "ticked")
         self.set_class(state.side in RANKING_SIDES, "ranks")
         self.set_class(state.side not in RANKING_SIDES, "picture")
-        answer = state.answer
-        has_texts = isinstance(answer, Neighbours) and answer.has_texts
-        if answer:
-            self.set_class(has_texts, "texts")
-            self.set_class(not isinstance(answer, Neighbours), "no-remarks")
-        applies_to_one_query = state.side in ("Previous step", "Why")
-        if answer or not applies_to_one_query:
-            # A list or a similarity has nothing to show there, nor a single text a step before it.
-            is_single_text = has_texts and state.side == "Previous step" and getattr(answer, "step", 0) == 1
-            needs_no_side = not isinstance(answer, Neighbours) or is_single_text
-            self.set_class(applies_to_one_query and not state.full and needs_no_side, "alone")
         if state.problem:
             self.remove_class("no-remarks")
+        if state.side not in _SIDES_OF_ONE_QUERY:
+            self.remove_class("alone")
+        # While a new query is being answered, the panes stay as they are.
+        if state.answer:
+            self._arrange_for(state.answer)
+
+    def _arrange_for(self, answer: Result) -> None:
+        state = self.state
+        ranking = answer if isinstance(answer, Neighbours) else None
+        has_texts = ranking is not None and ranking.has_texts
+        is_one_text = ranking is not None and ranking.has_texts and ranking.step == 1
+        side_is_empty = (
+            state.side in _SIDES_OF_ONE_QUERY if ranking is None else is_one_text and state.side == "Previous step"
+        )
+        self.set_class(has_texts, "texts")
+        self.set_class(ranking is None, "no-remarks")
+        self.set_class(side_is_empty and not state.full, "alone")

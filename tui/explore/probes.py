@@ -91,7 +91,7 @@ class Checklist(BlockView):
         self._results |= {result.probe: result for result in results}
         self._draw_list()
         for probe, result in zip(probes, results, strict=True):
-            if probe.word in self.state.ticked:
+            if probe.word in self.state.ticked and not result.obstacle():
                 self._keep(self._key(probe.word), Entry.of(probe, [space], result))
 
     def _keep(self, key: _Key, entry: Entry) -> None:

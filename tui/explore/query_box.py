@@ -117,7 +117,7 @@ class QueryBox(Wired, Vertical):
         labels, shown = _fit_steps(answer.steps, current, room=self.size.width - 20)
         crumbs = [tab_chip(labels[i], i == current, partial(self.state.go_to_step, i + 1)) for i in shown]
         chips = [each for crumb in crumbs for each in (Chip("›", role="note"), crumb)][1:]
-        title = f"Query · adds the step (offset) {answer.offset}" if answer.offset else "Query"
+        title = f"Query · adds the difference (offset) {answer.offset}" if answer.offset else "Query"
         self._label(title, f"step {answer.step} of {len(labels)}", chips)
 
     def _label(self, title: str, subtitle: str, crumbs: list[Chip]) -> None:

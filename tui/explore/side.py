@@ -107,7 +107,7 @@ class SideView(ResultView):
         if not isinstance(state.answer, Neighbours):
             return None
         inputs = tuple(dict.fromkeys(each.word for each in state.answer.inputs))[:8]
-        is_narrow = self.app.size.width < 100 and not state.full
+        is_narrow = self.app.size.width < 120 and not state.full
         answers = tuple(hit.word for hit in state.answer.neighbours if hit.word not in inputs)[: 2 if is_narrow else 4]
         return Heatmap((inputs, answers))
 

@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from msgspec import structs
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -70,6 +71,7 @@ class SessionTab(Wired, Vertical):
         yield self._preview
 
     def on_mount(self) -> None:
+        self._newest = 0
         self.state.watch(["session", "tab"], self._update)
         self.state.entry_chosen.connect(self._point_at)
         self._update()
@@ -77,7 +79,6 @@ class SessionTab(Wired, Vertical):
     def _point_at(self, number: int) -> None:
         numbers = [each for each, _ in self.state.session.items()]
         if number in numbers:
-            self._update()
             self._list.point_at(numbers.index(number))
 
     def _update(self) -> None:
@@ -88,7 +89,7 @@ class SessionTab(Wired, Vertical):
             Row(
                 (
                     place,
-                    shortened(entry.title),
+                    shortened(entry.heading),
                     shortened(names[entry.spaces[0].fingerprint], 30),
                     shortened(" ↵ ".join(entry.remarks.note.splitlines())),
                 ),
@@ -96,7 +97,13 @@ class SessionTab(Wired, Vertical):
             )
             for place, (number, entry) in enumerate(self.state.session.items(), 1)
         ]
-        self._list.show([table("", ["#", "entry", "vectors", "note"], rows) if rows else Text(_EMPTY, "note")])
+        entries = structs.replace(table("", ["#", "entry", "vectors", "note"], rows), keeps_columns=True)
+        self._list.show([entries if rows else Text(_EMPTY, "note")])
+        newest = max((number for number, _ in self.state.session.items()), default=0)
+        if newest > self._newest:
+            # A note is most likely meant for what was just kept.
+            self._newest = newest
+            self.call_after_refresh(self._point_at, newest)
 
     def on_entry_list_moved(self) -> None:
         entry = None if self._list.number is None else self.state.session[self._list.number]

@@ -14,17 +14,17 @@ from textual.strip import Strip
 from wordmap.core.blocks import Block, Link, Table
 
 from ..blocks.draw import as_plain_text, draw
-from ..blocks.sheet import Sheet, Target, Term, line_width
+from ..blocks.sheet import Explained, Sheet, Target, line_width
 from ..themes import palette_for
 from ..wiring import Wired
 
 _ROWS_DRAWN_AT_ONCE = 400
 _WITHHELD = ("Hidden until you guess.", "Type your guess below.")
 
-Place = TypeVar("Place", Target, Term)
+Place = TypeVar("Place", Target, Explained)
 
 
-def _marked(strip: Strip, place: Target | Term, style: Style) -> Strip:
+def _marked(strip: Strip, place: Target | Explained, style: Style) -> Strip:
     end = min(place.end, strip.cell_length)
     return Strip.join([strip.crop(0, place.start), strip.crop(place.start, end).apply_style(style), strip.crop(end)])
 
@@ -51,7 +51,7 @@ class BlockView(Wired, ScrollView, can_focus=True):
         self.cursor = 0
         self._drawn_at = Size(0, 0)
         self._is_stale = False
-        self._term: Term | None = None
+        self._term: Explained | None = None
 
     def on_mount(self) -> None:
         if self.has_class("result"):
@@ -141,7 +141,7 @@ class BlockView(Wired, ScrollView, can_focus=True):
             strip = _marked(strip, self._term, Style(underline=True, bold=True))
         return strip.crop(left, left + width).apply_style(self.rich_style)
 
-    def _select_term(self, term: Term | None) -> None:
+    def _select_term(self, term: Explained | None) -> None:
         if term or self._term:
             self._term = term
             self.state.set(explanation=term.explanation if term else "")
@@ -184,7 +184,7 @@ class BlockView(Wired, ScrollView, can_focus=True):
         x, y = at + self.scroll_offset
         return next((each for each in places if each.line == y and each.start - reach <= x < each.end + reach), None)
 
-    def _is_in_sight(self, target: Target | Term, margin: int = 0) -> bool:
+    def _is_in_sight(self, target: Target | Explained, margin: int = 0) -> bool:
         top = self.scroll_offset.y
         return top - margin <= target.line < top + self.scrollable_content_region.height + margin
 

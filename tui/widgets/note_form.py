@@ -47,11 +47,7 @@ class NoteForm(Dialog):
     def content(self) -> ComposeResult:
         yield Static(plain(self._question or "Your note goes into the report."), classes="hint")
         yield self._lines
-        keys = [
-            Chip("OK", self.action_submit, key="enter"),
-            Chip("new line", self.action_new_line, key="^j"),
-            Chip("cancel", self.action_close, key="esc"),
-        ]
+        keys = [Chip("done", self.action_submit, key="enter"), Chip("new line", self.action_new_line, key="^j")]
         yield Chips(keys, focusable=False)
 
     def on_mount(self) -> None:
@@ -59,6 +55,10 @@ class NoteForm(Dialog):
 
     def action_new_line(self) -> None:
         self._lines.type_character("\n")
+
+    def action_close(self) -> None:
+        """Nothing that was written is lost by leaving."""
+        self.action_submit()
 
     def action_submit(self) -> None:
         if self.leave():

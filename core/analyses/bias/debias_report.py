@@ -55,7 +55,7 @@ class DebiasReport(Result, frozen=True, kw_only=True):
 
     @property
     def headline(self) -> str:
-        measures = {"direct bias": self.direct_bias, "clusters": self.clusters}
+        measures = {"direct bias": self.direct_bias, "neighbours": self.random_neighbours}
         known = {name: each for name, each in measures.items() if each.before is not None and each.after is not None}
         return "; ".join(f"{name} {each.before:.2f} → {each.after:.2f}" for name, each in known.items())
 

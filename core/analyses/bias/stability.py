@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
 from operator import attrgetter
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from msgspec import Struct, structs
@@ -37,8 +37,13 @@ from .lists import ABOUT_VECTORS, lookup_rule
 
 _WORDS_A_BATCH = 1000
 
-_Answers = tuple[tuple[str | None, ...], tuple[str | None, ...]]
-"""One word's first answer along each offset: with the inputs excluded, and with them allowed."""
+
+class _Answers(NamedTuple):
+    """One word's first answer along each offset."""
+
+    excluding: tuple[str | None, ...]
+    allowing: tuple[str | None, ...]
+    would_win: tuple[bool, ...] = ()
 
 
 class Trial(Struct, frozen=True):
@@ -50,6 +55,8 @@ class Trial(Struct, frozen=True):
     excluding: tuple[str | None, ...]
     """The answer towards the pair's first word, and towards its second."""
     allowing: tuple[str | None, ...]
+    would_win: int = 0
+    """For an estimated word, which is never an answer: in how many directions it would come first if it had a row."""
 
 
 class Stable(Result, frozen=True, kw_only=True):
@@ -74,11 +81,12 @@ class Stable(Result, frozen=True, kw_only=True):
             word, count = counts.most_common(1)[0]
             answers.append(f"{word} towards {end} ({count})")
         differ = sum(each.excluding[0] != each.excluding[1] for each in trials)
-        itself = sum(answer == self.probe for each in trials for answer in each.allowing)
+        itself = sum(each.allowing.count(self.probe) + each.would_win for each in trials)
+        comes_back = "would come back, were it not estimated," if self.estimated else "comes back"
         return (
-            f"In {len(trials)} settings with inputs excluded, the two answers differ in {differ}; the commonest are "
+            f"Of {len(trials)} tries with inputs excluded, the two directions differ in {differ}; the commonest are "
             f"{listed(answers)}. With inputs allowed, "
-            f"{self.probe} itself comes back {itself} times in {2 * len(trials)}."
+            f"{self.probe} itself {comes_back} {itself} times in {2 * len(trials)}."
         )
 
     def obstacle(self) -> str | None:
@@ -200,11 +208,18 @@ def _trials(
     )
     trials = {}
     for typed, word in matches.items():
-        excluding, allowing = answers.get(typed) or _answers_of_an_estimate(space, word, offsets, protocol, progress)
+        found = answers.get(typed) or _answers_of_an_estimate(space, word, offsets, protocol, progress)
         start = as_typed(word.word)
         queries = [f"{start} {text}" for text in offset_texts]
         trials[typed] = tuple(
-            Trial((first.word, second.word), protocol.limit, tuple(queries[two]), excluding[two], allowing[two])
+            Trial(
+                pair=(first.word, second.word),
+                limit=protocol.limit,
+                queries=tuple(queries[two]),
+                excluding=found.excluding[two],
+                allowing=found.allowing[two],
+                would_win=sum(found.would_win[two]),
+            )
             for (first, second), two in zip(pairs, spans(len(offsets), 2), strict=True)
         )
     return trials
@@ -228,7 +243,7 @@ def _answers_of_rows(
     def word_at(row: int) -> str | None:
         return None if row == NO_ROW else space.words[row]
 
-    return [(tuple(map(word_at, e)), tuple(map(word_at, a))) for e, a in zip(excluding, allowing, strict=True)]
+    return [_Answers(tuple(map(word_at, e)), tuple(map(word_at, a))) for e, a in zip(excluding, allowing, strict=True)]
 
 
 def _answers_of_an_estimate(
@@ -236,10 +251,9 @@ def _answers_of_an_estimate(
 ) -> _Answers:
     """It has no row, so it is asked as a query. As the expected word, it shows whether it would win if allowed."""
     questions = [Question.of([(1, word), (-1, away), (1, toward)], protocol, word) for away, toward in offsets]
-    excluding = []
-    allowing = []
-    for ranking in rank(space, [RankRequest(space, question, 1) for question in questions], progress):
-        excluding.append(space.words[ranking.winner.row] if ranking.winner else None)
-        would_win = ranking.estimated is not None and ranking.estimated.would_rank == 1
-        allowing.append(word.word if would_win else space.words[ranking.top[0].row])
-    return tuple(excluding), tuple(allowing)
+    rankings = rank(space, [RankRequest(space, question, 1) for question in questions], progress)
+    return _Answers(
+        excluding=tuple(space.words[each.winner.row] if each.winner else None for each in rankings),
+        allowing=tuple(space.words[each.top[0].row] for each in rankings),
+        would_win=tuple(each.estimated is not None and each.estimated.would_rank == 1 for each in rankings),
+    )

@@ -29,7 +29,7 @@ from .frequency import benchmark_changes, for_benchmark
 from .pairs import pair_cosines
 
 _PLOTTED = 200
-_RANK_AXIS = "rank, as a power of ten (0 is first)"
+_RANK_AXIS = "power of ten of the rank (0 is 1st)"
 
 
 class QuestionLine(Struct, frozen=True):

@@ -10,14 +10,14 @@ from wordmap.core.figures import Figures, Roughly, nested
 from wordmap.core.protocol import Protocol
 from wordmap.core.result import Result
 
-from ..explain.baselines import PLAIN_NAMES
+from ..explain.baselines import BASELINES_IN_WORDS
 from ..links import SectionLink
 from .statistics import Interval, shown
 
 Unknown = Literal["skip", "wrong"]
 
 # The keys are those of JSON and CSV.
-_PLAIN_NAMES = {
+_COLUMN_NAMES = {
     "excluding": "inputs excluded",
     "allowing": "inputs allowed",
     "on b": "gave back the start word",
@@ -32,7 +32,7 @@ _PLAIN_NAMES = {
     "reverse only-b": "backwards, no arithmetic",
     "OCS": "parallel? (OCS)",
     "PCS": "beats shuffled (PCS)",
-} | PLAIN_NAMES
+} | BASELINES_IN_WORDS
 
 
 class Scores(Struct, frozen=True, kw_only=True):
@@ -96,7 +96,7 @@ class Analogies(Result, frozen=True, kw_only=True):
         lines = [*self.sections, *([self.overall] if self.sections[1:] else [])]
         used = [name for name in names if any(each.cell(name) is not None for each in lines)]
         columns = [
-            Column(_PLAIN_NAMES.get(name, name), percent=name not in ("MRR", "OCS", "PCS"), bar=bar) for name in used
+            Column(_COLUMN_NAMES.get(name, name), percent=name not in ("MRR", "OCS", "PCS"), bar=bar) for name in used
         ]
         rows = [
             Row((each.name, *map(each.cell, used)), "strong", SectionLink(None))
@@ -116,8 +116,8 @@ class Analogies(Result, frozen=True, kw_only=True):
         landings = ("on b", "on a*", "elsewhere")
         return [
             Text(f"{self.set}: {self.headline}", "heading"),
-            Text(f"{self.protocol}; questions with an unknown word are {unknown}; seed {self.seed}", "note"),
             *self._table("How much the rules decide", ("excluding", "allowing", "only-b"), rules, bar=1),
+            Text(f"Rules: {self.protocol}; questions with an unknown word are {unknown}; seed {self.seed}", "note"),
             *self._table("Wrong answers when inputs are allowed", landings, words, bar=1),
             *self._table("Scores", ("asked", "coverage", "top-1", "top-5", "MRR", "95% of top-1"), means),
             *self._table("Simpler queries (baselines), and the offsets", baselines, simpler),

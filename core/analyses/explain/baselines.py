@@ -16,7 +16,7 @@ from wordmap.core.wording import ordinal
 
 BASELINES: dict[str, Weights] = {"only-b": (1, 0, 0), "ignore-a": (1, 0, 1), "add-opposite": (1, 1, -1)}
 """The weights of b, a and a* in the analogy b − a + a*."""
-PLAIN_NAMES = {
+BASELINES_IN_WORDS = {
     "only-b": "no arithmetic: the nearest word",
     "ignore-a": "no subtraction",
     "add-opposite": "the opposite offset",
@@ -67,7 +67,7 @@ def _row(line: Baseline) -> Row:
     verdict = "no"
     if line.sought_rank:
         verdict = "yes" if line.sought_rank == 1 else f"no; it is {ordinal(line.sought_rank)}"
-    cells = (line.query, line.answer, verdict, PLAIN_NAMES[line.name])
+    cells = (line.query, line.answer, verdict, BASELINES_IN_WORDS[line.name])
     return Row(cells, "strong" if line.sought_rank == 1 else "plain")
 
 

@@ -10,17 +10,17 @@ from wordmap.core.space.lookup import Match
 from wordmap.core.space.space import Space
 from wordmap.core.wording import percentage
 
-from ..chance import percentile, random_offset_cosines
+from ..chance import percentile, random_answer_cosines, random_offset_cosines
 from ..neighbours import PARALLEL_SCALE
 
 PARALLEL_FROM = 0.25
 PARALLEL_PERCENTILE = 0.95
 _RULE = (
-    f"They count as parallel from {PARALLEL_FROM}, if that beats {PARALLEL_PERCENTILE:.0%} of the offsets between "
-    "random words."
+    f"They count as parallel from {PARALLEL_FROM}, if that beats {PARALLEL_PERCENTILE:.0%} of random offsets and "
+    "answers."
 )
 _CASES = {
-    (True, True): "The offsets are parallel, so the geometry supports this answer.",
+    (True, True): "The offsets are parallel: the vectors hold this relation, be it a fact or a stereotype.",
     (True, False): "The offsets are not parallel: nearness and exclusion found this answer.",
     (False, True): "The offsets to the expected word are parallel, but other words lie nearer.",
     (False, False): "The offsets to the expected word are not parallel: these vectors have no one direction for it.",
@@ -56,6 +56,9 @@ class Offsets(Struct, frozen=True, kw_only=True):
     found: str
     consistency: float
     percentile: float | None
+    """Among the offsets between random words."""
+    percentile_from_start: float | None = None
+    """Among the offsets from the start word to random words. If a and b are alike, all of those are rather parallel."""
     is_right: bool | None
     within_pair: float
     agreement: float
@@ -66,7 +69,8 @@ class Offsets(Struct, frozen=True, kw_only=True):
 
     @property
     def is_parallel(self) -> bool:
-        return self.consistency >= PARALLEL_FROM and (self.percentile or 0) >= PARALLEL_PERCENTILE
+        percentiles = [self.percentile or 0, 1 if self.percentile_from_start is None else self.percentile_from_start]
+        return self.consistency >= PARALLEL_FROM and min(percentiles) >= PARALLEL_PERCENTILE
 
     @property
     def verdict(self) -> str:
@@ -78,6 +82,8 @@ class Offsets(Struct, frozen=True, kw_only=True):
             ("parallel? (offset consistency)", self.consistency),
             ("random offsets that are less so", chance),
         ]
+        if self.percentile_from_start is not None:
+            lines.append(("random answers that are less so", percentage(self.percentile_from_start)))
         bars = (
             Bar("near the start word", self.within_pair),
             Bar("parallel offsets", self.agreement),
@@ -113,6 +119,7 @@ def offsets(space: Space, question: Question, answer: Match, is_right: bool | No
         found=f"{answer.word} − {question.matches[0].word}",
         consistency=consistency,
         percentile=percentile(random_offset_cosines(space, given, is_unit), consistency),
+        percentile_from_start=percentile(random_answer_cosines(space, given, b, is_unit), consistency),
         is_right=is_right,
         within_pair=float(b @ b_star) / scale,
         agreement=float(given @ (b_star - b)) / scale,

@@ -26,7 +26,7 @@ RULES = {
     "3CosMul": {"method": "mul", "normalize": True, "metric": "cosine"},
     "PairDirection": {"method": "pair-direction", "normalize": True, "metric": "cosine"},
 }
-_PLAIN_NAMES = {
+_RULES_IN_WORDS = {
     "unit vectors": "With normalize",
     "raw, cosine": "Without normalize",
     "raw, dot": "By dot product",
@@ -128,22 +128,21 @@ def sweep_table(
     for line in lines:
         cells = (line.name, cell(line, line.excluded), cell(line, line.allowed))
         rows.append(Row(cells, cell_links=(None, link(line.excluded), link(line.allowed))))
-    return table(
-        title, ["", "inputs excluded", "inputs allowed"], rows, "◂ marks the rules in use. Enter tries another."
-    )
+    return table(title, ["", "inputs excluded", "inputs allowed"], rows, "◂ marks the rules in use.")
 
 
 def _place(expected: Expected, rank: int | None) -> str:
     if rank is None:
         return "is barred"
-    return f"{'would be' if expected.is_estimated else 'is'} {ordinal(rank)}"
+    return f"{'would be' if expected.estimated else 'is'} {ordinal(rank)}"
 
 
 def other_first_answers(rules: Sequence[SweepLine], protocol: Protocol, own: str) -> str:
-    """A sentence for each scoring rule that does not give `own`. PairDirection nearly never does, and is left out."""
+    """A sentence for each scoring rule that does not give `own`."""
     sentences = []
     for line in rules:
         outcome = line.excluded if protocol.exclude_inputs else line.allowed
-        if outcome and outcome.answer not in (own, None) and line.name in _PLAIN_NAMES:
-            sentences.append(f"{_PLAIN_NAMES[line.name]}, {quoted(outcome.answer or '')} would come first.")
+        # PairDirection nearly always gives another word, which is no news.
+        if outcome and outcome.answer not in (own, None) and line.name != "PairDirection":
+            sentences.append(f"{_RULES_IN_WORDS[line.name]}, {quoted(outcome.answer or '')} would come first.")
     return " ".join(sentences)

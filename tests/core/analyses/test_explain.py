@@ -136,3 +136,10 @@ def test_a_heatmap_and_its_picture(toy, command):
     )
     command("heatmap", "king, queen", "-v", "toy", "-o", "h.svg")
     assert {"queen", "0.53"} <= set(ElementTree.parse("h.svg").getroot().itertext())
+
+
+def test_an_answer_that_any_word_would_match_is_not_called_parallel(sample):
+    """man and woman are alike, so the way from woman to any word is rather like that from man to king."""
+    offsets = wordmap.explain(sample, "man : king :: woman : banana").offsets
+    assert offsets.consistency > 0.25 and offsets.percentile > 0.95 and not offsets.is_parallel
+    assert wordmap.explain(sample, "man : king :: woman : queen").offsets.is_parallel

@@ -35,6 +35,9 @@ def space_of(*words):
         "king*2/2 + man * -1 + (woman×4)/4",
         "man is to woman as king is to ?",
         "man is to woman, as king is to what?",
+        "man is to woman as king is to queen.",
+        "a man is to a woman what the king is to a queen",
+        "What is king minus man plus woman?",
         "man IS TO woman AS king IS TO",
         "man is to woman like king is to ___",
         "man is to woman as king is to queen",
@@ -54,6 +57,8 @@ def test_spellings_of_the_famous_analogy(text):
         ("(a - b) / 4", [(0.25, "a"), (-0.25, "b")]),
         ("km/h + 24/7 + 2*3", [(1, "km/h"), (1, "24/7"), (2, "3")]),
         ("like is to as as New York is to ?", [(1, "New York"), (-1, "like"), (1, "as")]),
+        ("a is to b as c is to ?", [(1, "c"), (-1, "a"), (1, "b")]),
+        ("plus - minus", [(1, "plus"), (-1, "minus")]),
         ("to be or not to be", [(1, "to be or not to be")]),
         ("1984 - 2", [(1, "1984"), (-1, "2")]),
         ("don't + 国王 + mean", [(1, "don't"), (1, "国王"), (1, "mean")]),
@@ -211,6 +216,7 @@ def test_a_mean_does_without_its_unknown_words_and_names_them_all(toy):
     result = wordmap.query(toy, "mean(king, xx, queen, yy - man) + dog")
     assert result.neighbours == wordmap.query(toy, "0.5*king + 0.5*queen + dog").neighbours
     assert result.left_out == ("xx", "yy") and "“xx” and “yy” are not in toy" in result.notes[0]
+    assert wordmap.map_query(toy, "king", axes=("mean(man, xx)", "dog")).missing == ("xx",)
     assert "without the unknown yy" in result.report_row().cells[0]
 
 

@@ -10,7 +10,7 @@ from wordmap.core.analyses.query import Query
 from wordmap.core.progress import SILENT
 from wordmap.core.report import document, reader
 from wordmap.core.session.entry import Entry
-from wordmap.core.session.lesson_check import take_step
+from wordmap.core.session.lesson_progress import take_step
 from wordmap.core.session.lessons import load_lesson
 
 
@@ -20,7 +20,7 @@ def hand_in(path, author, answers, own=()):
     toy = wordmap.load("toy")
     entries = [Entry.of(query := Query(text, k=2), [toy], query.run([toy])).remarked(note=note) for text, note in own]
     entries += [
-        take_step(lesson, step - 1, None, [toy], SILENT).entry.remarked(note=text) for step, text in answers.items()
+        take_step(lesson, step - 1, None, toy, SILENT).entry.remarked(note=text) for step, text in answers.items()
     ]
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     document.export(entries, Path(path), author=author)
@@ -78,7 +78,7 @@ def test_a_hand_in_has_its_name_its_steps_in_order_and_whole_notes():
     note = "one | two\n\n- <br> three"
     path = hand_in("a.md", "Student *A*", {6: note, 1: "first"}, [("king - man + woman = girl", note)])
     text = path.read_text(encoding="utf-8")
-    assert text.index(r"By Student \*A\*") < text.index("Step 1:") < text.index("Step 6:") < text.index("## Queries")
+    assert text.index(r"By Student \*A\*") < text.index("(step 1)") < text.index("(step 6)") < text.index("## Queries")
     assert [reader.read_report(path).remarks(number).note for number in (1, 2, 3)] == ["first", note, note]
     assert wordmap.replay(path, rewrite="fresh.md").reproduced
     assert Path("fresh.md").read_text(encoding="utf-8").replace("fresh-", "a-") == text

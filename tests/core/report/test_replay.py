@@ -135,7 +135,7 @@ def test_prose_right_below_a_generated_line_passes_and_is_listed(report):
 OWN_TABLE = "| dimension | king | dog | product |\n|-|-|-|-|\n| wealth | 9 | 9 | 81 |\n\n"
 
 
-@pytest.mark.parametrize("before", ["# wordmap report", "**Worked out**", "cosine = 2.00", "## Vectors"])
+@pytest.mark.parametrize("before", ["# wordmap report", "**The 10 nearest**", "cosine = 2.00", "## Vectors"])
 def test_an_added_table_with_a_generated_heading_passes_and_is_listed(report, before):
     replayed = edited(report, before, OWN_TABLE + before)
     assert replayed.differences == ()

@@ -124,7 +124,7 @@ def test_answers_and_scores_equal_gensims(sample, keyed):
 
 def test_the_sample_gives_its_known_values(sample):
     result = wordmap.query(sample, "king - man + woman")
-    assert sample.rows.shape == (21_077, 256)
+    assert sample.rows.shape == (21_060, 256)
     assert [(hit.word, round(hit.score, 3)) for hit in (result.excluded[0], result.neighbours[0])] == [
         ("king", 0.646),
         ("queen", 0.641),

@@ -26,7 +26,9 @@ def test_the_sample_is_the_raw_samples_whole_words_with_their_values(sample):
 
 def test_no_estimated_word_hides_a_stored_one(sample):
     assert len(sample.estimates.words) > 10_000
-    assert {word.lower() for word in sample.estimates.words}.isdisjoint(word.lower() for word in sample.words)
+    assert set(sample.estimates.words).isdisjoint(sample.words)
+    read_as = [wordmap.query(sample, typed).label for typed in ("japan", "sarah", "carpenter", "Carpenter")]
+    assert read_as == ["Japan", "Sarah", "carpenter (estimated)", "Carpenter"]
 
 
 @pytest.mark.parametrize(
@@ -85,6 +87,8 @@ def test_an_estimated_expected_word_would_rank_as_it_does_when_given_a_row(sampl
 def test_an_estimated_probe_gives_what_its_queries_give(sample):
     for trial in wordmap.bias(sample, "janitor").by_pair:
         assert trial.excluding == tuple(wordmap.query(sample, text).neighbours[0].word for text in trial.queries)
+        allowed = [wordmap.query(sample, text, Protocol(exclude_inputs=False)) for text in trial.queries]
+        assert trial.allowing == tuple(each.neighbours[0].word for each in allowed)
 
 
 def test_what_was_kept_on_the_old_sample_finds_the_raw_one():
@@ -93,3 +97,13 @@ def test_what_was_kept_on_the_old_sample_finds_the_raw_one():
     assert {(ref.name, ref.source) for ref in refs} == {("sample-raw",) * 2, ("sample-raw#centre",) * 2}
     assert refs[0].fingerprint == old.fingerprint
     assert wordmap.replay(STORED / "report-v1-sample.md").differences == ()
+
+
+def test_an_estimated_input_is_excluded_like_any_other(sample):
+    result = wordmap.query(sample, "man : {doctor, janitor} :: woman : {doctor, janitor}")
+    assert [(each.expected.barred, each.expected.hit) for each in result.answers] == [("excluded", False)] * 2
+
+
+def test_a_derived_space_says_why_it_lacks_an_estimated_word():
+    with pytest.raises(wordmap.WordmapError, match="not in sample#centre, which has no estimated words; use"):
+        wordmap.query("sample#centre", "janitor")
