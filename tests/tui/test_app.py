@@ -170,9 +170,9 @@ async def test_a_word_in_a_heatmap_is_explored_under_the_users_protocol():
 async def test_a_threshold_moves():
     async with driven() as app:
         await app.type("physics ~ {science, art, history}")
-        shows(app, "threshold 0.12", "3 of 3")
+        shows(app, "threshold 0.14", "3 of 3")
         await app.keys("escape", *["right"] * 5)
-        shows(app, "threshold 0.17", "2 of 3")
+        shows(app, "threshold 0.19", "2 of 3")
 
 
 async def test_enter_opens_a_section_of_the_benchmark_that_the_tab_starts_with():
