@@ -1,61 +1,19 @@
 """Scatter plots: lines in braille, then points, then labels that cover neither points nor each other."""
 
-import math
 
 from wordmap.core.blocks import Column, Plot, Point, Row, Table
 from wordmap.core.drawing.placement import Cell, Frame, arrow_cells, place_labels
 from wordmap.core.wording import listed, visible
 
+from .canvas import Canvas, Position
 from .sheet import Sheet, Span, Target, clipped, width_of
 from .table import draw_table
 
-_BRAILLE_BITS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))
-_NO_DOTS = "\u2800"
-_ARROWHEADS = "→↘↓↙←↖↑↗"
 _MARKS = {"strong": "◆", "heading": "■", "warning": "✕", "note": "∘"}
 _LEGEND_WIDTH = 24
 _LEGEND_BESIDE_FROM = 70
 _MOST_WIDTH = 140
 _MOST_HEIGHT = 44
-
-Position = tuple[float, float]
-"""x and y on the canvas, in cells and their fractions."""
-
-
-class _Canvas:
-    def __init__(self, width: int, height: int) -> None:
-        self.width = width
-        self.height = height
-        self.cells: dict[Cell, Span] = {}
-
-    def stroke(self, start: Position, end: Position, role: str, spacing: int = 1) -> None:
-        """A line of braille dots, of which a cell has 2 across and 4 down."""
-        across = end[0] - start[0]
-        down = end[1] - start[1]
-        dots = max(abs(across) * 2, abs(down) * 4)
-        steps = max(round(dots), 1)
-        for step in range(0, steps + 1, spacing):
-            x = start[0] + across * step / steps
-            y = start[1] + down * step / steps
-            drawn, _ = self.cells.get((int(x), int(y)), (_NO_DOTS, ""))
-            bit = _BRAILLE_BITS[int(x * 2) % 2][int(y * 4) % 4]
-            self.cells[int(x), int(y)] = (chr(ord(drawn) | bit), role)
-
-    def write(self, place: Cell, text: str, role: str) -> None:
-        """The first cell holds the whole text, and the others that it covers hold nothing."""
-        x, y = place
-        for offset in range(width_of(text)):
-            self.cells[x + offset, y] = ("", role)
-        self.cells[place] = (text, role)
-
-    def line(self, y: int) -> list[Span]:
-        spans: list[Span] = []
-        for x in range(self.width):
-            text, role = self.cells.get((x, y), (" ", "plain"))
-            if spans and spans[-1][1] == role:
-                text = spans.pop()[0] + text
-            spans.append((text, role))
-        return spans
 
 
 def draw_plot(sheet: Sheet, plot: Plot) -> None:
@@ -105,7 +63,7 @@ def draw_plot(sheet: Sheet, plot: Plot) -> None:
             sheet.add(line)
 
 
-def _blank_canvas(sheet: Sheet, plot: Plot, has_legend_beside: bool) -> _Canvas:
+def _blank_canvas(sheet: Sheet, plot: Plot, has_legend_beside: bool) -> Canvas:
     width = sheet.width - 1
     if has_legend_beside:
         width -= _LEGEND_WIDTH + 2
@@ -114,10 +72,10 @@ def _blank_canvas(sheet: Sheet, plot: Plot, has_legend_beside: bool) -> _Canvas:
     has_labels = any(point.labelled for point in plot.points)
     room = sheet.height - 3 if has_labels else max(sheet.height // 3, 9)
     height = min(room, _MOST_HEIGHT, width // 2)
-    return _Canvas(width, max(height, 6))
+    return Canvas(width, max(height, 6))
 
 
-def _add_with_axes(sheet: Sheet, canvas: _Canvas, x_title: str, beside: list[list[Span]]) -> None:
+def _add_with_axes(sheet: Sheet, canvas: Canvas, x_title: str, beside: list[list[Span]]) -> None:
     for y in range(canvas.height):
         spans = [("│", "note"), *canvas.line(y)]
         if y < len(beside):
@@ -132,7 +90,7 @@ def _mark(point: Point) -> str:
     return _MARKS.get(point.tone, "●" if point.labelled else "•")
 
 
-def _draw_leader(canvas: _Canvas, point: Position, label_cell: Cell, label_width: int) -> None:
+def _draw_leader(canvas: Canvas, point: Position, label_cell: Cell, label_width: int) -> None:
     """A dotted line from a point to the nearest part of its label, if they lie apart."""
     x, y = point
     label_x, label_y = label_cell
@@ -141,26 +99,13 @@ def _draw_leader(canvas: _Canvas, point: Position, label_cell: Cell, label_width
         canvas.stroke(point, (nearest_x, label_y + 0.5), "note", spacing=2)
 
 
-def _draw_lines(canvas: _Canvas, plot: Plot, positions: list[Position]) -> None:
+def _draw_lines(canvas: Canvas, plot: Plot, positions: list[Position]) -> None:
     for line in plot.lines:
         canvas.stroke(positions[line.start], positions[line.end], "strong" if line.arrow else "faint bar")
     # Heads come last, because dots cannot be added to a cell that holds one.
     for line in plot.lines:
         if line.arrow:
-            _draw_arrowhead(canvas, positions[line.start], positions[line.end])
-
-
-def _draw_arrowhead(canvas: _Canvas, start: Position, end: Position) -> None:
-    """One cell short of the end, where the point itself stands. A very short arrow has none."""
-    across = end[0] - start[0]
-    down = end[1] - start[1]
-    length = max(abs(across), abs(down))
-    if length > 2:
-        # A cell is twice as high as it is wide.
-        angle = math.atan2(2 * down, across)
-        head = _ARROWHEADS[round(angle / (math.pi / 4)) % 8]
-        cell = (int(end[0] - across / length), int(end[1] - down / length))
-        canvas.write(cell, head, "strong")
+            canvas.arrowhead(positions[line.start], positions[line.end])
 
 
 def _legend(plot: Plot, width: int) -> Sheet:
