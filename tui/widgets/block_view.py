@@ -210,7 +210,8 @@ class BlockView(Wired, ScrollView, can_focus=True):
         return place if (place - self.cursor) * by >= 0 else self.cursor + by
 
     def point_at(self, place: int) -> None:
-        self.cursor = place
+        # A view that is hidden may not have been drawn anew yet.
+        self.cursor = min(place, max(len(self.sheet.targets) - 1, 0))
         if self.target:
             self.scroll_to_region(Region(self.scroll_offset.x, self.target.line, 1, 1), animate=False, immediate=True)
         self.refresh()
