@@ -11,6 +11,7 @@ from wordmap.core.session.settings import remember
 from wordmap.core.wording import shortened
 
 from .base_app import BaseApp
+from .runner import writing_messages
 from .state import State
 from .widgets.result_view import ResultView, Shown
 from .wiring import Wired
@@ -37,11 +38,8 @@ def keep(wired: Wired, asked: Request | Shown) -> None:
         if isinstance(asked, Shown):
             return Entry.of(*asked)
         own = spaces[: asked.spaces_needed]
-        try:
+        with writing_messages():
             return Entry.of(asked, own, asked.run(own, progress))
-        except WordmapError as error:
-            # Some messages take work to write, which must not fall to the screen's thread.
-            raise WordmapError(str(error)) from None
 
     def done(entry: Entry) -> None:
         with wired.changing_session() as session:

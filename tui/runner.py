@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
@@ -20,6 +21,15 @@ class CancelledByUser(WordmapError):
 
     def __init__(self) -> None:
         super().__init__("Cancelled.")
+
+
+@contextmanager
+def writing_messages() -> Iterator[None]:
+    """ "Did you mean" is found when an error's message is read, and that must not fall to the screen's thread."""
+    try:
+        yield
+    except WordmapError as error:
+        raise WordmapError(str(error)) from None
 
 
 class Job:

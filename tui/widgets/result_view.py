@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from wordmap.core.analyses.long_texts import with_short_texts
 from wordmap.core.blocks import Block, Text, Tone
-from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
 from wordmap.core.result import Request, Result
 from wordmap.core.space.space import Space
 
+from ..runner import writing_messages
 from .block_view import BlockView
 
 
@@ -36,11 +36,8 @@ class ResultView(BlockView):
         self._asked = (request, spaces)
 
         def work(progress: Progress) -> tuple[Result, list[Block]]:
-            try:
+            with writing_messages():
                 result = request.run(spaces, progress)
-            except WordmapError as error:
-                # "Did you mean" is found when the message is read, and that must not be on the screen's thread.
-                raise WordmapError(str(error)) from None
             return result, with_short_texts(result.blocks(), result, spaces)
 
         def done(outcome: tuple[Result, list[Block]]) -> None:
