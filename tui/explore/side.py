@@ -21,7 +21,7 @@ from wordmap.core.wording import shortened
 from ..actions import ActionName
 from ..names import RANKING_SIDES, SIDES, Side
 from ..widgets.base import plain
-from ..widgets.chips import Chip, Chips, action_chips, tab_chip
+from ..widgets.chips import Chips, action_chips, fitting_chips, tab_chip
 from ..widgets.result_view import ResultView, Shown
 from ..wiring import Wired
 
@@ -206,23 +206,10 @@ class SidePane(Wired, Vertical):
     def on_resize(self) -> None:
         self._update()
 
-    def _view_chips(self) -> list[Chip]:
-        """As many as fit, around the one in sight. An arrow leads to the nearest of the others."""
-        state = self.state
-        chips = [tab_chip(side, side == state.side, partial(state.set, side=side)) for side in SIDES]
-        current = SIDES.index(state.side)
-        for count in range(len(SIDES), 0, -1):
-            first = min(max(current - count // 2, 0), len(SIDES) - count)
-            earlier = [Chip("‹", chips[first - 1].choose, "code")] if first else []
-            later = [Chip("more ›", chip.choose, "code") for chip in chips[first + count :][:1]]
-            shown = [*earlier, *chips[first : first + count], *later]
-            if sum(len(chip.text) for chip in shown) <= self.size.width - 2:
-                break
-        return shown
-
     def _update(self) -> None:
         state = self.state
-        self._tabs.show(self._view_chips())
+        chips = [tab_chip(side, side == state.side, partial(state.set, side=side)) for side in SIDES]
+        self._tabs.show(fitting_chips(chips, SIDES.index(state.side), self.size.width - 2))
         tools = dict(_TOOLS.get(state.side, {}))
         tools["shrink" if state.full else "full"] = "full_screen"
         self._tools.show(action_chips(self, tools))

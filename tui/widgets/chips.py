@@ -41,6 +41,19 @@ def action_chips(wired: Wired, actions: Mapping[str, ActionName]) -> list[Chip]:
     return [Chip(label, wired.requester(action), "code") for label, action in actions.items()]
 
 
+def fitting_chips(chips: Sequence[Chip], current: int, room: int) -> list[Chip]:
+    """As many as fit, around the current one. An arrow leads to the nearest of the others."""
+    shown: list[Chip] = []
+    for count in range(len(chips), 0, -1):
+        first = min(max(current - count // 2, 0), len(chips) - count)
+        earlier = [Chip("‹", chips[first - 1].choose, "code")] if first else []
+        later = [Chip("more ›", chip.choose, "code") for chip in chips[first + count :][:1]]
+        shown = [*earlier, *chips[first : first + count], *later]
+        if sum(width_of(chip.text) for chip in shown) <= room:
+            break
+    return shown
+
+
 class Chips(Wired, Widget):
     """They wrap where they do not fit; with the class `column`, each has a line."""
 
