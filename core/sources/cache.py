@@ -16,17 +16,29 @@ from wordmap.core.make.remote import ANSWERS_FILE
 from wordmap.core.make.scratch import WORK_FOLDER
 from wordmap.core.result import Result
 from wordmap.core.search import annoy_index
-from wordmap.core.space import store
+from wordmap.core.space import computed, store
 from wordmap.core.wording import byte_size, quoted
 
 from .downloads import is_download, side_file
 
-KINDS = {"stores": "store", "downloads": "download", "indexes": "index", "embeddings": "embeddings"}
+KINDS = {
+    "stores": "store",
+    "downloads": "download",
+    "indexes": "index",
+    "embeddings": "embeddings",
+    "computed": "computed",
+}
 # WORDMAP_HOME may be any folder. So an item is known by its name and by its files, and only those are removed.
-_FOLDER_NAMES = {"store": store.FOLDER_NAME, "index": "[0-9a-f]{32}", "embeddings": "[0-9a-f]{16}"}
+_FOLDER_NAMES = {
+    "store": store.FOLDER_NAME,
+    "index": "[0-9a-f]{32}",
+    "embeddings": "[0-9a-f]{16}",
+    "computed": "[0-9a-f]{16}",
+}
 _OWN_FILES = {
     "store": store.FILES,
     "index": annoy_index.FILES,
+    "computed": computed.FILES,
     "embeddings": (ANSWERS_FILE, f"{ANSWERS_FILE}-journal", "name"),
 }
 _COMMON_NAMES = {store.MANIFEST, "name", "log"}
