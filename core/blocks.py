@@ -1,4 +1,4 @@
-"""What a result looks like. Renderers know these six blocks and no feature; each block can be a plain table."""
+"""What a result looks like. Renderers know these few blocks and no feature; each block can be a plain table."""
 
 from collections.abc import Iterable, Sequence
 from itertools import repeat, zip_longest
@@ -191,7 +191,37 @@ class Strips(BlockStruct, frozen=True, tag="strips"):
         return Table(self.title, columns, rows, self.caption)
 
 
-Drawing = Plot | Grid | Strips
+class CloudLabel(BlockStruct, frozen=True):
+    text: str
+    x: float
+    y: float
+    group: int
+    is_name: bool = False
+    """Of a region, and not of one dot."""
+
+
+class Cloud(BlockStruct, frozen=True, tag="cloud"):
+    """Too many points to name them all. Each has the colour of its group, and group 0 is grey."""
+
+    title: str
+    xs: tuple[float, ...]
+    ys: tuple[float, ...]
+    groups: tuple[Annotated[int, Meta(ge=0, le=1 << 30)], ...]
+    labels: tuple[CloudLabel, ...]
+    """In order of importance."""
+    legend: tuple[str, ...] = ()
+    """What the groups from 1 on stand for, if that can be said."""
+    caption: str = ""
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.xs) == len(self.ys) == len(self.groups):
+            raise ValueError("a cloud needs an x, a y and a group for each dot")
+
+    def as_table(self) -> Table:
+        return Table(self.title, (Column("dots drawn"),), (Row((len(self.xs),)),), self.caption)
+
+
+Drawing = Plot | Grid | Strips | Cloud
 """The blocks that can be saved as a picture."""
 Block = Text | Table | Bars | Drawing
 

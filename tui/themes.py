@@ -47,4 +47,6 @@ def _palette(*names: str) -> Palette:
     primary, accent, error, foreground, background = map(Color.parse, names)
     muted = foreground.blend(background, 0.4)
     faint = primary.blend(background, 0.55)
-    return Palette(primary.hex6, accent.hex6, error.hex6, muted.hex6, faint.hex6)
+    return Palette(
+        primary.hex6, accent.hex6, error.hex6, muted.hex6, faint.hex6, 0.78 if background.brightness < 0.5 else 0.28
+    )

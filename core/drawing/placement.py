@@ -1,5 +1,6 @@
 """Where a plot's points and labels go on a grid of cells. The screen and SVG both use it."""
 
+import colorsys
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -7,6 +8,11 @@ from wordmap.core.blocks import Plot
 
 Cell = tuple[int, int]
 _FURTHEST = 6
+_GROUP_COLOURS = (
+    *((degrees, 0.8) for degrees in (210, 30, 125, 355, 275, 57, 180, 315)),
+    *((degrees, 0.3) for degrees in (85, 235, 15, 160)),
+)
+"""Hue and saturation."""
 
 
 class Frame(NamedTuple):
@@ -79,3 +85,11 @@ def heat_colour(value: float) -> tuple[str, str]:
     far = (33, 102, 172) if value < 0 else (179, 70, 6)
     background = "#" + "".join(f"{round(245 + (channel - 245) * strength):02x}" for channel in far)
     return background, "#ffffff" if strength > 0.7 else "#111111"
+
+
+def group_colour(group: int, lightness: float) -> str:
+    """Grey for 0. The first twelve are easy to tell apart, and later ones come round again a little shifted."""
+    turn, place = divmod(group - 1, len(_GROUP_COLOURS))
+    degrees, saturation = _GROUP_COLOURS[place]
+    channels = colorsys.hls_to_rgb((degrees + 13 * turn) / 360 % 1, lightness, saturation if group else 0)
+    return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)

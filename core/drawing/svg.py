@@ -1,13 +1,16 @@
-"""Plots, heatmaps and strips as SVG."""
+"""Plots, heatmaps, strips and clouds as SVG."""
 
 import textwrap
 import unicodedata
 from html import escape
 
-from wordmap.core.blocks import Drawing, Grid, Plot, Strips
+import numpy as np
+
+from wordmap.core.blocks import Cloud, Drawing, Grid, Plot, Strips
 from wordmap.core.wording import shortened, visible
 
-from .placement import Frame, arrow_cells, heat_colour, place_labels
+from .cloud import Viewport, nearest_cells, place_among_dots
+from .placement import Frame, arrow_cells, group_colour, heat_colour, place_labels
 
 _CELL_WIDTH = 8
 _CELL_HEIGHT = 16
@@ -16,6 +19,7 @@ _ROWS = 30
 _LEFT = 70
 _TOP = 44
 _SQUARE = 40
+_CLOUD_CELLS = (120, 52)
 _INK = {"strong": "#b34606", "note": "#767676", "heading": "#2166ac", "warning": "#b2182b"}
 _ARROW = (
     '<defs><marker id="tip" viewBox="0 0 10 10" refX="12" refY="5" markerWidth="7" markerHeight="7" orient="auto">'
@@ -41,6 +45,8 @@ def _shapes(block: Drawing) -> tuple[list[str], int, int]:
     """With the width and the height that they take."""
     if isinstance(block, Plot):
         return _plot(block)
+    if isinstance(block, Cloud):
+        return _cloud(block)
     return _grid(block) if isinstance(block, Grid) else _strips(block)
 
 
@@ -91,6 +97,53 @@ def _plot(plot: Plot) -> tuple[list[str], int, int]:
         _text(-(_TOP + height / 2), _LEFT - 12, shortened(plot.y_name, 50), f'{centre} transform="rotate(-90)"'),
     ]
     return shapes, _LEFT + width + 20, bottom + 44
+
+
+def _cloud(cloud: Cloud) -> tuple[list[str], int, int]:
+    xs = np.array(cloud.xs)
+    ys = np.array(cloud.ys)
+    view = Viewport.around(xs, ys, _CLOUD_CELLS)
+    columns, lines = view.to_cells(xs, ys, _CLOUD_CELLS)
+    moves = [
+        f"M{16 + x * _CELL_WIDTH:.1f} {_TOP + y * _CELL_HEIGHT:.1f}h0" for x, y in zip(columns, lines, strict=True)
+    ]
+    by_colour: dict[int, list[str]] = {}
+    for group, move in zip(cloud.groups, moves, strict=True):
+        by_colour.setdefault(group, []).append(move)
+    # A line of no length with round ends is a dot, in a fifth of a circle's bytes.
+    style = f'stroke-width="{2.5 if len(moves) > 3000 else 5}" stroke-linecap="round" stroke-opacity="0.75"'
+    shapes = [
+        f'<path d="{"".join(own)}" stroke="{group_colour(g, 0.58)}" {style}/>' for g, own in sorted(by_colour.items())
+    ]
+    shapes += _cloud_labels(cloud, view)
+    bottom = _TOP + _CLOUD_CELLS[1] * _CELL_HEIGHT + 16
+    for place, name in enumerate(cloud.legend):
+        line, column = divmod(place, 4)
+        ink = group_colour(place + 1, 0.42)
+        shapes.append(_text(16 + 240 * column, bottom + 16 * line, f"■ {shortened(name, 26)}", fill=ink))
+    return shapes, 32 + _CLOUD_CELLS[0] * _CELL_WIDTH, bottom + 16 * -(-len(cloud.legend) // 4) + 12
+
+
+def _cloud_labels(cloud: Cloud, view: Viewport) -> list[str]:
+    xs = np.array([label.x for label in cloud.labels])
+    ys = np.array([label.y for label in cloud.labels])
+    columns, lines = view.to_cells(xs, ys, _CLOUD_CELLS)
+    cells = nearest_cells(columns, lines, _CLOUD_CELLS)
+    texts = [_label(label.text) for label in cloud.labels]
+    centred = [label.is_name for label in cloud.labels]
+    places = place_among_dots(cells, [size for _, size in texts], centred, _CLOUD_CELLS)
+    halo = 'stroke="#fff" stroke-width="3" stroke-linejoin="round" paint-order="stroke" font-weight="bold"'
+    return [
+        _text(
+            18 + place[0] * _CELL_WIDTH,
+            _TOP + 12 + place[1] * _CELL_HEIGHT,
+            text,
+            halo,
+            group_colour(label.group, 0.26),
+        )
+        for label, (text, _), place in zip(cloud.labels, texts, places, strict=True)
+        if place
+    ]
 
 
 def _grid(grid: Grid) -> tuple[list[str], int, int]:

@@ -25,6 +25,7 @@ class Canvas:
         self.width = width
         self.height = height
         self.cells: dict[Cell, Span] = {}
+        self.arrowheads: list[Cell] = []
 
     def stroke(self, start: Position, end: Position, role: str, spacing: int = 1) -> None:
         """A line of braille dots, of which a cell has 2 across and 4 down."""
@@ -35,18 +36,22 @@ class Canvas:
         for step in range(0, steps + 1, spacing):
             x = start[0] + across * step / steps
             y = start[1] + down * step / steps
-            drawn, _ = self.cells.get((int(x), int(y)), (NO_DOTS, ""))
+            drawn, drawn_role = self.cells.get((int(x), int(y)), (NO_DOTS, ""))
+            # A line replaces a cloud's dots, and adds to another line.
+            if drawn_role.startswith("dots") or not NO_DOTS <= drawn <= "\u28ff":
+                drawn = NO_DOTS
             bit = BRAILLE_BITS[int(x * 2) % 2][int(y * 4) % 4]
             self.cells[int(x), int(y)] = (chr(ord(drawn) | bit), role)
 
-    def arrowhead(self, start: Position, end: Position) -> None:
+    def arrowhead(self, start: Position, end: Position, role: str = "strong") -> None:
         """One cell short of the end, where the point itself stands. A very short arrow has none."""
         across = end[0] - start[0]
         down = end[1] - start[1]
         length = max(abs(across), abs(down))
         if length > 2:
             cell = (int(end[0] - across / length), int(end[1] - down / length))
-            self.write(cell, arrow_towards(across, down), "strong")
+            self.write(cell, arrow_towards(across, down), role)
+            self.arrowheads.append(cell)
 
     def write(self, place: Cell, text: str, role: str) -> None:
         """The first cell holds the whole text, and the others that it covers hold nothing."""
@@ -54,6 +59,21 @@ class Canvas:
         for offset in range(width_of(text)):
             self.cells[x + offset, y] = ("", role)
         self.cells[place] = (text, role)
+
+    def mark(self, place: Cell, symbol: str, role: str) -> None:
+        """One cell, unless a label covers it."""
+        text, _ = self.cells.get(place, (NO_DOTS, ""))
+        if len(text) == 1 and NO_DOTS <= text <= "\u28ff":
+            self.cells[place] = (symbol, role)
+
+    def box(self, corner: Cell, opposite: Cell, role: str) -> None:
+        (left, right), (top, bottom) = map(sorted, zip(corner, opposite, strict=True))
+        for x in range(left, right + 1):
+            self.mark((x, top), "─", role)
+            self.mark((x, bottom), "─", role)
+        for y in range(top, bottom + 1):
+            self.mark((left, y), "│", role)
+            self.mark((right, y), "│", role)
 
     def line(self, y: int) -> list[Span]:
         spans: list[Span] = []

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from rich.cells import chop_cells
 
-from wordmap.core.blocks import Bars, Block, Drawing, Grid, Plot, Table, Text
+from wordmap.core.blocks import Bars, Block, Cloud, Drawing, Grid, Plot, Table, Text
 from wordmap.core.wording import visible
 
 from .sheet import Sheet
@@ -67,6 +67,7 @@ def _draw_text(sheet: Sheet, block: Text) -> None:
 def _draw_chart(sheet: Sheet, block: Bars | Drawing) -> None:
     # A first answer needs none of these.
     from .bars import draw_bars
+    from .cloud import draw_cloud
     from .grid import draw_grid
     from .plot import draw_plot
     from .strips import draw_strips
@@ -75,6 +76,8 @@ def _draw_chart(sheet: Sheet, block: Bars | Drawing) -> None:
         draw_bars(sheet, block)
     elif isinstance(block, Plot):
         draw_plot(sheet, block)
+    elif isinstance(block, Cloud):
+        draw_cloud(sheet, block)
     elif isinstance(block, Grid):
         draw_grid(sheet, block)
     else:

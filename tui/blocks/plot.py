@@ -1,6 +1,5 @@
 """Scatter plots: lines in braille, then points, then labels that cover neither points nor each other."""
 
-
 from wordmap.core.blocks import Column, Plot, Point, Row, Table
 from wordmap.core.drawing.placement import Cell, Frame, arrow_cells, place_labels
 from wordmap.core.wording import listed, visible

@@ -64,6 +64,13 @@ class Sheet:
         for line in wrapped(visible(text), self.width):
             self.add([(line, role)])
 
+    def add_wrapped(self, spans: list[Span]) -> None:
+        """On as many lines as they need. No span is broken."""
+        for place, span in enumerate(spans):
+            if not place or line_width([*self.lines[-1], span]) > self.width:
+                self.add([])
+            self.lines[-1].append(span)
+
     def gap(self) -> None:
         if self.lines and self.lines[-1]:
             self.add([])
