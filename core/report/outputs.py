@@ -1,10 +1,11 @@
-"""One result as the text of a data file or a picture."""
+"""One result as a data file or a picture."""
 
 from pathlib import Path
 
 from wordmap.core.blocks import Drawing
 from wordmap.core.errors import WordmapError
 from wordmap.core.result import Result
+from wordmap.core.saving import replacing
 
 from .data import csv_lines, safe_json
 
@@ -16,7 +17,10 @@ _BY_SUFFIX = {
     ".ndjson": "json",
     ".csv": "csv",
     ".svg": "svg",
+    ".png": "png",
+    ".pdf": "pdf",
 }
+PICTURE_FORMATS = ("svg", "png", "pdf")
 _ANY_TEXT = ("", ".txt", ".text", ".log", ".out", ".dat", ".tmp")
 
 
@@ -27,7 +31,7 @@ def output_format(path: Path, asked: str | None = None) -> str | None:
     if suffix in _ANY_TEXT:
         return asked
     if suffix not in _BY_SUFFIX:
-        choices = ".md, .csv, .json, .txt, or .svg for a picture"
+        choices = ".md, .csv, .json, .txt, or .svg, .png or .pdf for a picture"
         own = next((each for each, form in _BY_SUFFIX.items() if form == asked), ".txt")
         raise WordmapError(f"wordmap cannot write a {suffix} file; end the name in {own if asked else choices}.")
     if asked not in (None, _BY_SUFFIX[suffix]):
@@ -50,5 +54,23 @@ def as_text(result: Result, form: str) -> str:
 
     picture = next((block for block in result.blocks() if isinstance(block, Drawing)), None)
     if picture is None:
-        raise WordmapError("SVG is for plots, heatmaps and strips, and this has none; choose another format.")
+        raise WordmapError("This result has no picture to save; choose another format.")
     return to_svg(picture)
+
+
+def as_bytes(result: Result, form: str) -> bytes:
+    if form not in ("png", "pdf"):
+        return as_text(result, form).encode(errors="backslashreplace")
+    from wordmap.core.drawing.pictures import to_pdf, to_png
+
+    svg = as_text(result, "svg")
+    return to_png(svg) if form == "png" else to_pdf(svg)
+
+
+def save_result(result: Result, path: Path, overwrite: bool = False) -> None:
+    """In the format that the suffix names."""
+    if not (form := output_format(path)):
+        raise WordmapError("That suffix names no format; use .csv, .json or .md, or .svg, .png or .pdf.")
+    content = as_bytes(result, form)
+    with replacing(path, overwrite) as draft:
+        draft.write_bytes(content)

@@ -165,7 +165,7 @@ def test_a_path_means_what_it_means_to_the_shell(command):
 @pytest.mark.parametrize(
     "arguments",
     [
-        ["map", "king", "-o", "out.png"],
+        ["map", "king", "-o", "out.jpg"],
         ["map", "king", "-o", "out.pdf", "--format", "svg"],
         ["query", "king", "-o", "out.csv", "--format", "json"],
         ["query", "king", "-o", "out.svg"],

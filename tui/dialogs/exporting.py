@@ -1,28 +1,23 @@
 """Getting results out: a report, one view as data, or Markdown on the terminal itself."""
 
-import itertools
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from textual.app import SuspendNotSupported
 
 from wordmap.core.errors import WordmapError
-from wordmap.core.files import output_path
 from wordmap.core.progress import Progress
 from wordmap.core.report import document
-from wordmap.core.report.outputs import as_text, output_format
-from wordmap.core.saving import WouldOverwrite, write_document
+from wordmap.core.report.outputs import save_result
 from wordmap.core.session.entry import Entry
-from wordmap.core.wording import counted, listed
+from wordmap.core.wording import counted
 
 from ..base_app import BaseApp
 from ..keeping import view_in_sight
-from ..widgets.forms import Form, Page, choice
-
-Write = Callable[[Path, bool, Progress], list[Path]]
+from ..widgets.forms import Form, Page
+from ..widgets.saving import ask_and_write, free_name, write_file
 
 
 def _gatherer(app: BaseApp) -> Callable[[Progress], list[Entry]]:
@@ -34,34 +29,6 @@ def _gatherer(app: BaseApp) -> Callable[[Progress], list[Entry]]:
     if space is None or not (len(state.session) or has_query):
         raise WordmapError("There is nothing to export; type a query first.")
     return lambda progress: state.session.entries() or [Entry.of(query, [space], query.run([space], progress))]
-
-
-def _free_name(stem: str, suffix: str) -> str:
-    names = (f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in itertools.count(1))
-    return next(name for name in names if not Path(name).exists())
-
-
-def _write(
-    app: BaseApp, typed: str, write: Write, ask_again: Callable[[str, str], None], overwrite: bool = False
-) -> None:
-    """After a failure `ask_again` gets the name and the reason. No file is replaced unasked."""
-    if not typed.strip():
-        raise WordmapError("The file's name is empty; type one.")
-
-    def done(paths: list[Path]) -> None:
-        app.notify_plain(f"Wrote {listed([paths[0], *(path.name for path in paths[1:])], 4)}")
-
-    def failed(error: WordmapError) -> None:
-        if not isinstance(error, WouldOverwrite):
-            ask_again(typed, str(error))
-            return
-        options: dict[str, Callable[[], object]] = {
-            "Choose another name": partial(ask_again, typed, ""),
-            "Replace it": partial(_write, app, typed, write, ask_again, overwrite=True),
-        }
-        app.push_screen(choice("The file exists", f"{error.path} already exists.", options))
-
-    app.runner.submit_in_turn(partial(write, output_path(typed.strip()), overwrite), done, failed)
 
 
 def export(app: BaseApp) -> None:
@@ -82,12 +49,12 @@ def export(app: BaseApp) -> None:
     def submit(file: str, author: str) -> None:
         with app.changing_session():
             session.sign(author.strip())
-        _write(app, file, write, ask)
+        write_file(app, file, write, ask)
 
     def write(path: Path, overwrite: bool, progress: Progress) -> list[Path]:
         return document.export(gather(progress), path, overwrite, session.author)
 
-    ask(_free_name("wordmap-report", ".md"), "")
+    ask(free_name("wordmap-report", ".md"), "")
 
 
 def read_report(app: BaseApp, author: str | None = None) -> None:
@@ -120,15 +87,8 @@ def save_view(app: BaseApp) -> None:
         raise WordmapError("No finished result is in view; wait for one, or choose one.")
 
     def write(path: Path, overwrite: bool, _: Progress) -> list[Path]:
-        if not (form := output_format(path)):
-            raise WordmapError("That suffix names no format; use .csv, .json, .svg or .md.")
-        write_document(path, as_text(result, form), overwrite)
+        save_result(result, path, overwrite)
         return [path]
 
-    def ask(file: str, hint: str) -> None:
-        submit = partial(_write, app, write=write, ask_again=ask)
-        app.push_screen(
-            Form("Save this view", {"File": file}, submit, hint or "As .csv, .json or .md; a picture as .svg.")
-        )
-
-    ask(_free_name("wordmap-view", ".csv"), "")
+    hint = "As .csv, .json or .md; a picture as .svg, .png or .pdf."
+    ask_and_write(app, "Save this view", free_name("wordmap-view", ".csv"), hint, write)

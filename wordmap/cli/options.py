@@ -103,7 +103,9 @@ output = _group(
     "output",
     Output,
     click.Option(["--format", "form"], type=click.Choice(FORMATS), help="table by default, or as -o's suffix says."),
-    click.Option(["-o", "--output", "target"], type=SOURCE, metavar="FILE", help="Write here: .md .csv .json or .svg."),
+    click.Option(
+        ["-o", "--output", "target"], type=SOURCE, metavar="FILE", help="Write here: .md .csv .json .svg .png .pdf"
+    ),
     click.Option(["--force"], is_flag=True, help="Replace files that exist."),
 )
 

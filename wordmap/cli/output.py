@@ -13,16 +13,16 @@ from wordmap.core.blocks import Block
 from wordmap.core.errors import WordmapError
 from wordmap.core.files import output_path
 from wordmap.core.progress import Progress
-from wordmap.core.report.outputs import as_text, output_format
+from wordmap.core.report.outputs import PICTURE_FORMATS, as_bytes, as_text, output_format
 from wordmap.core.result import Request, Result, run_all
-from wordmap.core.saving import check_replaceable, write_document
+from wordmap.core.saving import check_replaceable, replacing
 from wordmap.core.space.space import Space
 from wordmap.core.wording import visible
 
 if TYPE_CHECKING:
     from wordmap.core.session.entry import Entry
 
-FORMATS = ("table", "json", "csv", "markdown", "svg")
+FORMATS = ("table", "json", "csv", "markdown", "svg", "png", "pdf")
 _QUIET_SECONDS = 0.4
 _LOG_SECONDS = 5
 
@@ -66,11 +66,13 @@ class Output:
         self._path = None if target is None or target == "-" else output_path(target)
         self.force = force
         self.form = (output_format(self._path, form) if self._path else form) or "table"
-        self._pieces: list[str] = []
+        self._pieces: list[bytes] = []
         self._entries: list[Entry] = []
         self._heading = ""
         self._count = 0
         self._check_path()
+        if self.form in ("png", "pdf") and self._path is None:
+            raise WordmapError(f"A {self.form.upper()} is written only to a file; add -o FILE.{self.form}.")
 
     def _check_path(self) -> None:
         if self._path:
@@ -110,8 +112,10 @@ class Output:
             heading, rows = as_text(result, "csv").split("\n", 1)
             self._write(rows if heading == self._heading else f"{self._heading and chr(10)}{heading}\n{rows}")
             self._heading = heading
-        elif self.form == "svg" and self._count > 1:
-            raise WordmapError("An SVG file holds one picture; give one query.")
+        elif self.form in PICTURE_FORMATS and self._count > 1:
+            raise WordmapError("A file holds one picture; give one query.")
+        elif self.form in PICTURE_FORMATS and self._path:
+            self._pieces.append(as_bytes(result, self.form))
         else:
             self._write(as_text(result, self.form))
 
@@ -119,7 +123,8 @@ class Output:
         if self._entries:
             self.report(self._entries)
         elif self._path and self._count:
-            write_document(self._path, "".join(self._pieces), self.force)
+            with replacing(self._path, self.force) as draft:
+                draft.write_bytes(b"".join(self._pieces))
             tell(f"Wrote {self._path}")
 
     def report(self, entries: "Sequence[Entry]", author: str = "") -> None:
@@ -131,7 +136,10 @@ class Output:
             tell(f"Wrote {path}")
 
     def _write(self, text: str) -> None:
-        self._pieces.append(text) if self._path else sys.stdout.write(text)
+        if self._path:
+            self._pieces.append(text.encode(errors="backslashreplace"))
+        else:
+            sys.stdout.write(text)
 
     def _print(self, blocks: list[Block]) -> None:
         from wordmap.tui.blocks.draw import as_plain_text, draw
