@@ -75,6 +75,13 @@ GLOSSARY = {
     "Pearson": "1 if cosines and people's scores lie on a straight line.",
     "overlap": "the share of a word's neighbours that both spaces have.",
     "noise floor": "the overlap that is left by merely training again.",
+    # The atlas
+    "cluster": "a group of words that are mostly each other's neighbours.",
+    "typical": "lying furthest in the direction that sets the cluster apart.",
+    "hub": "a word that is among the nearest of far too many others.",
+    "outlier": "a word that is near to nothing.",
+    "repeats": "has nearly the same vector as this earlier word.",
+    "neighbours agree": "how often a row's nearest rows have its own value.",
     "structure": "how much nearer neighbours are than random points would be.",
 }
 

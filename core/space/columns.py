@@ -53,6 +53,10 @@ class Column(Struct, frozen=True, eq=False):
             yield from (None if cell == EMPTY_CELL else cell.decode(errors="replace") for cell in cells)
 
     @property
+    def holds_numbers(self) -> bool:
+        return self.type.startswith(_NUMBER_TYPES)
+
+    @property
     def holds_json(self) -> bool:
         return self.type.startswith(("json", "list<"))
 
@@ -63,7 +67,7 @@ class Column(Struct, frozen=True, eq=False):
             return None
         if self.type.startswith(_WHOLE_TYPES):
             return int(text)
-        if self.type.startswith(_NUMBER_TYPES):
+        if self.holds_numbers:
             return float(text) if math.isfinite(float(text)) else None
         if self.type == "bool":
             return text.lower() == "true"

@@ -122,6 +122,11 @@ class Vocabulary(Sequence[str]):
     def __repr__(self) -> str:
         return f"<{len(self):,} words: {', '.join(self[:5])}, …>"
 
+    def take(self, rows: Ints) -> list[str]:
+        """The first so many are read in one piece, which is several times quicker."""
+        is_start = np.array_equal(rows, np.arange(len(rows)))
+        return self[: len(rows)] if is_start else [self[row] for row in rows.tolist()]
+
     def packed(self, span: slice) -> bytes:
         return bytes(self._bytes[self._starts[span.start] : self._starts[span.stop]])
 

@@ -1,0 +1,86 @@
+"""The slow part of an atlas: the neighbour graph, its clusters, the layout, and how well that keeps the graph."""
+
+from collections.abc import Callable
+from typing import Any
+
+import graspologic_native
+import numpy as np
+import xxhash
+from scipy import sparse
+from scipy.spatial import KDTree
+
+from wordmap.core.arrays import Floats, Ints, unit
+from wordmap.core.errors import WordmapError
+from wordmap.core.jobs import spans
+from wordmap.core.progress import Progress
+from wordmap.core.search.neighbour_graph import NeighbourGraph, neighbour_graph
+from wordmap.core.space.space import Space
+
+from . import layout
+from .chart import Chart, compared_neighbours
+
+_NEIGHBOURS = 15
+_COLLAPSED = 1e-5
+"""With every cosine this near to 1, float32 cannot say which rows are neighbours."""
+
+
+def compute_chart(space: Space, rows: Ints, progress: Progress, draft: Callable[[Floats, Ints], object]) -> Chart:
+    """`draft` gets each row's position and cluster, again and again while the layout settles."""
+    progress.update("Reading the words")
+    units = space.gather(rows)
+    units /= space.lengths[rows, None]
+    point_of, first_rows = _distinct(units)
+    units = units[first_rows] if len(first_rows) < len(units) else units
+    if 1 - float((units @ unit(units.mean(axis=0))).min()) < _COLLAPSED:
+        advice = "there is nothing to map" if len(units) == 1 else f"map {space.name}#centre, which removes that"
+        raise WordmapError(f"The vectors of {space.name} all point the same way; {advice}.")
+    graph = neighbour_graph(units, min(_NEIGHBOURS, len(units) - 1), progress)
+    progress.update("Finding clusters")
+    attractions = layout.affinities(graph)
+    clusters = _clusters(attractions, point_of)
+    for step, points in enumerate(layout.settle(attractions, layout.starting_points(units)), 1):
+        progress.update("Laying out the map", step, layout.STEPS)
+        positions = points.view(np.float32).reshape(-1, 2)
+        draft(positions[point_of], clusters[point_of])
+    mean = units.mean(axis=0)
+    return Chart(
+        rows=rows,
+        point_of=point_of,
+        positions=positions,
+        clusters=clusters,
+        typicality=_typicality(units, mean, clusters),
+        neighbours=graph.indexes,
+        cosines=graph.cosines,
+        measures=np.array([_share_kept(positions, graph), mean @ mean]),
+    )
+
+
+def _distinct(units: Floats) -> tuple[Ints, Ints]:
+    """Identical rows become one point. Gives the point of each row, and the first row of each point."""
+    points: dict[int, int] = {}
+    point_of = np.array([points.setdefault(xxhash.xxh3_128_intdigest(row.data), len(points)) for row in units])
+    return point_of, np.unique(point_of, return_index=True)[1]
+
+
+def _clusters(attractions: Any, point_of: Ints) -> Ints:
+    """The Leiden algorithm's communities of the graph (Traag and others, 2019), numbered from 1 by falling size."""
+    count = attractions.shape[0]
+    graph = (attractions.indptr.astype(np.int64), attractions.indices.astype(np.int32), attractions.data.astype(float))
+    _, communities = graspologic_native.leiden_csr(*graph, count, seed=0)
+    found = np.array([communities[point] for point in range(count)])
+    by_size = np.argsort(-np.bincount(found[point_of]), kind="stable")
+    return np.argsort(by_size)[found] + 1
+
+
+def _typicality(units: Floats, mean: Floats, clusters: Ints) -> Floats:
+    """How far each point lies in the direction that sets its cluster apart from the rest."""
+    membership = sparse.csr_array((np.ones(len(units), np.float32), (clusters, np.arange(len(units)))))
+    directions = unit(membership @ units - np.bincount(clusters)[:, None].astype(np.float32) * mean)
+    return np.concatenate([np.vecdot(units[span], directions[clusters[span]]) for span in spans(len(units), 4096)])
+
+
+def _share_kept(positions: Floats, graph: NeighbourGraph) -> float:
+    """Of each point's nearest by cosine, among as many nearest on the map."""
+    k = compared_neighbours(len(positions))
+    _, on_the_map = KDTree(positions).query(positions, k + 1, workers=-1)
+    return float((graph.indexes[:, :k, None] == on_the_map[:, None, :]).any(axis=2).mean())
