@@ -1,6 +1,7 @@
 """One request of every kind, with the spaces that it runs on."""
 
 import wordmap
+from wordmap.core.analyses.atlas.request import Atlas
 from wordmap.core.analyses.bias.debias_report import Debias
 from wordmap.core.analyses.bias.projection import Projection
 from wordmap.core.analyses.bias.stability import Stability
@@ -57,6 +58,7 @@ def requests(words=TOY):
         Debias(ProbeFile(name="mine", kind="debias", pairs=((c, b),), words=(a, d, g))),
         Vector(text),
         SideBySide((KeptRequest({"kind": "query", "text": text}, 0), KeptRequest({"kind": "info"}, 0))),
+        Atlas(),
         Reflection(1),
     ]
 

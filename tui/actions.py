@@ -18,7 +18,7 @@ ActionName = Literal[
     "previous_step", "next_step", "cycle_step",
     "toggle_exclusion", "normalize", "metric", "method",
     "next_side", "before_side", "full_screen",
-    "explore", "bias", "benchmark", "session",
+    "explore", "atlas", "bias", "benchmark", "session",
     EntryAction, ExportAction, LessonAction, SettingsAction, SpaceAction, TableAction,
 ]
 # fmt: on
@@ -72,7 +72,7 @@ ACTIONS: dict[ActionName, Action] = {
     "query": Action("Go to the query", keys="ctrl+l", plain_keys="slash"),
     "keep": Action("Add the query to the report", hint="keep"),
     "keep_view": Action("Add this view to the report", keys="f2", plain_keys="s", hint="add to report"),
-    "save_view": Action("Save the view as CSV, JSON or SVG…"),
+    "save_view": Action("Save the view as CSV, JSON or a picture…"),
     "previous_step": Action("The step before", keys="pageup", tab="Explore"),
     "next_step": Action("The next step", keys="pagedown", hint="step", tab="Explore"),
     "cycle_step": Action("Cycle through the steps", keys="ctrl+n"),
@@ -94,6 +94,7 @@ ACTIONS: dict[ActionName, Action] = {
     "bias": Action("The Bias tab", keys="f6", plain_keys="2"),
     "benchmark": Action("The Benchmark tab", keys="f7", plain_keys="3"),
     "session": Action("The Session tab", keys="f8", plain_keys="4"),
+    "atlas": Action("The Atlas tab", keys="ctrl+y", plain_keys="5", hint="atlas"),
     "back": Action("Back, or out of the query", plain_keys="escape", hint="back"),
     "cancel": Action("Cancel long work", keys="escape", hint="cancel"),
     "note": Action("Session: write a note on the entry…", plain_keys="n", hint="note", tab="Session"),

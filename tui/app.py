@@ -1,12 +1,11 @@
 """The app, which only wires: one State, one Runner, one list of actions."""
 
 from functools import partial
-from typing import ClassVar, assert_never, cast
+from typing import ClassVar, cast
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
-from textual.widget import Widget
 
 from wordmap.core.session.settings import load_settings
 from wordmap.core.sources.source import Source
@@ -14,13 +13,13 @@ from wordmap.core.sources.source import Source
 from . import navigation, spaces
 from .actions import ACTIONS, ActionName
 from .base_app import BaseApp
-from .explore.explore import Explore
 from .focus import focus_tab
 from .handlers import run_action
-from .names import TALL, Tab
+from .names import TALL
 from .palette import Commands
 from .start import Start
 from .state import State
+from .tab_table import make_tab
 from .themes import DARK, LIGHT
 from .widgets.bars import BottomBar, ExplanationLine, TopBar
 
@@ -33,27 +32,6 @@ def _bindings() -> list[BindingType]:
         if action.plain_keys:
             bindings.append(Binding(action.plain_keys, f"act('{name}')", show=False))
     return bindings
-
-
-def _make_tab(tab: Tab) -> Widget:
-    """The launch needs only the first, so the others are imported when they are first shown."""
-    match tab:
-        case "Explore":
-            return Explore(id=tab)
-        case "Bias":
-            from .tabs.bias import BiasTab
-
-            return BiasTab(id=tab)
-        case "Benchmark":
-            from .tabs.benchmark import BenchmarkTab
-
-            return BenchmarkTab(id=tab)
-        case "Session":
-            from .tabs.session import SessionTab
-
-            return SessionTab(id=tab)
-        case _:
-            assert_never(tab)
 
 
 class WordmapApp(BaseApp):
@@ -74,7 +52,7 @@ class WordmapApp(BaseApp):
 
     def compose(self) -> ComposeResult:
         yield TopBar()
-        yield Container(_make_tab("Explore"), id="tabs-body")
+        yield Container(make_tab("Explore"), id="tabs-body")
         yield ExplanationLine()
         yield BottomBar()
 
@@ -105,7 +83,7 @@ class WordmapApp(BaseApp):
     async def _show_tab(self) -> None:
         body = self.main_screen.query_one("#tabs-body")
         if all(child.id != self.state.tab for child in body.children):
-            await body.mount(_make_tab(self.state.tab))
+            await body.mount(make_tab(self.state.tab))
         for child in body.children:
             child.display = child.id == self.state.tab
         focus_tab(self.main_screen, self.state)

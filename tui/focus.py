@@ -3,15 +3,8 @@
 from textual.screen import Screen
 
 from .base_app import BaseApp
-from .names import Tab
 from .state import State
-
-_FIRST_FOCUS: dict[Tab, str] = {
-    "Explore": "#query",
-    "Bias": "#Bias .pane",
-    "Benchmark": "#Benchmark .pane",
-    "Session": "#entries",
-}
+from .tab_table import TAB_ROWS
 
 
 def focus_tab(screen: Screen[object], state: State) -> None:
@@ -19,7 +12,7 @@ def focus_tab(screen: Screen[object], state: State) -> None:
     if screen.has_class("teaching") and screen.focused and screen.focused.id == "lesson-answer":
         return
     is_side_pane_alone = state.full and state.tab == "Explore"
-    for widget in screen.query("#side-view" if is_side_pane_alone else _FIRST_FOCUS[state.tab]):
+    for widget in screen.query("#side-view" if is_side_pane_alone else TAB_ROWS[state.tab].first_focus):
         widget.focus()
 
 

@@ -9,6 +9,7 @@ from .actions import ActionName, EntryAction, ExportAction, LessonAction, Settin
 from .base_app import BaseApp
 from .focus import focus_in_explore
 from .names import SIDES
+from .tab_table import tab_shown_by
 from .themes import DARK, LIGHT
 from .widgets.protocol_bar import cycle_setting
 
@@ -53,14 +54,8 @@ def run_action(app: BaseApp, name: ActionName) -> None:
             state.set(tab="Explore", side="Previous step")
         case "full_screen":
             state.set(tab="Explore", full=not state.full)
-        case "explore":
-            state.set(tab="Explore")
-        case "bias":
-            state.set(tab="Bias")
-        case "benchmark":
-            state.set(tab="Benchmark")
-        case "session":
-            state.set(tab="Session")
+        case "explore" | "atlas" | "bias" | "benchmark" | "session":
+            state.set(tab=tab_shown_by(name))
         case "back":
             navigation.go_back(app)
         case "cancel":

@@ -2,7 +2,7 @@
 
 from typing import Literal, get_args
 
-Tab = Literal["Explore", "Bias", "Benchmark", "Session"]
+Tab = Literal["Explore", "Atlas", "Bias", "Benchmark", "Session"]
 Side = Literal["Previous step", "Why", "Map", "Numbers", "Heatmap", "Compare"]
 Role = Literal["space", "other", "noise"]
 """The space in use, the one that it is compared with, and the one that shows how much differs by chance."""

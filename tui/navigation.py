@@ -21,7 +21,7 @@ from .actions import ActionName
 from .base_app import BaseApp
 from .focus import focus_in_explore
 from .links import Choice
-from .names import TALL, Side
+from .names import TALL, Side, Tab
 from .state import State, Visit
 from .wiring import Wired
 
@@ -84,6 +84,8 @@ def show(state: State, request: Request) -> None:
         case Pane.BENCHMARK:
             benchmark = cast("BenchmarkRequest", request)
             state.set(tab="Benchmark", benchmark=benchmark, benchmark_protocol=benchmark.protocol)
+        case Pane.OWN_TAB:
+            state.set(tab=cast(Tab, feature_of(request).title), tab_request=request)
         case Pane.SESSION:
             state.set(tab="Session")
         case Pane.INFO:
@@ -132,6 +134,8 @@ def open_feature(app: BaseApp, feature: Feature) -> None:
             state.action_requested.emit(_ACTIONS[pane])
         case Pane.WHY | Pane.MAP | Pane.NUMBERS | Pane.HEATMAP | Pane.OTHER:
             state.set(tab="Explore", side=_SIDES[pane])
+        case Pane.OWN_TAB:
+            state.set(tab=cast(Tab, feature.title))
         case Pane.PROBES:
             state.set(full=False, side="Previous step")
             focus_in_explore(app, "#checklist")

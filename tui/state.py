@@ -27,7 +27,7 @@ FieldName = Literal[
     "earlier_protocol", "columns", "selected",
     "tab", "side", "full", "t", "axes", "groups",
     "ticked", "probe_words", "pair", "bias", "benchmark", "benchmark_protocol", "awaiting_guess",
-    "lesson_probe", "explanation", "session",
+    "tab_request", "lesson_probe", "explanation", "session",
 ]
 """The fields of the State that can be watched."""
 # fmt: on
@@ -66,6 +66,7 @@ class Changes(TypedDict, total=False):
     benchmark: Request | None
     benchmark_protocol: Protocol
     awaiting_guess: bool
+    tab_request: Request | None
     lesson_probe: str
     explanation: str
     session: Session
@@ -122,6 +123,8 @@ class State:
     bias: Request | None = None
     benchmark: Request | None = None
     benchmark_protocol: Protocol = BENCHMARK
+    tab_request: Request | None = None
+    """The last that was sent to a feature with a tab of its own."""
     awaiting_guess: bool = False
     """A lesson hides the results until the user has guessed."""
     lesson_probe: str = ""

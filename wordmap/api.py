@@ -29,6 +29,7 @@ if TYPE_CHECKING:
         Analogies,
         Answered,
         Association,
+        Charted,
         Comparison,
         Contrasted,
         Correlation,
@@ -52,6 +53,7 @@ __all__ = [
     "Result",
     "Space",
     "WordmapError",
+    "atlas",
     "bias",
     "compare",
     "convert",
@@ -68,6 +70,7 @@ __all__ = [
     "query",
     "query_many",
     "replay",
+    "save",
     "train",
     "vector",
 ]
@@ -185,6 +188,26 @@ def vector(space: Source, text: str, protocol: Protocol | None = None) -> Number
     from wordmap.core.analyses.vector import Vector
 
     return Vector(text, protocol or _DEFAULT).run([load(space)])
+
+
+def atlas(space: Source, top: int = 50_000, colour: str | None = None, *, progress: Progress = SILENT) -> Charted:
+    """A map of the `top` most frequent words, with `.clusters`, `.hubs`, `.outliers` and `.near_duplicates`.
+
+    With a table's column as `colour`, `.colour.disagreeing` has the rows whose value may be wrong.
+
+    >>> len(atlas("toy").points)
+    31
+    """
+    from wordmap.core.analyses.atlas.request import Atlas
+
+    return checked(Atlas(top, colour)).run([load(space, progress=progress)], progress)
+
+
+def save(result: Result, out: Path, *, overwrite: bool = False) -> None:
+    """Write a result as the suffix says: .csv, .json or .md, or its picture as .svg, .png or .pdf."""
+    from wordmap.core.report.outputs import save_result
+
+    save_result(result, output_path(out), overwrite)
 
 
 def info(space: Source) -> Inspection:
@@ -344,9 +367,9 @@ def debias(space: Source, probe: Path | None = None, *, progress: Progress = SIL
 @tracking_inputs()
 def convert(space: Source, out: Path, *, overwrite: bool = False, progress: Progress = SILENT) -> list[str]:
     """Save in the format of the suffix. Gives a sentence for each thing that the format could not hold."""
-    from wordmap.core.formats.write import save
+    from wordmap.core.formats import write
 
-    return save(load(space, progress=progress), output_path(out), overwrite, progress)
+    return write.save(load(space, progress=progress), output_path(out), overwrite, progress)
 
 
 def fetch(name: str, checksum: str | None = None, *, progress: Progress = SILENT) -> str:

@@ -25,6 +25,7 @@ class Pane(Enum):
     BIAS = auto()
     BENCHMARK = auto()
     SESSION = auto()
+    OWN_TAB = auto()
     INFO = auto()
     NONE = auto()
 
@@ -52,6 +53,7 @@ class Feature(NamedTuple):
     title: str
     help: str
     pane: Pane
+    """With OWN_TAB, the app has a tab that is named by its title."""
     request: str
     """Its Request, as module:Class within this package."""
     lesson_key: str = ""
@@ -131,6 +133,8 @@ FEATURES = (
             Pane.BENCHMARK, "evaluation.questions:Questions", lesson_key="questions"),
     Feature("compare", "Compare two spaces", "Their scores, and the words whose neighbours differ",
             Pane.BENCHMARK, "evaluation.compare:Compare"),
+    Feature("atlas", "Atlas", "A map of the whole space, with its clusters, hubs, outliers and duplicates",
+            Pane.OWN_TAB, "atlas.request:Atlas"),
     Feature("side-by-side", "The same questions on other vectors", "Ask all that is kept again",
             Pane.SESSION, "side_by_side:SideBySide"),
     Feature("info", "About the vectors", "What is known of a space, and whether it looks sane",

@@ -1,6 +1,9 @@
 """Lists of words, as `--among` takes them: lines, or a column of a table."""
 
+import csv
+import io
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from wordmap.core.errors import WordmapError
@@ -37,3 +40,13 @@ def _from_lines(lines: list[str]) -> list[str]:
     marks = "[,;\t]" if len(lines) > 1 or re.search("[,;\t]", "".join(lines)) else " "
     # A line of one character is a word, even if that is a comma.
     return [word.strip() for line in lines for word in (re.split(marks, line) if len(line) > 1 else [line])]
+
+
+def word_list_text(words: Sequence[str], path: Path) -> str:
+    """What `read_word_list` reads back from a file of this name."""
+    if path.suffix.lower() == ".csv":
+        csv.writer(text := io.StringIO(), lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(zip(["word", *words]))
+        return text.getvalue()
+    if any(re.search("[,;\t\r\n]", word) for word in words):
+        raise WordmapError("Some of these hold a comma, a tab or a line's end, which would part them; save as .csv.")
+    return "".join(f"{word}\n" for word in words)

@@ -50,6 +50,7 @@ KEYS = [
         "ctrl+l",
         "ctrl+u",
         "ctrl+p",
+        "ctrl+y",
         "f1",
         "f2",
         "f3",
@@ -60,7 +61,7 @@ KEYS = [
         "f8",
         "f9",
     ],
-    *"jkgGsfnduyap1234",
+    *"jkgGsfnduyap12345bvcw+-0",
 ]
 PASTES = [
     "king - man + woman",

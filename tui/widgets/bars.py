@@ -13,35 +13,10 @@ from wordmap.core.wording import shortened
 from ..actions import ACTIONS, ActionName
 from ..blocks.sheet import bar, width_of
 from ..names import TABS, Tab
+from ..tab_table import TAB_ROWS
 from ..wiring import Wired
 from .base import plain
 from .chips import Chip, Chips, tab_chip
-
-_RESULT_HINTS: list[ActionName] = ["back", "keep_view", "export", "palette", "help", "open", "quit"]
-# The most useful come first, since a narrow screen drops the last.
-_HINTS: dict[Tab, list[ActionName]] = {
-    "Explore": [
-        "next_step",
-        "toggle_exclusion",
-        "keep",
-        "export",
-        "palette",
-        "help",
-        "next_side",
-        "full_screen",
-        "open",
-        "quit",
-    ],
-    "Bias": _RESULT_HINTS,
-    "Benchmark": _RESULT_HINTS,
-    "Session": ["note", "remove", "undo", "read_report", "ask_again", "export", "palette", "help", "open", "quit"],
-}
-_INVITATIONS: dict[Tab, str] = {
-    "Explore": "Try: Paris - France + Japan · hot ~ cold · go is to went as eat is to ?",
-    "Bias": "Choose a test at the top, or edit its words. F2 adds it to the report.",
-    "Benchmark": "Enter on a section shows its questions. F2 adds the view to the report.",
-    "Session": "This is what your report will hold. Enter shows an entry live again.",
-}
 
 
 class TopBar(Wired, Horizontal):
@@ -65,7 +40,7 @@ class TopBar(Wired, Horizontal):
         if space and self.app.size.width >= 100:
             size = f": {len(space):,} words × {space.dimensions} numbers"
         name = distinct_names([each.ref for each in state.spaces])[0] if space else "opening…"
-        name = shortened(name, max(self.app.size.width - 55 - len(size), 8))
+        name = shortened(name, max(self.app.size.width - 62 - len(size), 8))
         notes = [Chip("ⓘ", self.requester("info"), "warning")] if space and space.notes else []
         self._title.show([Chip("wordmap", role="heading"), Chip(name + size, self.requester("open")), *notes])
         labels: dict[Tab, str] = {tab: tab for tab in TABS}
@@ -81,7 +56,7 @@ class ExplanationLine(Wired, Widget):
         self.state.watch(["explanation", "tab"], self.refresh)
 
     def render(self) -> Content:
-        text = self.state.explanation or _INVITATIONS[self.state.tab]
+        text = self.state.explanation or TAB_ROWS[self.state.tab].invitation
         with_keys = f"{text}  (e: next term)"
         fits = (
             self.state.explanation and width_of(with_keys) < self.size.width and not isinstance(self.app.focused, Chips)
@@ -108,7 +83,7 @@ class BottomBar(Chips):
 
     def _update(self) -> None:
         if self._status is None:
-            self.show([self._hint(name) for name in _HINTS[self.state.tab]])
+            self.show([self._hint(name) for name in TAB_ROWS[self.state.tab].hints])
             return
         label, share = self._status
         label = shortened(label, max(self.size.width - 38, 10))

@@ -22,6 +22,7 @@ COMMANDS = {
     "map": "views",
     "heatmap": "views",
     "vector": "views",
+    "atlas": "views",
     "eval": "measure",
     "compare": "measure",
     "bias": "measure",

@@ -1,4 +1,4 @@
-"""wordmap explain, map, heatmap and vector"""
+"""wordmap explain, map, heatmap, vector and atlas"""
 
 import click
 
@@ -74,3 +74,16 @@ def vector_command(
     from wordmap.core.analyses.vector import Vector
 
     output.run([Vector(text, protocol) for text in options.expressions(words)], [open_space(source)])
+
+
+@click.command("atlas")
+@options.vectors
+@click.option("--top", type=int, default=50_000, show_default=True, metavar="N", help="How many words to map.")
+@click.option("--colour", "--color", metavar="COLUMN", help="Colour by a table's column, and check its values.")
+@options.reading
+@options.output
+def atlas_command(source: str, top: int, colour: str | None, open_space: options.Opener, output: Output) -> None:
+    """Map a whole space, and list its clusters, hubs, outliers and near-duplicates."""
+    from wordmap.core.analyses.atlas.request import Atlas
+
+    output.run([Atlas(top, colour)], [open_space(source)])

@@ -32,7 +32,7 @@ def test_every_kind_goes_through_the_session_the_export_and_replay(command):
     session.add(*entries)
     assert log.read_session(session.path).entries == entries
     command("export", "-o", "report.md")
-    assert sorted(os.listdir()) == [*(f"report-{n}.svg" for n in (1, 2, 3, 4)), "report.md"]
+    assert sorted(os.listdir()) == [*(f"report-{n}.svg" for n in range(1, 6)), "report.md"]
     assert f"Reproduced: {len(entries)} entries" in command("replay", "report.md").stdout
 
 
