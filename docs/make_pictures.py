@@ -17,6 +17,7 @@ SCENES: dict[str, Changes] = {
     "explore": {"ticked": frozenset({"doctor", "engineer", "CEO", "professor"})},
     "why": {"side": "Why", "full": True},
     "map": {"side": "Map", "full": True},
+    "atlas": {"tab": "Atlas"},
     "bias": {"tab": "Bias", "bias": requests_for(probe_named("weat-6"), Protocol())[0]},
     "benchmark": {"tab": "Benchmark"},
 }
