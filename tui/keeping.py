@@ -11,7 +11,7 @@ from wordmap.core.session.settings import remember
 from wordmap.core.wording import shortened
 
 from .base_app import BaseApp
-from .runner import writing_messages
+from .runner import formatting_errors
 from .state import State
 from .widgets.result_view import ResultView, Shown
 from .wiring import Wired
@@ -38,7 +38,7 @@ def keep(wired: Wired, asked: Request | Shown) -> None:
         if isinstance(asked, Shown):
             return Entry.of(*asked)
         own = spaces[: asked.spaces_needed]
-        with writing_messages():
+        with formatting_errors():
             return Entry.of(asked, own, asked.run(own, progress))
 
     def done(entry: Entry) -> None:

@@ -24,7 +24,7 @@ class CancelledByUser(WordmapError):
 
 
 @contextmanager
-def writing_messages() -> Iterator[None]:
+def formatting_errors() -> Iterator[None]:
     """ "Did you mean" is found when an error's message is read, and that must not fall to the screen's thread."""
     try:
         yield

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
         Analogies,
         Answered,
         Association,
-        Charted,
+        AtlasResult,
         Comparison,
         Contrasted,
         Correlation,
@@ -190,7 +190,7 @@ def vector(space: Source, text: str, protocol: Protocol | None = None) -> Number
     return Vector(text, protocol or _DEFAULT).run([load(space)])
 
 
-def atlas(space: Source, top: int = 50_000, colour: str | None = None, *, progress: Progress = SILENT) -> Charted:
+def atlas(space: Source, top: int = 50_000, colour: str | None = None, *, progress: Progress = SILENT) -> AtlasResult:
     """A map of the `top` most frequent words, with `.clusters`, `.hubs`, `.outliers` and `.near_duplicates`.
 
     With a table's column as `colour`, `.colour.disagreeing` has the rows whose value may be wrong.

@@ -1,6 +1,6 @@
 """The types that the API's functions give. They are imported when one of them is first named."""
 
-from .core.analyses.atlas.result import Charted
+from .core.analyses.atlas.result import AtlasResult
 from .core.analyses.bias.debias_report import DebiasReport
 from .core.analyses.bias.projection import Projected
 from .core.analyses.bias.stability import Stable
@@ -26,7 +26,7 @@ __all__ = [
     "Analogies",
     "Answered",
     "Association",
-    "Charted",
+    "AtlasResult",
     "Comparison",
     "Contrasted",
     "Correlation",

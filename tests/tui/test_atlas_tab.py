@@ -11,7 +11,7 @@ from driving import driven, shows
 from textual import events
 
 import wordmap
-from wordmap.core.analyses.atlas import layout
+from wordmap.core.analyses.atlas import tsne
 from wordmap.core.analyses.atlas.request import Atlas
 from wordmap.core.drawing.cloud import place_among_dots
 from wordmap.tui.atlas.map_view import MapView
@@ -123,7 +123,7 @@ async def test_a_column_finds_a_wrong_label_and_the_view_is_kept():
 
 
 async def test_it_paints_while_it_settles_and_can_be_cancelled(monkeypatch):
-    settle = layout.settle
+    settle = tsne.optimise
     may_go_on = threading.Event()
 
     def held_up(*arguments):
@@ -131,7 +131,7 @@ async def test_it_paints_while_it_settles_and_can_be_cancelled(monkeypatch):
             yield points
             may_go_on.wait(30)
 
-    monkeypatch.setattr(layout, "settle", held_up)
+    monkeypatch.setattr(tsne, "optimise", held_up)
     async with driven("sample") as app:
         app.state.link_chosen.emit(Atlas(700))
         for _ in range(600):
@@ -151,8 +151,8 @@ def test_labels_never_touch(seed):
     random = np.random.default_rng(seed)
     cells = [tuple(cell) for cell in random.integers((60, 20), size=(200, 2)).tolist()]
     widths = random.integers(1, 15, 200).tolist()
-    places = place_among_dots(cells, widths, (random.random(200) < 0.2).tolist(), (60, 20), urgent=10)
-    placed = [(place, width) for place, width in zip(places, widths, strict=True) if place]
+    indexes = place_among_dots(cells, widths, (random.random(200) < 0.2).tolist(), (60, 20), urgent=10)
+    placed = [(place, width) for place, width in zip(indexes, widths, strict=True) if place]
     covered = [(x + step, y) for (x, y), width in placed for step in range(width + 1)]
     assert len(placed) > 20 and len(covered) == len(set(covered))
     assert all(0 <= x <= 60 and 0 <= y < 20 for x, y in covered)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordmap.core.analyses.atlas.chart import Chart
+from wordmap.core.analyses.atlas.layout import Layout
 from wordmap.core.analyses.atlas.lists import ClusterLink, ValueLink
-from wordmap.core.analyses.atlas.locating import Found, find_on_the_map
-from wordmap.core.analyses.atlas.result import Charted
+from wordmap.core.analyses.atlas.locating import QueryOnMap, find_on_the_map
+from wordmap.core.analyses.atlas.result import AtlasResult
 from wordmap.core.analyses.hits import Hit
 from wordmap.core.analyses.links import Word
 from wordmap.core.arrays import Ints
@@ -21,7 +21,7 @@ from wordmap.core.quoting import as_typed
 from wordmap.core.space.lookup import to_type
 from wordmap.core.space.space import Space
 
-from ..runner import writing_messages
+from ..runner import formatting_errors
 from ..widgets.base import Field
 from ..wiring import Wired
 from .map_view import MapView
@@ -30,10 +30,10 @@ from .scene import Scene
 from .word_lists import WordList, word_list_blocks
 
 
-class Finished(NamedTuple):
+class ShownAtlas(NamedTuple):
     space: Space
-    chart: Chart
-    result: Charted
+    layout: Layout
+    result: AtlasResult
     scene: Scene
 
 
@@ -45,10 +45,10 @@ class Chooser:
         self._field = field
         self._map = map_view
         self._panel = panel
-        self.atlas: Finished | None = None
+        self.atlas: ShownAtlas | None = None
         map_view.word_chosen.connect(partial(self._choose_word, flies=False))
         map_view.cluster_chosen.connect(self._choose_cluster)
-        map_view.box_chosen.connect(partial(self._choose_places, "The box", flies=False))
+        map_view.box_chosen.connect(partial(self._choose_words, "The box", flies=False))
         panel.chosen.connect(self._follow)
 
     @property
@@ -74,11 +74,11 @@ class Chooser:
             self._panel.back_to_the_list()
             return
 
-        def work(progress: Progress) -> Found:
-            with writing_messages():
-                return find_on_the_map(atlas.space, atlas.chart, text, protocol, progress)
+        def work(progress: Progress) -> QueryOnMap:
+            with formatting_errors():
+                return find_on_the_map(atlas.space, atlas.layout, text, protocol, progress)
 
-        def done(found: Found) -> None:
+        def done(found: QueryOnMap) -> None:
             atlas.scene.highlight(found=found)
             self._map.redraw()
             self._panel.show(_found_blocks(found, atlas))
@@ -92,7 +92,7 @@ class Chooser:
 
         runner.submit(self, work, done, failed, delay)
 
-    def _fly_to(self, found: Found) -> None:
+    def _fly_to(self, found: QueryOnMap) -> None:
         word, *others = found.inputs
         if others:
             goals = found.inputs + found.neighbours[:1]
@@ -119,43 +119,43 @@ class Chooser:
     def _choose_cluster(self, number: int) -> None:
         if self.atlas:
             cluster = self.atlas.result.clusters[number - 1]
-            places = np.flatnonzero([point.cluster == number for point in self.atlas.result.points])
-            self._choose_places(f"Cluster {number} ({cluster.label})", places, flies=True, typical=cluster.typical)
+            indexes = np.flatnonzero([point.cluster == number for point in self.atlas.result.points])
+            self._choose_words(f"Cluster {number} ({cluster.label})", indexes, flies=True, typical=cluster.typical)
 
     def choose_value(self, value: str) -> None:
         if self.atlas:
-            places = np.flatnonzero([point.value == value for point in self.atlas.result.points])
-            self._choose_places(value, places, flies=True)
+            indexes = np.flatnonzero([point.value == value for point in self.atlas.result.points])
+            self._choose_words(value, indexes, flies=True)
 
-    def _choose_places(self, title: str, places: Ints, flies: bool, typical: tuple[str, ...] = ()) -> None:
-        if self.atlas is None or not len(places):
+    def _choose_words(self, title: str, indexes: Ints, flies: bool, typical: tuple[str, ...] = ()) -> None:
+        if self.atlas is None or not len(indexes):
             return
         self.let_go()
         scene = self.atlas.scene
-        scene.highlight(places=places)
+        scene.highlight(indexes=indexes)
         self._map.redraw()
-        words = tuple(self.atlas.result.points[place].word for place in places.tolist())
+        words = tuple(self.atlas.result.points[index].word for index in indexes.tolist())
         self._panel.show(word_list_blocks(self._wired, WordList(title, words, typical)))
         if flies:
             # A few of its words may lie anywhere.
-            xs, ys = (np.quantile(values[places], [0.1, 0.9]) for values in (scene.dots.xs, scene.dots.ys))
+            xs, ys = (np.quantile(values[indexes], [0.1, 0.9]) for values in (scene.dots.xs, scene.dots.ys))
             self._map.fly_to(xs, ys)
 
 
-def _found_blocks(found: Found, atlas: Finished) -> list[Block]:
+def _found_blocks(found: QueryOnMap, atlas: ShownAtlas) -> list[Block]:
     """A query's text, a single word's columns and cluster, and the neighbours."""
     answer = found.answer
     word, *others = found.inputs
     blocks: list[Block] = [Text(answer.label if others else word.label[:1000], "heading")]
     if not others and word.word in atlas.space and atlas.space.columns:
         blocks += Hit(0, "", 0, False, atlas.space.record(word.word)).in_full()
-    if not others and word.place is not None:
-        cluster = atlas.result.clusters[atlas.result.points[word.place].cluster - 1]
+    if not others and word.word_index is not None:
+        cluster = atlas.result.clusters[atlas.result.points[word.word_index].cluster - 1]
         row = Row((f"cluster {cluster.id}: {cluster.label}",), "code", ClusterLink(cluster.id))
         blocks.append(Table("", (Column("", clips=True),), (row,)))
     rows = tuple(Row((hit.word, hit.score), link=Word(hit.word)) for hit in answer.neighbours)
     columns = (Column("nearest", clips=True), Column(answer.protocol.score_name))
     remarks = [*answer.notes, f"Found with {answer.protocol}.", "Enter in the field or on the map opens it in Explore."]
-    if any(each.place is None for each in (*found.inputs, *found.neighbours)):
+    if any(each.word_index is None for each in (*found.inputs, *found.neighbours)):
         remarks.insert(0, "○ is not on the map, and stands among its neighbours.")
     return [*blocks, Table("", columns, rows, keeps_columns=True), *notes(remarks)]

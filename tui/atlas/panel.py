@@ -5,7 +5,7 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from wordmap.core.analyses.atlas.result import Charted, ListName
+from wordmap.core.analyses.atlas.result import AtlasResult, ListName
 from wordmap.core.blocks import Block, Link, notes
 
 from ..links import Choice
@@ -47,9 +47,9 @@ class Panel(Wired, Vertical):
         yield Chips(tools, classes="on-bottom", focusable=False)
 
     @property
-    def _result(self) -> Charted | None:
+    def _result(self) -> AtlasResult | None:
         result = self._view.shown.result if self._view.shown else None
-        return result if isinstance(result, Charted) else None
+        return result if isinstance(result, AtlasResult) else None
 
     def take(self, shown: Shown | None) -> None:
         """A finished atlas, or None while there is none."""

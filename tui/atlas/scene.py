@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordmap.core.analyses.atlas.locating import Found, Located
-from wordmap.core.analyses.atlas.result import Charted
+from wordmap.core.analyses.atlas.locating import QueryOnMap, WordOnMap
+from wordmap.core.analyses.atlas.result import AtlasResult
 from wordmap.core.arrays import Flags, Ints
 from wordmap.core.blocks import CloudLabel
 from wordmap.core.drawing.cloud import Viewport, are_inside
@@ -32,23 +32,23 @@ class Labelled(NamedTuple):
 @dataclass
 class Scene:
     dots: Dots
-    result: Charted | None = None
+    result: AtlasResult | None = None
     """None while the layout settles."""
-    found: Found | None = None
+    found: QueryOnMap | None = None
     chosen: Flags | None = None
     """The dots of a word list."""
 
     @classmethod
-    def of(cls, result: Charted) -> "Scene":
+    def of(cls, result: AtlasResult) -> "Scene":
         points = result.points
         xs = np.array([point.x for point in points], np.float32)
         ys = np.array([point.y for point in points], np.float32)
         return cls(Dots(xs, ys, np.array(result.groups(points))), result)
 
-    def highlight(self, found: Found | None = None, places: Ints | None = None) -> None:
-        """A query, or the places of a word list, or with neither nothing. The other labels turn grey."""
+    def highlight(self, found: QueryOnMap | None = None, indexes: Ints | None = None) -> None:
+        """A query, or the indexes of a word list, or with neither nothing. The other labels turn grey."""
         self.found = found
-        self.chosen = None if places is None else np.isin(np.arange(len(self.dots.xs)), places)
+        self.chosen = None if indexes is None else np.isin(np.arange(len(self.dots.xs)), indexes)
 
     def nearest(self, x: float, y: float) -> int:
         return int(np.argmin((self.dots.xs - x) ** 2 + (self.dots.ys - y) ** 2))
@@ -63,10 +63,10 @@ class Scene:
             _draw_analogy(canvas, view, self.found.arrows)
         labels, targets = self._labels(view, (canvas.width, canvas.height), dots.groups)
         others = [(label, target) for label, target in zip(labels, targets, strict=True) if target not in marks]
-        places = draw_labels(canvas, [label for label, _ in others], view, list(marks.values()))
+        indexes = draw_labels(canvas, [label for label, _ in others], view, list(marks.values()))
         return [
             Labelled(place.line, place.start, place.end, target)
-            for place, target in zip(places, [*marks, *(target for _, target in others)], strict=True)
+            for place, target in zip(indexes, [*marks, *(target for _, target in others)], strict=True)
             if place
         ]
 
@@ -78,25 +78,27 @@ class Scene:
         names = self.result.cluster_labels()
         if names and self.chosen is None and self.found is None and is_in_sight.mean() > _NAMES_FROM_SHARE:
             return names, [cluster.id for cluster in self.result.clusters[: len(names)]]
-        places = np.flatnonzero(is_in_sight if self.chosen is None else is_in_sight & self.chosen)[:_MOST_TRIED]
-        points = [self.result.points[place] for place in places.tolist()]
-        colours = [0] * len(places) if self.found else groups[places].tolist()
+        indexes = np.flatnonzero(is_in_sight if self.chosen is None else is_in_sight & self.chosen)[:_MOST_TRIED]
+        points = [self.result.points[index] for index in indexes.tolist()]
+        colours = [0] * len(indexes) if self.found else groups[indexes].tolist()
         labels = [CloudLabel(point.word, point.x, point.y, group) for point, group in zip(points, colours, strict=True)]
         return labels, [point.word for point in points]
 
 
-def _marks(found: Found) -> dict[str, Mark]:
-    """By word. The inputs come first, since earlier labels get the better places."""
+def _marks(found: QueryOnMap) -> dict[str, Mark]:
+    """By word. The inputs come first, since earlier labels get the better indexes."""
     marks: dict[str, Mark] = {}
     # Among many marks, it would not be plain where an arrow ends.
     neighbours = found.neighbours[:1] if found.arrows else found.neighbours
     for words, symbol, role in ((found.inputs, "■", "heading"), (neighbours, "◆", "strong")):
         for each in words:
-            marks.setdefault(each.word, Mark(each.label, each.x, each.y, "○" if each.place is None else symbol, role))
+            marks.setdefault(
+                each.word, Mark(each.label, each.x, each.y, "○" if each.word_index is None else symbol, role)
+            )
     return marks
 
 
-def _draw_analogy(canvas: Canvas, view: Viewport, arrows: list[tuple[Located, Located]]) -> None:
+def _draw_analogy(canvas: Canvas, view: Viewport, arrows: list[tuple[WordOnMap, WordOnMap]]) -> None:
     """The map puts a pair such as man and woman close together, so the parallelogram's other sides are drawn too."""
     (a, a_star), (b, answer) = arrows
     sides = [(a, b, "code"), (a_star, answer, "code"), (a, a_star, "strong"), (b, answer, "strong")]
@@ -109,7 +111,7 @@ def _draw_analogy(canvas: Canvas, view: Viewport, arrows: list[tuple[Located, Lo
         canvas.arrowhead(first, last, role)
 
 
-def _part_in_sight(view: Viewport, size: Cell, start: Located, end: Located) -> tuple[Position, Position] | None:
+def _part_in_sight(view: Viewport, size: Cell, start: WordOnMap, end: WordOnMap) -> tuple[Position, Position] | None:
     columns, lines = view.to_cells(np.linspace(start.x, end.x, 4000), np.linspace(start.y, end.y, 4000), size)
     inside = np.flatnonzero(are_inside(columns, lines, size))
     if not len(inside):

@@ -11,7 +11,7 @@ from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.widgets import Static
 
-from wordmap.core.analyses.atlas.charting import chart_of
+from wordmap.core.analyses.atlas.caching import layout_of
 from wordmap.core.analyses.atlas.request import Atlas
 from wordmap.core.analyses.links import QueryText
 from wordmap.core.arrays import Floats, Ints
@@ -26,7 +26,7 @@ from ..widgets.base import Field, plain
 from ..widgets.chips import Chip, Chips
 from ..widgets.result_view import Shown
 from ..wiring import Wired
-from .choosing import Chooser, Finished
+from .choosing import Chooser, ShownAtlas
 from .map_view import ZOOM, MapView
 from .panel import Panel
 from .scene import Scene
@@ -121,14 +121,14 @@ class AtlasTab(Wired, Vertical):
                 due = time.monotonic() + _SECONDS_A_DRAFT
                 self.post_message(self.Drafted(asked, Dots(positions[:, 0], positions[:, 1], clusters)))
 
-        def work(progress: Progress) -> Finished:
-            chart = chart_of(space, request.top, progress, draft)
+        def work(progress: Progress) -> ShownAtlas:
+            layout = layout_of(space, request.top, progress, draft)
             result = request.run([space], progress)
-            return Finished(space, chart, result, Scene.of(result))
+            return ShownAtlas(space, layout, result, Scene.of(result))
 
-        def done(atlas: Finished) -> None:
+        def done(atlas: ShownAtlas) -> None:
             # A change of colours leaves the view where it is.
-            is_same_map = earlier is not None and earlier.chart is atlas.chart
+            is_same_map = earlier is not None and earlier.layout is atlas.layout
             self._map.show(atlas.scene, keep_view=is_same_map)
             self._show(atlas)
             self._chooser.find(flies=not is_same_map)
@@ -144,7 +144,7 @@ class AtlasTab(Wired, Vertical):
         is_cancelled = isinstance(error, CancelledByUser)
         self._map.show(None, "Stopped. Press Enter to start again." if is_cancelled else str(error))
 
-    def _show(self, atlas: Finished | None) -> None:
+    def _show(self, atlas: ShownAtlas | None) -> None:
         """All that is around the map: its title, the panel, the legend, and how far to trust it."""
         result = atlas.result if atlas else None
         self.runner.cancel(self._chooser)

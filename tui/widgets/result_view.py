@@ -9,7 +9,7 @@ from wordmap.core.progress import Progress
 from wordmap.core.result import Request, Result
 from wordmap.core.space.space import Space
 
-from ..runner import writing_messages
+from ..runner import formatting_errors
 from .block_view import BlockView
 
 
@@ -36,7 +36,7 @@ class ResultView(BlockView):
         self._asked = (request, spaces)
 
         def work(progress: Progress) -> tuple[Result, list[Block]]:
-            with writing_messages():
+            with formatting_errors():
                 result = request.run(spaces, progress)
             return result, with_short_texts(result.blocks(), result, spaces)
 

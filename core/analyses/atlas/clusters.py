@@ -1,4 +1,4 @@
-"""Names a chart's clusters, and finds where each lies on the map."""
+"""Names a layout's clusters, and finds where each lies on the map."""
 
 import math
 import re
@@ -12,7 +12,7 @@ from wordmap.core.arrays import Floats, Ints
 from wordmap.core.space.space import Space
 
 from ..probes import is_form_of
-from .chart import Chart
+from .layout import Layout
 
 _TYPICAL = 5
 _NAMING_WORDS = 2
@@ -31,20 +31,20 @@ class Cluster(Struct, frozen=True):
     """Of the spot where most of it lies. Some of its words may lie far from there."""
 
 
-def named_clusters(space: Space, chart: Chart) -> tuple[Cluster, ...]:
+def named_clusters(space: Space, layout: Layout) -> tuple[Cluster, ...]:
     """The largest first."""
-    order = np.lexsort((-chart.typicality, chart.clusters))
-    starts = np.flatnonzero(np.diff(chart.clusters[order])) + 1
+    order = np.lexsort((-layout.typicality, layout.clusters))
+    starts = np.flatnonzero(np.diff(layout.clusters[order])) + 1
     groups = np.split(order, starts)
-    sizes = np.bincount(chart.clusters[chart.point_of]).tolist()
+    sizes = np.bincount(layout.clusters[layout.inverse]).tolist()
     if space.has_texts:
-        labels = _keywords([[chart.word_of(space, point) for point in points[:_TEXTS_READ]] for points in groups])
+        labels = _keywords([[layout.word_of(space, point) for point in points[:_TEXTS_READ]] for points in groups])
     else:
-        labels = [_frequent_and_typical(space, chart, points) for points in groups]
+        labels = [_frequent_and_typical(space, layout, points) for points in groups]
     clusters = []
     for number, (points, label) in enumerate(zip(groups, labels, strict=True), 1):
-        typical = tuple(chart.word_of(space, point) for point in points[:_TYPICAL])
-        x, y = densest(chart.positions[points[:_TEXTS_READ]]).tolist()
+        typical = tuple(layout.word_of(space, point) for point in points[:_TYPICAL])
+        x, y = densest(layout.positions[points[:_TEXTS_READ]]).tolist()
         clusters.append(Cluster(number, label or typical[0], sizes[number], typical, x, y))
     return tuple(clusters)
 
@@ -57,10 +57,10 @@ def densest(positions: Floats) -> Floats:
     return positions[np.partition(distances, quarter)[:, quarter].argmin()]
 
 
-def _frequent_and_typical(space: Space, chart: Chart, points: Ints) -> str:
+def _frequent_and_typical(space: Space, layout: Layout, points: Ints) -> str:
     """`points` come most typical first. Those are often rare words, which would make a poor name."""
     most_typical = points[: max(len(points) // 20, _TYPICAL)]
-    return _name_from(chart.word_of(space, point) for point in np.sort(most_typical)[:20])
+    return _name_from(layout.word_of(space, point) for point in np.sort(most_typical)[:20])
 
 
 def _name_from(words: Iterable[str]) -> str:

@@ -12,7 +12,7 @@ from wordmap.core.query.where import column_named
 from wordmap.core.space.space import Space
 from wordmap.core.wording import quoted
 
-from .chart import Chart
+from .layout import Layout
 
 NO_VALUE = -1
 _BANDS = 5
@@ -26,7 +26,7 @@ class Values(NamedTuple):
     names: list[str]
     """The commonest first; bands of numbers in their order."""
     codes: Ints
-    """For each place, an index into `names`, or NO_VALUE."""
+    """For each index, an index into `names`, or NO_VALUE."""
 
 
 class ValueAgreement(Struct, frozen=True):
@@ -54,10 +54,10 @@ class Agreement(Struct, frozen=True):
     disagreeing: tuple[Disagreement, ...]
 
 
-def values_of(space: Space, chart: Chart, typed: str) -> Values:
+def values_of(space: Space, layout: Layout, typed: str) -> Values:
     name = column_named(space, typed)
     assert space.columns
-    column = space.columns.by_name[name].take(chart.rows.tolist())
+    column = space.columns.by_name[name].take(layout.rows.tolist())
     texts = [(text or "").strip() for text in column.texts()]
     counts = Counter(filter(None, texts))
     if not counts:
@@ -77,9 +77,9 @@ def _in_bands(name: str, numbers: Floats) -> Values:
     return Values(name, [f"{low:g} to {numbers[codes == code].max():g}" for code, low in enumerate(lows)], codes)
 
 
-def agreement_on(space: Space, chart: Chart, values: Values) -> Agreement:
+def agreement_on(space: Space, layout: Layout, values: Values) -> Agreement:
     codes = values.codes
-    theirs = _neighbours_codes(chart, codes)
+    theirs = _neighbours_codes(layout, codes)
     is_pair = (theirs != NO_VALUE) & (codes != NO_VALUE)[:, None]
     pairs = is_pair.sum(axis=1)
     alike = (is_pair & (theirs == codes[:, None])).sum(axis=1)
@@ -97,24 +97,26 @@ def agreement_on(space: Space, chart: Chart, values: Values) -> Agreement:
             ValueAgreement(name, int(n), same / total if total else None) for name, n, same, total in by_value
         ),
         disagreeing=_disagreeing(
-            space, chart, values, theirs, np.flatnonzero((pairs > 0) & (alike <= _OWN_SHARE * pairs))
+            space, layout, values, theirs, np.flatnonzero((pairs > 0) & (alike <= _OWN_SHARE * pairs))
         ),
     )
 
 
-def _neighbours_codes(chart: Chart, codes: Ints) -> Ints:
-    """(places, k). A point speaks with the value of its first row."""
-    return codes[chart.place_of][chart.neighbours[chart.point_of, : chart.k]]
+def _neighbours_codes(layout: Layout, codes: Ints) -> Ints:
+    """(indexes, k). A point speaks with the value of its first row."""
+    return codes[layout.first_index][layout.neighbours[layout.inverse, : layout.k]]
 
 
-def _disagreeing(space: Space, chart: Chart, values: Values, theirs: Ints, suspects: Ints) -> tuple[Disagreement, ...]:
+def _disagreeing(
+    space: Space, layout: Layout, values: Values, theirs: Ints, suspects: Ints
+) -> tuple[Disagreement, ...]:
     """Those suspects whose neighbours mostly have one other value, the clearest cases first."""
     found = []
-    for place, codes in zip(suspects.tolist(), theirs[suspects].tolist(), strict=True):
+    for index, codes in zip(suspects.tolist(), theirs[suspects].tolist(), strict=True):
         given = [code for code in codes if code != NO_VALUE]
         commonest = max(given, key=given.count)
         share = given.count(commonest) / len(given)
         if share >= _OTHER_SHARE and 2 * len(given) >= len(codes):
-            word = space.words[int(chart.rows[place])]
-            found.append(Disagreement(word, values.names[values.codes[place]], values.names[commonest], share))
+            word = space.words[int(layout.rows[index])]
+            found.append(Disagreement(word, values.names[values.codes[index]], values.names[commonest], share))
     return tuple(sorted(found, key=lambda each: -each.share))

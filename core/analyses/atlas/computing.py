@@ -16,36 +16,36 @@ from wordmap.core.progress import Progress
 from wordmap.core.search.neighbour_graph import NeighbourGraph, neighbour_graph
 from wordmap.core.space.space import Space
 
-from . import layout
-from .chart import Chart, compared_neighbours
+from . import tsne
+from .layout import Layout, compared_neighbours
 
 _NEIGHBOURS = 15
 _COLLAPSED = 1e-5
 """With every cosine this near to 1, float32 cannot say which rows are neighbours."""
 
 
-def compute_chart(space: Space, rows: Ints, progress: Progress, draft: Callable[[Floats, Ints], object]) -> Chart:
+def compute_layout(space: Space, rows: Ints, progress: Progress, draft: Callable[[Floats, Ints], object]) -> Layout:
     """`draft` gets each row's position and cluster, again and again while the layout settles."""
     progress.update("Reading the words")
     units = space.gather(rows)
     units /= space.lengths[rows, None]
-    point_of, first_rows = _distinct(units)
+    inverse, first_rows = _distinct(units)
     units = units[first_rows] if len(first_rows) < len(units) else units
     if 1 - float((units @ unit(units.mean(axis=0))).min()) < _COLLAPSED:
         advice = "there is nothing to map" if len(units) == 1 else f"map {space.name}#centre, which removes that"
         raise WordmapError(f"The vectors of {space.name} all point the same way; {advice}.")
     graph = neighbour_graph(units, min(_NEIGHBOURS, len(units) - 1), progress)
     progress.update("Finding clusters")
-    attractions = layout.affinities(graph)
-    clusters = _clusters(attractions, point_of)
-    for step, points in enumerate(layout.settle(attractions, layout.starting_points(units)), 1):
-        progress.update("Laying out the map", step, layout.STEPS)
+    attractions = tsne.affinities(graph)
+    clusters = _clusters(attractions, inverse)
+    for step, points in enumerate(tsne.optimise(attractions, tsne.starting_points(units)), 1):
+        progress.update("Laying out the map", step, tsne.STEPS)
         positions = points.view(np.float32).reshape(-1, 2)
-        draft(positions[point_of], clusters[point_of])
+        draft(positions[inverse], clusters[inverse])
     mean = units.mean(axis=0)
-    return Chart(
+    return Layout(
         rows=rows,
-        point_of=point_of,
+        inverse=inverse,
         positions=positions,
         clusters=clusters,
         typicality=_typicality(units, mean, clusters),
@@ -58,17 +58,17 @@ def compute_chart(space: Space, rows: Ints, progress: Progress, draft: Callable[
 def _distinct(units: Floats) -> tuple[Ints, Ints]:
     """Identical rows become one point. Gives the point of each row, and the first row of each point."""
     points: dict[int, int] = {}
-    point_of = np.array([points.setdefault(xxhash.xxh3_128_intdigest(row.data), len(points)) for row in units])
-    return point_of, np.unique(point_of, return_index=True)[1]
+    inverse = np.array([points.setdefault(xxhash.xxh3_128_intdigest(row.data), len(points)) for row in units])
+    return inverse, np.unique(inverse, return_index=True)[1]
 
 
-def _clusters(attractions: Any, point_of: Ints) -> Ints:
+def _clusters(attractions: Any, inverse: Ints) -> Ints:
     """The Leiden algorithm's communities of the graph (Traag and others, 2019), numbered from 1 by falling size."""
     count = attractions.shape[0]
     graph = (attractions.indptr.astype(np.int64), attractions.indices.astype(np.int32), attractions.data.astype(float))
     _, communities = graspologic_native.leiden_csr(*graph, count, seed=0)
     found = np.array([communities[point] for point in range(count)])
-    by_size = np.argsort(-np.bincount(found[point_of]), kind="stable")
+    by_size = np.argsort(-np.bincount(found[inverse]), kind="stable")
     return np.argsort(by_size)[found] + 1
 
 

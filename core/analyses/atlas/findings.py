@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from wordmap.core.space.space import Space
 
-from .chart import Chart
+from .layout import Layout
 
 HUB_FROM = 5
 """Times the number of neighbour lists that the average word is in."""
@@ -36,56 +36,58 @@ class NearDuplicate(Struct, frozen=True, gc=False):
     cosine: float
 
 
-def hubs(space: Space, chart: Chart) -> tuple[Hub, ...]:
+def hubs(space: Space, layout: Layout) -> tuple[Hub, ...]:
     # Among many rows that are all but identical, mere rounding decides which are the nearest.
-    is_told_apart = chart.cosines[:, : chart.k] < _TIED
-    counts = np.bincount(chart.neighbours[:, : chart.k][is_told_apart], minlength=len(chart.positions))
-    points = np.flatnonzero(counts >= HUB_FROM * chart.k)
+    is_told_apart = layout.cosines[:, : layout.k] < _TIED
+    counts = np.bincount(layout.neighbours[:, : layout.k][is_told_apart], minlength=len(layout.positions))
+    points = np.flatnonzero(counts >= HUB_FROM * layout.k)
     points = points[np.argsort(-counts[points], kind="stable")]
-    return tuple(Hub(chart.word_of(space, point), int(counts[point])) for point in points)
+    return tuple(Hub(layout.word_of(space, point), int(counts[point])) for point in points)
 
 
-def outlier_cosine(chart: Chart) -> float:
+def outlier_cosine(layout: Layout) -> float:
     """An outlier's nearest word is further than this: far beyond the usual, both in deviations and as a ratio."""
-    distances = 1 - chart.cosines[:, 0]
+    distances = 1 - layout.cosines[:, 0]
     # Duplicates would make any ordinary distance look large.
-    is_ordinary = distances > 1 - duplicate_cosine(chart)
-    distances = distances[is_ordinary] if is_ordinary.sum() > len(distances) / 10 else 1 - chart.cosines[:, chart.k - 1]
+    is_ordinary = distances > 1 - duplicate_cosine(layout)
+    distances = (
+        distances[is_ordinary] if is_ordinary.sum() > len(distances) / 10 else 1 - layout.cosines[:, layout.k - 1]
+    )
     median = float(np.median(distances))
     deviation = _MAD_TO_DEVIATION * float(np.median(np.abs(distances - median)))
     return 1 - max(median + _OUTLIER_DEVIATIONS * deviation, _OUTLIER_DISTANCE * median, 1 - _TIED)
 
 
-def outliers(space: Space, chart: Chart) -> tuple[Outlier, ...]:
+def outliers(space: Space, layout: Layout) -> tuple[Outlier, ...]:
     """The loneliest first."""
-    nearest = chart.cosines[:, 0]
-    has_no_copy = np.bincount(chart.point_of) == 1
-    points = np.flatnonzero((nearest < outlier_cosine(chart)) & has_no_copy)
+    nearest = layout.cosines[:, 0]
+    has_no_copy = np.bincount(layout.inverse) == 1
+    points = np.flatnonzero((nearest < outlier_cosine(layout)) & has_no_copy)
     points = points[np.argsort(nearest[points], kind="stable")]
     return tuple(
-        Outlier(chart.word_of(space, point), chart.word_of(space, chart.neighbours[point, 0]), float(nearest[point]))
+        Outlier(layout.word_of(space, point), layout.word_of(space, layout.neighbours[point, 0]), float(nearest[point]))
         for point in points
     )
 
 
-def duplicate_cosine(chart: Chart) -> float:
+def duplicate_cosine(layout: Layout) -> float:
     """Near-duplicates reach this. It follows the space's own scale, since in some models all cosines are high."""
-    to_random = 1 - chart.mean_cosine
-    to_neighbours = 1 - float(np.median(chart.cosines[:, chart.k - 1]))
+    to_random = 1 - layout.mean_cosine
+    to_neighbours = 1 - float(np.median(layout.cosines[:, layout.k - 1]))
     return min(1 - min(_DUPLICATE_OF_RANDOM * to_random, _DUPLICATE_OF_NEIGHBOURS * to_neighbours), _TIED)
 
 
-def near_duplicates(space: Space, chart: Chart) -> tuple[NearDuplicate, ...]:
+def near_duplicates(space: Space, layout: Layout) -> tuple[NearDuplicate, ...]:
     """Each word that repeats an earlier one, with the nearest such. A thousand copies thus make 999 pairs."""
-    points = np.arange(len(chart.positions))
-    is_match = (chart.cosines >= duplicate_cosine(chart)) & (chart.neighbours < points[:, None])
+    points = np.arange(len(layout.positions))
+    is_match = (layout.cosines >= duplicate_cosine(layout)) & (layout.neighbours < points[:, None])
     later = np.flatnonzero(is_match.any(axis=1))
     which = is_match[later].argmax(axis=1)
-    copies = np.flatnonzero(chart.place_of[chart.point_of] != np.arange(len(chart.rows)))
-    places = np.concatenate([copies, chart.place_of[later]])
-    others = np.concatenate([chart.point_of[copies], chart.neighbours[later, which]])
-    cosines = np.concatenate([np.ones(len(copies)), chart.cosines[later, which].clip(max=1)])
+    copies = np.flatnonzero(layout.first_index[layout.inverse] != np.arange(len(layout.rows)))
+    indexes = np.concatenate([copies, layout.first_index[later]])
+    others = np.concatenate([layout.inverse[copies], layout.neighbours[later, which]])
+    cosines = np.concatenate([np.ones(len(copies)), layout.cosines[later, which].clip(max=1)])
     return tuple(
-        NearDuplicate(space.words[int(chart.rows[places[i]])], chart.word_of(space, others[i]), float(cosines[i]))
+        NearDuplicate(space.words[int(layout.rows[indexes[i]])], layout.word_of(space, others[i]), float(cosines[i]))
         for i in np.argsort(-cosines, kind="stable")
     )

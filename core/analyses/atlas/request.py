@@ -10,11 +10,11 @@ from wordmap.core.space.space import Space
 from wordmap.core.wording import counted
 
 from . import findings
-from .chart import Chart
-from .charting import chart_of, has_frequencies
+from .caching import has_frequencies, layout_of
 from .clusters import named_clusters
 from .colouring import NO_VALUE, Values, agreement_on, values_of
-from .result import Charted, MapPoint
+from .layout import Layout
+from .result import AtlasResult, MapPoint
 
 MOST_WORDS = 500_000
 """The neighbours take time in the square of this."""
@@ -33,49 +33,49 @@ class Atlas(Request, frozen=True, tag="atlas"):
     def title(self) -> str:
         return f"Atlas, by {self.colour}" if self.colour else "Atlas"
 
-    def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Charted:
+    def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> AtlasResult:
         space = spaces[0]
         # A misspelt column is refused before the long work.
         column = column_named(space, self.colour) if self.colour else None
-        chart = chart_of(space, self.top, progress)
-        values = values_of(space, chart, column) if column else None
+        layout = layout_of(space, self.top, progress)
+        values = values_of(space, layout, column) if column else None
         is_whole = self.top >= len(space)
-        return Charted(
+        return AtlasResult(
             space=space.name,
             words=len(space),
             chosen_by="all" if is_whole else "frequency" if has_frequencies(space) else "sample",
-            neighbours=chart.k,
-            neighbours_kept=chart.share_kept,
-            clusters=named_clusters(space, chart),
-            hubs=findings.hubs(space, chart),
-            outliers=findings.outliers(space, chart),
-            outlier_cosine=findings.outlier_cosine(chart),
-            near_duplicates=findings.near_duplicates(space, chart),
-            duplicate_cosine=findings.duplicate_cosine(chart),
-            colour=agreement_on(space, chart, values) if values else None,
-            points=_points(space, chart, values),
-            notes=tuple(_notes(space, chart, self.top)),
+            neighbours=layout.k,
+            neighbours_kept=layout.share_kept,
+            clusters=named_clusters(space, layout),
+            hubs=findings.hubs(space, layout),
+            outliers=findings.outliers(space, layout),
+            outlier_cosine=findings.outlier_cosine(layout),
+            near_duplicates=findings.near_duplicates(space, layout),
+            duplicate_cosine=findings.duplicate_cosine(layout),
+            colour=agreement_on(space, layout, values) if values else None,
+            points=_points(space, layout, values),
+            notes=tuple(_notes(space, layout, self.top)),
         )
 
 
-def _points(space: Space, chart: Chart, values: Values | None) -> tuple[MapPoint, ...]:
-    words = space.words.take(chart.rows)
-    xs, ys = chart.positions[chart.point_of].astype(float).round(4).T.tolist()
-    clusters = chart.clusters[chart.point_of].tolist()
+def _points(space: Space, layout: Layout, values: Values | None) -> tuple[MapPoint, ...]:
+    words = space.words.take(layout.rows)
+    xs, ys = layout.positions[layout.inverse].astype(float).round(4).T.tolist()
+    clusters = layout.clusters[layout.inverse].tolist()
     if values is None:
         return tuple(map(MapPoint, words, xs, ys, clusters))
     names = [None if code == NO_VALUE else values.names[code] for code in values.codes.tolist()]
     return tuple(map(MapPoint, words, xs, ys, clusters, names))
 
 
-def _notes(space: Space, chart: Chart, top: int) -> list[str]:
+def _notes(space: Space, layout: Layout, top: int) -> list[str]:
     sentences = []
-    if zeros := min(top, len(space)) - len(chart.rows):
+    if zeros := min(top, len(space)) - len(layout.rows):
         sentences.append(f"Left out: {counted(zeros, 'row')} of zeros, with no direction.")
-    if copies := len(chart.rows) - len(chart.positions):
+    if copies := len(layout.rows) - len(layout.positions):
         sentences.append(
             f"Identical rows share a dot, and count once as neighbours: {counted(copies, 'copy', 'copies')}."
         )
-    if chart.mean_cosine > 0.95:
-        sentences.append(f"The vectors nearly all point one way (mean cosine {chart.mean_cosine:.3f}); try #centre.")
+    if layout.mean_cosine > 0.95:
+        sentences.append(f"The vectors nearly all point one way (mean cosine {layout.mean_cosine:.3f}); try #centre.")
     return sentences

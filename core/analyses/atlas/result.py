@@ -36,7 +36,7 @@ class MapPoint(Struct, frozen=True, gc=False, omit_defaults=True):
     """Of the column that gives the colours."""
 
 
-class Charted(Result, frozen=True, kw_only=True):
+class AtlasResult(Result, frozen=True, kw_only=True):
     space: str
     words: int
     """In the space. `points` may be fewer."""

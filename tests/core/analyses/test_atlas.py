@@ -15,7 +15,7 @@ import pytest
 
 import wordmap
 from wordmap.core.analyses.atlas import computing
-from wordmap.core.analyses.atlas.charting import chart_of
+from wordmap.core.analyses.atlas.caching import layout_of
 from wordmap.core.analyses.atlas.locating import find_on_the_map
 from wordmap.core.arrays import unit
 from wordmap.core.errors import Cancelled
@@ -115,7 +115,7 @@ def test_numbers_are_coloured_in_bands():
 
 
 def test_a_wrong_column_or_size_is_refused_before_the_work(monkeypatch):
-    monkeypatch.delattr(computing, "compute_chart")
+    monkeypatch.delattr(computing, "compute_layout")
     with pytest.raises(wordmap.WordmapError, match="kind"):
         wordmap.atlas(catalogue(kind=TOPICS), colour="knd")
     with pytest.raises(wordmap.WordmapError, match="limit of 500,000"):
@@ -167,13 +167,13 @@ def test_a_collapsed_space_gets_a_message(rows, message):
 
 def test_a_word_beyond_the_top_stands_among_its_neighbours():
     space = wordmap.load(NAMES, topics())
-    chart = chart_of(space, 400, SILENT)
-    mapped = set(chart.rows.tolist())
+    layout = layout_of(space, 400, SILENT)
+    mapped = set(layout.rows.tolist())
     for row in [row for row in range(460) if row not in mapped][::10]:
-        found = find_on_the_map(space, chart, NAMES[row], wordmap.Protocol(), SILENT)
+        found = find_on_the_map(space, layout, NAMES[row], wordmap.Protocol(), SILENT)
         (word,) = found.inputs
-        nearest = np.argmin(np.linalg.norm(chart.positions - (word.x, word.y), axis=1))
-        assert word.place is None and TOPICS[chart.rows[nearest]] == TOPICS[row]
+        nearest = np.argmin(np.linalg.norm(layout.positions - (word.x, word.y), axis=1))
+        assert word.word_index is None and TOPICS[layout.rows[nearest]] == TOPICS[row]
         assert [each.word for each in found.neighbours] == [h.word for h in wordmap.query(space, NAMES[row]).neighbours]
 
 
@@ -181,7 +181,7 @@ def test_the_second_time_comes_from_the_cache_which_can_be_cleared(command, monk
     source = catalogue(kind=TOPICS)
     first = command("atlas", "-v", source, "--format", "json").stdout
     with monkeypatch.context() as patch:
-        patch.delattr(computing, "compute_chart")
+        patch.delattr(computing, "compute_layout")
         assert command("atlas", "-v", source, "--format", "json").stdout == first
     (saved,) = Path(os.environ["WORDMAP_HOME"]).rglob("arrays.npz")
     saved.write_bytes(saved.read_bytes()[:1000])
@@ -224,8 +224,8 @@ def test_the_command_gives_what_the_function_does(command):
 def test_replay_takes_another_layout_but_not_other_findings(command, monkeypatch):
     command("atlas", "-v", source := catalogue(kind=TOPICS), "--colour", "kind", "-o", "report.md")
     command("cache", "clear")
-    start = computing.layout.starting_points
-    monkeypatch.setattr(computing.layout, "starting_points", lambda units: start(units)[::-1].copy())
+    start = computing.tsne.starting_points
+    monkeypatch.setattr(computing.tsne, "starting_points", lambda units: start(units)[::-1].copy())
     assert wordmap.replay("report.md", source).reproduced
     monkeypatch.setattr("wordmap.core.analyses.atlas.findings.HUB_FROM", 2)
     assert not wordmap.replay("report.md", source).reproduced

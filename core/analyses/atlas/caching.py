@@ -1,4 +1,4 @@
-"""Chooses the rows of an atlas, and gets their chart from the cache or has it computed."""
+"""Chooses the rows of an atlas, and gets their layout from the cache or has it computed."""
 
 from collections.abc import Callable
 
@@ -12,9 +12,9 @@ from wordmap.core.progress import Progress
 from wordmap.core.space.computed import Arrays, cached_arrays
 from wordmap.core.space.space import Space
 
-from .chart import Chart
+from .layout import Layout
 
-# Raise this whenever a chart is computed differently: cached ones are then left aside.
+# Raise this whenever a layout is computed differently: cached ones are then left aside.
 _VERSION = 1
 
 
@@ -23,23 +23,23 @@ def has_frequencies(space: Space) -> bool:
     return space.counts is not None or (space.knows_frequency and not space.has_texts and not space.columns)
 
 
-def chart_of(
+def layout_of(
     space: Space, top: int, progress: Progress, draft: Callable[[Floats, Ints], object] = lambda *_: None
-) -> Chart:
+) -> Layout:
     """Of the `top` most frequent words or, where frequency is unknown, of a seeded sample. Zero rows are left out."""
 
-    def load() -> Chart:
+    def load() -> Layout:
         rows = space.typical_rows(top) if has_frequencies(space) else np.sort(space.sample(top))
         if len(rows) < 2:
             raise WordmapError(f"{space.name} has fewer than two words that are not zero, so there is nothing to map.")
 
         def compute() -> Arrays:
-            # scipy is slow to import, and a cached chart needs none of it.
-            from .computing import compute_chart
+            # scipy is slow to import, and a cached layout needs none of it.
+            from .computing import compute_layout
 
-            return structs.asdict(compute_chart(space, rows, progress, draft))
+            return structs.asdict(compute_layout(space, rows, progress, draft))
 
         key = f"atlas {_VERSION} {xxhash.xxh3_64_hexdigest(rows.astype(np.int64).data)}"
-        return Chart(**cached_arrays(space, key, compute))
+        return Layout(**cached_arrays(space, key, compute))
 
-    return space.recent("chart", top, load)
+    return space.recent("layout", top, load)
