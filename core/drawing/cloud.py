@@ -1,5 +1,6 @@
 """Where a cloud's dots and labels go on a grid of cells, for any part of it. The screen and SVG both use this."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -49,11 +50,18 @@ def are_inside(columns: Floats, lines: Floats, size: Cell) -> Flags:
 
 
 def nearest_cells(columns: Floats, lines: Floats, size: Cell) -> list[Cell]:
-    """For what lies outside, a cell at the edge."""
-    inside = [
-        values.clip(0, limit - 1).astype(int).tolist() for values, limit in zip((columns, lines), size, strict=True)
-    ]
-    return list(zip(*inside, strict=True))
+    """For what lies outside, a cell at the edge that nothing else from outside has, as far as there is room."""
+    width, height = size
+    xs = columns.clip(0, width - 1).astype(int).tolist()
+    ys = lines.clip(0, height - 1).astype(int).tolist()
+    cells = list(zip(xs, ys, strict=True))
+    at_the_edge: set[Cell] = set()
+    for index in np.flatnonzero(~are_inside(columns, lines, size)).tolist():
+        x, y = cells[index]
+        inwards = range(y, height) if y < height / 2 else range(y, -1, -1)
+        cells[index] = next(((x, line) for line in inwards if (x, line) not in at_the_edge), (x, y))
+        at_the_edge.add(cells[index])
+    return cells
 
 
 def place_among_dots(
@@ -66,29 +74,58 @@ def place_among_dots(
 ) -> list[Cell | None]:
     """Where each label starts, or None if there is no room. Earlier labels choose first, and none touches another.
 
-    A label is centred on its cell, or else it stands beside a mark there. Only the first `urgent` may stand further
-    off; the others also keep the lines above and below them clear, so that the dots can still be seen.
+    A label is centred on its cell, or else it stands beside a mark there. The first `urgent` may stand further off; the
+    others also keep the lines above and below them clear, so that the dots can still be seen. Unlike a plot's labels,
+    these may cover dots, and hundreds are tried for each frame.
     """
-    # For each line, a bit for each cell that is taken.
-    taken = [0] * (size[1] + 2)
+    taken = _Taken(size)
     for x, y in (*cells[:urgent], *kept_clear):
-        taken[y] |= 1 << x
+        taken.add(x, x + 1, y)
     places: list[Cell | None] = []
     for index, ((x, y), width, is_centred) in enumerate(zip(cells, widths, centred, strict=True)):
-        is_urgent = index < urgent
-        spots = [(min(max(x - width // 2, 0), size[0] - width), y)] if is_centred else [(x + 1, y), (x - width, y)]
-        if is_urgent:
-            spots += [(min(max(x - width // 2, 0), size[0] - width), y + down) for down in (-1, 1, -2, 2, -3, 3)]
-        own_mark = 0 if is_centred else 1 << x
-        places.append(None)
-        for left, line in spots:
-            if left < 0 or left + width > size[0] or not 0 <= line < size[1]:
-                continue
-            covered = ((1 << width) - 1) << left | (own_mark if line == y else 0)
-            others = taken[line] & ~own_mark if is_urgent and line == y else taken[line]
-            above_and_below = 0 if is_urgent else taken[line - 1] | taken[line + 1]
-            if not others & (covered << 1 | covered >> 1 | covered) and not above_and_below & covered:
-                taken[line] |= covered
-                places[-1] = (left, line)
-                break
+        middle = min(max(x - width // 2, 0), size[0] - width)
+        if index < urgent:
+            place = _beside_or_near(taken, (x, y), width, middle)
+        elif is_centred:
+            place = (middle, y) if taken.has_room(middle, middle + width, y) else None
+        else:
+            lefts = [left for left in (x + 1, x - width) if taken.has_room(min(left, x), max(left + width, x + 1), y)]
+            place = (lefts[0], y) if lefts else None
+        if place:
+            taken.add(place[0], place[0] + width, place[1])
+        if place and not is_centred:
+            taken.add(x, x + 1, y)
+        places.append(place)
     return places
+
+
+class _Taken:
+    """The cells that labels and marks cover, by line."""
+
+    def __init__(self, size: Cell) -> None:
+        self._width, self._height = size
+        self._columns: dict[int, set[int]] = defaultdict(set)
+
+    def add(self, start: int, end: int, line: int) -> None:
+        self._columns[line].update(range(start, end))
+
+    def is_free(self, start: int, end: int, line: int) -> bool:
+        return self._columns[line].isdisjoint(range(start, end))
+
+    def fits(self, start: int, end: int, line: int) -> bool:
+        return start >= 0 and end <= self._width and 0 <= line < self._height
+
+    def has_room(self, start: int, end: int, line: int) -> bool:
+        """With a free cell on every side."""
+        is_clear = self.is_free(start - 1, end + 1, line) and all(self.is_free(start, end, line + by) for by in (-1, 1))
+        return is_clear and self.fits(start, end, line)
+
+
+def _beside_or_near(taken: _Taken, mark: Cell, width: int, middle: int) -> Cell | None:
+    """Beside its mark, a label needs a free cell only at its far end."""
+    x, y = mark
+    spots = [(x + 1, y, 0, 1), (x - width, y, 1, 0), *((middle, y + down, 1, 1) for down in (1, -1, 2, -2, 3, -3))]
+    for left, line, gap_before, gap_after in spots:
+        if taken.fits(left, left + width, line) and taken.is_free(left - gap_before, left + width + gap_after, line):
+            return left, line
+    return None

@@ -13,6 +13,7 @@ _GROUP_COLOURS = (
     *((degrees, 0.3) for degrees in (85, 235, 15, 160)),
 )
 """Hue and saturation."""
+DISTINCT_COLOURS = len(_GROUP_COLOURS)
 
 
 class Frame(NamedTuple):
@@ -46,8 +47,14 @@ def place_labels(
     taken = {*points, *arrows}
     places: list[Cell | None] = []
     for (x, y), width in zip(points, widths, strict=True):
-        spots = (spot for spot in _spots(x, y, width) if _is_free(spot, width, size, taken)) if width else iter(())
-        places.append(place := next(spots, None))
+        if not width:
+            places.append(None)
+            continue
+        # Between two points, a label would seem to belong to either.
+        blocked = taken | {(column + by, line) for column, line in points if (column, line) != (x, y) for by in (-1, 1)}
+        spots = _spots(x, y, width)
+        free = (spot for cells in (blocked, taken) for spot in spots if _is_free(spot, width, size, cells))
+        places.append(place := next(free, None))
         if place:
             taken.update((column, place[1]) for column in range(place[0], place[0] + width))
     return places

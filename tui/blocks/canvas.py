@@ -10,6 +10,7 @@ BRAILLE_BITS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))
 """By a dot's column and then its line within a cell."""
 NO_DOTS = "\u2800"
 _ARROWHEADS = "→↘↓↙←↖↑↗"
+_STEPS = dict(zip(_ARROWHEADS, [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)], strict=True))
 
 Position = tuple[float, float]
 """x and y on the canvas, in cells and their fractions."""
@@ -44,13 +45,14 @@ class Canvas:
             self.cells[int(x), int(y)] = (chr(ord(drawn) | bit), role)
 
     def arrowhead(self, start: Position, end: Position, role: str = "strong") -> None:
-        """One cell short of the end, where the point itself stands. A very short arrow has none."""
+        """In the cell from which it points straight at the end. A very short arrow has none."""
         across = end[0] - start[0]
         down = end[1] - start[1]
-        length = max(abs(across), abs(down))
-        if length > 2:
-            cell = (int(end[0] - across / length), int(end[1] - down / length))
-            self.write(cell, arrow_towards(across, down), role)
+        if max(abs(across), abs(down)) > 2:
+            head = arrow_towards(across, down)
+            right, lower = _STEPS[head]
+            cell = (int(end[0]) - right, int(end[1]) - lower)
+            self.write(cell, head, role)
             self.arrowheads.append(cell)
 
     def write(self, place: Cell, text: str, role: str) -> None:
