@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 import msgspec
+import numpy as np
 from msgspec import Meta, Struct, structs
 
 from wordmap.core.space.space import Space
@@ -144,4 +145,10 @@ def read_fields(fields: dict[str, Any], request_type: type[Checked]) -> Checked:
 
 def checked(request: Checked) -> Checked:
     """A request made by a caller, held to the same types as one read from a file."""
-    return read_fields(msgspec.to_builtins(request), type(request))
+    return read_fields(msgspec.to_builtins(request, enc_hook=_as_python_number), type(request))
+
+
+def _as_python_number(value: Any) -> Any:
+    if not isinstance(value, np.number):
+        raise TypeError(f"A request cannot hold a {type(value).__name__}.")
+    return value.item()
