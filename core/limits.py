@@ -4,6 +4,9 @@ QUERY_CHARACTERS = 4_000
 QUERY_TERMS = 256
 QUERY_NESTING = 32
 NEIGHBOURS = 10_000
+ATLAS_WORDS = 500_000
+"""Their neighbours take time in the square of this."""
+ATLAS_USUAL = 50_000
 DIMENSIONS = 65_536
 COLUMNS = 256
 """That a space keeps, beside its words and vectors."""

@@ -53,7 +53,7 @@ def run_action(app: BaseApp, name: ActionName) -> None:
         case "before_side":
             state.set(tab="Explore", side="Previous step")
         case "full_screen":
-            state.set(tab="Explore", full=not state.full)
+            state.set(tab="Atlas" if state.tab == "Atlas" else "Explore", full=not state.full)
         case "explore" | "atlas" | "bias" | "benchmark" | "session":
             state.set(tab=tab_shown_by(name))
         case "back":

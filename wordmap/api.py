@@ -15,6 +15,7 @@ from wordmap.core.errors import WordmapError
 from wordmap.core.files import output_path, user_path
 from wordmap.core.formats.options import Options
 from wordmap.core.inputs import tracking_inputs
+from wordmap.core.limits import ATLAS_USUAL
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import BENCHMARK, Protocol
 from wordmap.core.query.where import columns_named
@@ -190,7 +191,9 @@ def vector(space: Source, text: str, protocol: Protocol | None = None) -> Number
     return Vector(text, protocol or _DEFAULT).run([load(space)])
 
 
-def atlas(space: Source, top: int = 50_000, colour: str | None = None, *, progress: Progress = SILENT) -> AtlasResult:
+def atlas(
+    space: Source, top: int = ATLAS_USUAL, colour: str | None = None, *, progress: Progress = SILENT
+) -> AtlasResult:
     """A map of the `top` most frequent words, with `.clusters`, `.hubs`, `.outliers` and `.near_duplicates`.
 
     With a table's column as `colour`, `.colour.disagreeing` has the rows whose value may be wrong.

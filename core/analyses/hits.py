@@ -30,8 +30,12 @@ class Hit(Struct, frozen=True, gc=False, omit_defaults=True):
         """All that a table shortens or leaves out of this row, if there is any."""
         if len(self.word) <= USUAL_WORD and not self.columns:
             return []
-        values = [f"{name}: {as_cell(value)}" for name, value in self.columns.items() if value is not None]
-        return [*notes(self.word.splitlines(), "plain"), Text("  ·  ".join(values), "note")]
+        return [*notes(self.word.splitlines(), "plain"), columns_line(self.columns)]
+
+
+def columns_line(columns: dict[str, Any]) -> Text:
+    values = [f"{name}: {as_cell(value)}" for name, value in columns.items() if value is not None]
+    return Text("  ·  ".join(values), "note")
 
 
 def hit_for(space: Space, ranked: RankedRow) -> Hit:

@@ -49,4 +49,5 @@ def word_list_text(words: Sequence[str], path: Path) -> str:
         return text.getvalue()
     if any(re.search("[,;\t\r\n]", word) for word in words):
         raise WordmapError("Some of these hold a comma, a tab or a line's end, which would part them; save as .csv.")
-    return "".join(f"{word}\n" for word in words)
+    # On a single line, blanks would part the words.
+    return "".join(f"{word}\n" for word in (words if words[1:] else [*words, *words]))

@@ -69,7 +69,7 @@ def as_bytes(result: Result, form: str) -> bytes:
 
 def save_result(result: Result, path: Path, overwrite: bool = False) -> None:
     """In the format that the suffix names."""
-    if not (form := output_format(path)):
+    if not (form := _BY_SUFFIX.get(path.suffix.lower())):
         raise WordmapError("That suffix names no format; use .csv, .json or .md, or .svg, .png or .pdf.")
     content = as_bytes(result, form)
     with replacing(path, overwrite) as draft:

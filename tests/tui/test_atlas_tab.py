@@ -144,6 +144,13 @@ async def test_it_paints_while_it_settles_and_can_be_cancelled(monkeypatch):
         may_go_on.set()
         await app.keys("enter")
         shows(app, "the 700 most frequent")
+        may_go_on.clear()
+        app.state.link_chosen.emit(Atlas(9000))
+        await app.pilot.pause(0.3)
+        app.runner.cancel_long_work()
+        may_go_on.set()
+        await app.settle()
+        shows(app, "the 700 most frequent")
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -11,7 +11,7 @@ from wordmap.core.analyses.atlas.layout import Layout
 from wordmap.core.analyses.atlas.lists import ClusterLink, ValueLink
 from wordmap.core.analyses.atlas.locating import QueryOnMap, find_on_the_map
 from wordmap.core.analyses.atlas.result import AtlasResult
-from wordmap.core.analyses.hits import Hit
+from wordmap.core.analyses.hits import columns_line
 from wordmap.core.analyses.links import Word
 from wordmap.core.arrays import Ints
 from wordmap.core.blocks import Block, Column, Link, Row, Table, Text, notes
@@ -148,7 +148,7 @@ def _found_blocks(found: QueryOnMap, atlas: ShownAtlas) -> list[Block]:
     word, *others = found.inputs
     blocks: list[Block] = [Text(answer.label if others else word.label[:1000], "heading")]
     if not others and word.word in atlas.space and atlas.space.columns:
-        blocks += Hit(0, "", 0, False, atlas.space.record(word.word)).in_full()
+        blocks += [columns_line(atlas.space.record(word.word))]
     if not others and word.word_index is not None:
         cluster = atlas.result.clusters[atlas.result.points[word.word_index].cluster - 1]
         row = Row((f"cluster {cluster.id}: {cluster.label}",), "code", ClusterLink(cluster.id))
@@ -156,6 +156,6 @@ def _found_blocks(found: QueryOnMap, atlas: ShownAtlas) -> list[Block]:
     rows = tuple(Row((hit.word, hit.score), link=Word(hit.word)) for hit in answer.neighbours)
     columns = (Column("nearest", clips=True), Column(answer.protocol.score_name))
     remarks = [*answer.notes, f"Found with {answer.protocol}.", "Enter in the field or on the map opens it in Explore."]
-    if any(each.word_index is None for each in (*found.inputs, *found.neighbours)):
+    if any(each.word_index is None for each in (*found.inputs, *found.marked_neighbours)):
         remarks.insert(0, "○ is not on the map, and stands among its neighbours.")
     return [*blocks, Table("", columns, rows, keeps_columns=True), *notes(remarks)]

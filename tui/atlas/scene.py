@@ -63,10 +63,10 @@ class Scene:
             _draw_analogy(canvas, view, self.found.arrows)
         labels, targets = self._labels(view, (canvas.width, canvas.height), dots.groups)
         others = [(label, target) for label, target in zip(labels, targets, strict=True) if target not in marks]
-        indexes = draw_labels(canvas, [label for label, _ in others], view, list(marks.values()))
+        places = draw_labels(canvas, [label for label, _ in others], view, list(marks.values()))
         return [
             Labelled(place.line, place.start, place.end, target)
-            for place, target in zip(indexes, [*marks, *(target for _, target in others)], strict=True)
+            for place, target in zip(places, [*marks, *(target for _, target in others)], strict=True)
             if place
         ]
 
@@ -86,11 +86,9 @@ class Scene:
 
 
 def _marks(found: QueryOnMap) -> dict[str, Mark]:
-    """By word. The inputs come first, since earlier labels get the better indexes."""
+    """By word. The inputs come first, since earlier labels get the better places."""
     marks: dict[str, Mark] = {}
-    # Among many marks, it would not be plain where an arrow ends.
-    neighbours = found.neighbours[:1] if found.arrows else found.neighbours
-    for words, symbol, role in ((found.inputs, "■", "heading"), (neighbours, "◆", "strong")):
+    for words, symbol, role in ((found.inputs, "■", "heading"), (found.marked_neighbours, "◆", "strong")):
         for each in words:
             marks.setdefault(
                 each.word, Mark(each.label, each.x, each.y, "○" if each.word_index is None else symbol, role)
@@ -112,6 +110,7 @@ def _draw_analogy(canvas: Canvas, view: Viewport, arrows: list[tuple[WordOnMap, 
 
 
 def _part_in_sight(view: Viewport, size: Cell, start: WordOnMap, end: WordOnMap) -> tuple[Position, Position] | None:
+    """Found by trying many points along the line, which is simpler than cutting it at four edges."""
     columns, lines = view.to_cells(np.linspace(start.x, end.x, 4000), np.linspace(start.y, end.y, 4000), size)
     inside = np.flatnonzero(are_inside(columns, lines, size))
     if not len(inside):

@@ -7,6 +7,7 @@ from textual.app import App
 
 from wordmap.core.analyses.atlas.request import Atlas
 from wordmap.core.errors import WordmapError
+from wordmap.core.query.where import has_column
 
 from ..state import State
 from ..widgets.forms import Form, choice
@@ -15,8 +16,8 @@ from ..widgets.forms import Form, choice
 def atlas_wanted(state: State) -> Atlas:
     """Without a column that the space in use lacks."""
     request = state.tab_request if isinstance(state.tab_request, Atlas) else Atlas()
-    has_column = state.space is not None and request.colour in state.space.column_names
-    return request if has_column else structs.replace(request, colour=None)
+    fits = state.space and request.colour and has_column(state.space, request.colour)
+    return request if fits else structs.replace(request, colour=None)
 
 
 def ask_for_colour(app: App[object], state: State) -> None:

@@ -77,6 +77,7 @@ class AtlasTab(Wired, Vertical):
         self._trust = Static(id="trust")
         self._chooser = Chooser(self, self._field, self._map, self._panel)
         self._asked: tuple[Atlas, Space] | None = None
+        self._finished: tuple[Atlas, Space] | None = None
 
     def compose(self) -> ComposeResult:
         tools: dict[str, Callable[[], object]] = {
@@ -86,6 +87,7 @@ class AtlasTab(Wired, Vertical):
             "box": self._map.action_start_box,
             "colour…": self.action_colour,
             "words…": self.action_size,
+            "full": self.requester("full_screen"),
         }
         chips = [Chip(label, choose, "code") for label, choose in tools.items()]
         yield self._field
@@ -98,7 +100,12 @@ class AtlasTab(Wired, Vertical):
     def on_mount(self) -> None:
         self.state.watch(["tab", "space", "tab_request"], self._update)
         self.state.watch(["protocol"], self._find_again)
+        self.state.watch(["full"], self._make_room)
+        self._make_room()
         self._update()
+
+    def _make_room(self) -> None:
+        self._panel.display = not self.state.full
 
     def _update(self) -> None:
         space = self.state.space
@@ -127,6 +134,7 @@ class AtlasTab(Wired, Vertical):
             return ShownAtlas(space, layout, result, Scene.of(result))
 
         def done(atlas: ShownAtlas) -> None:
+            self._finished = asked
             # A change of colours leaves the view where it is.
             is_same_map = earlier is not None and earlier.layout is atlas.layout
             self._map.show(atlas.scene, keep_view=is_same_map)
@@ -140,7 +148,13 @@ class AtlasTab(Wired, Vertical):
             self._map.show(Scene(message.dots))
 
     def _failed(self, error: WordmapError) -> None:
+        """The last finished map of this space comes back, if there is one."""
+        failed = self._asked
         self._asked = None
+        if self._finished and self._finished != failed and self._finished[1] is self.state.space:
+            self.show_error(error)
+            self.state.set(tab_request=self._finished[0])
+            return
         is_cancelled = isinstance(error, CancelledByUser)
         self._map.show(None, "Stopped. Press Enter to start again." if is_cancelled else str(error))
 
@@ -178,11 +192,11 @@ class AtlasTab(Wired, Vertical):
             self._map.action_choose_middle()
 
     def action_let_go(self) -> None:
-        """Of what is chosen; then of the field, so that letters are keys; and then of the zoom."""
-        if self._chooser.has_chosen:
-            self._chooser.let_go()
-        elif self._field.has_focus:
+        """Of the field, so that letters are keys; then of what is chosen; and then of the zoom."""
+        if self._field.has_focus:
             self._map.focus()
+        elif self._chooser.has_chosen:
+            self._chooser.let_go()
         else:
             self._map.action_show_all()
 

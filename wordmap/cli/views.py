@@ -2,6 +2,7 @@
 
 import click
 
+from wordmap.core.limits import ATLAS_USUAL
 from wordmap.core.protocol import Protocol
 
 from . import options
@@ -78,7 +79,7 @@ def vector_command(
 
 @click.command("atlas")
 @options.vectors
-@click.option("--top", type=int, default=50_000, show_default=True, metavar="N", help="How many words to map.")
+@click.option("--top", type=int, default=ATLAS_USUAL, show_default=True, metavar="N", help="How many words to map.")
 @click.option("--colour", "--color", metavar="COLUMN", help="Colour by a table's column, and check its values.")
 @options.reading
 @options.output

@@ -15,7 +15,7 @@ from wordmap.core.space.space import Space
 from .layout import Layout
 
 # Raise this whenever a layout is computed differently: cached ones are then left aside.
-_VERSION = 1
+_VERSION = 2
 
 
 def has_frequencies(space: Space) -> bool:

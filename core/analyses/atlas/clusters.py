@@ -17,6 +17,7 @@ from .layout import Layout
 _TYPICAL = 5
 _NAMING_WORDS = 2
 _TEXTS_READ = 300
+_POINTS_LOCATED = 300
 _KEYWORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -44,7 +45,7 @@ def named_clusters(space: Space, layout: Layout) -> tuple[Cluster, ...]:
     clusters = []
     for number, (points, label) in enumerate(zip(groups, labels, strict=True), 1):
         typical = tuple(layout.word_of(space, point) for point in points[:_TYPICAL])
-        x, y = densest(layout.positions[points[:_TEXTS_READ]]).tolist()
+        x, y = densest(layout.positions[points[:_POINTS_LOCATED]]).tolist()
         clusters.append(Cluster(number, label or typical[0], sizes[number], typical, x, y))
     return tuple(clusters)
 
@@ -84,6 +85,7 @@ def _keywords(texts_of_clusters: list[list[str]]) -> list[str]:
     total = sum(map(len, texts_of_clusters))
     labels = []
     for own, texts in zip(counts, texts_of_clusters, strict=True):
-        weights = {word: count * math.log(count / len(texts) * total / overall[word]) for word, count in own.items()}
+        lifts = {word: (count / len(texts)) / (overall[word] / total) for word, count in own.items()}
+        weights = {word: count * math.log(lifts[word]) for word, count in own.items()}
         labels.append(_name_from(sorted(weights, key=weights.__getitem__, reverse=True)[:6]))
     return labels

@@ -20,8 +20,8 @@ from . import tsne
 from .layout import Layout, compared_neighbours
 
 _NEIGHBOURS = 15
-_COLLAPSED = 1e-5
-"""With every cosine this near to 1, float32 cannot say which rows are neighbours."""
+_COLLAPSED = 0.999
+"""From this mean cosine on, float32 cannot say which rows are neighbours, or duplicates."""
 
 
 def compute_layout(space: Space, rows: Ints, progress: Progress, draft: Callable[[Floats, Ints], object]) -> Layout:
@@ -31,18 +31,18 @@ def compute_layout(space: Space, rows: Ints, progress: Progress, draft: Callable
     units /= space.lengths[rows, None]
     inverse, first_rows = _distinct(units)
     units = units[first_rows] if len(first_rows) < len(units) else units
-    if 1 - float((units @ unit(units.mean(axis=0))).min()) < _COLLAPSED:
+    mean = units.mean(axis=0, dtype=np.float64).astype(np.float32)
+    if mean @ mean > _COLLAPSED:
         advice = "there is nothing to map" if len(units) == 1 else f"map {space.name}#centre, which removes that"
         raise WordmapError(f"The vectors of {space.name} all point the same way; {advice}.")
     graph = neighbour_graph(units, min(_NEIGHBOURS, len(units) - 1), progress)
     progress.update("Finding clusters")
-    attractions = tsne.affinities(graph)
-    clusters = _clusters(attractions, inverse)
-    for step, points in enumerate(tsne.optimise(attractions, tsne.starting_points(units)), 1):
+    affinities = tsne.affinities(graph)
+    clusters = _clusters(affinities, inverse)
+    for step, points in enumerate(tsne.optimise(affinities, tsne.starting_points(units)), 1):
         progress.update("Laying out the map", step, tsne.STEPS)
         positions = points.view(np.float32).reshape(-1, 2)
         draft(positions[inverse], clusters[inverse])
-    mean = units.mean(axis=0)
     return Layout(
         rows=rows,
         inverse=inverse,
@@ -51,7 +51,8 @@ def compute_layout(space: Space, rows: Ints, progress: Progress, draft: Callable
         typicality=_typicality(units, mean, clusters),
         neighbours=graph.indexes,
         cosines=graph.cosines,
-        measures=np.array([_share_kept(positions, graph), mean @ mean]),
+        share_kept=np.array(_share_kept(positions, graph)),
+        mean_cosine=np.array(mean @ mean),
     )
 
 
@@ -62,10 +63,10 @@ def _distinct(units: Floats) -> tuple[Ints, Ints]:
     return inverse, np.unique(inverse, return_index=True)[1]
 
 
-def _clusters(attractions: Any, inverse: Ints) -> Ints:
+def _clusters(affinities: Any, inverse: Ints) -> Ints:
     """The Leiden algorithm's communities of the graph (Traag and others, 2019), numbered from 1 by falling size."""
-    count = attractions.shape[0]
-    graph = (attractions.indptr.astype(np.int64), attractions.indices.astype(np.int32), attractions.data.astype(float))
+    count = affinities.shape[0]
+    graph = (affinities.indptr.astype(np.int64), affinities.indices.astype(np.int32), affinities.data.astype(float))
     _, communities = graspologic_native.leiden_csr(*graph, count, seed=0)
     found = np.array([communities[point] for point in range(count)])
     by_size = np.argsort(-np.bincount(found[inverse]), kind="stable")

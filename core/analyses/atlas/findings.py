@@ -1,5 +1,7 @@
 """What the neighbour graph shows to be odd: hubs, outliers and near-duplicates."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from msgspec import Struct
 
@@ -14,6 +16,7 @@ _OUTLIER_DEVIATIONS = 3
 _OUTLIER_DISTANCE = 1.5
 _DUPLICATE_OF_RANDOM = 0.05
 _DUPLICATE_OF_NEIGHBOURS = 0.2
+_SURELY_DUPLICATE = 0.001
 _MAD_TO_DEVIATION = 1.4826
 
 
@@ -47,15 +50,16 @@ def hubs(space: Space, layout: Layout) -> tuple[Hub, ...]:
 
 def outlier_cosine(layout: Layout) -> float:
     """An outlier's nearest word is further than this: far beyond the usual, both in deviations and as a ratio."""
-    distances = 1 - layout.cosines[:, 0]
+    nearest = layout.cosines[:, 0]
     # Duplicates would make any ordinary distance look large.
-    is_ordinary = distances > 1 - duplicate_cosine(layout)
-    distances = (
-        distances[is_ordinary] if is_ordinary.sum() > len(distances) / 10 else 1 - layout.cosines[:, layout.k - 1]
-    )
+    ordinary = nearest[nearest < duplicate_cosine(layout)]
+    if len(ordinary) <= len(nearest) / 10:
+        ordinary = layout.cosines[:, -1]
+    distances = 1 - ordinary
     median = float(np.median(distances))
     deviation = _MAD_TO_DEVIATION * float(np.median(np.abs(distances - median)))
-    return 1 - max(median + _OUTLIER_DEVIATIONS * deviation, _OUTLIER_DISTANCE * median, 1 - _TIED)
+    distance = max(median + _OUTLIER_DEVIATIONS * deviation, _OUTLIER_DISTANCE * median, 1 - _TIED)
+    return max(1 - distance, -1)
 
 
 def outliers(space: Space, layout: Layout) -> tuple[Outlier, ...]:
@@ -72,22 +76,41 @@ def outliers(space: Space, layout: Layout) -> tuple[Outlier, ...]:
 
 def duplicate_cosine(layout: Layout) -> float:
     """Near-duplicates reach this. It follows the space's own scale, since in some models all cosines are high."""
-    to_random = 1 - layout.mean_cosine
+    to_random = 1 - float(layout.mean_cosine)
     to_neighbours = 1 - float(np.median(layout.cosines[:, layout.k - 1]))
-    return min(1 - min(_DUPLICATE_OF_RANDOM * to_random, _DUPLICATE_OF_NEIGHBOURS * to_neighbours), _TIED)
+    # In a tight cluster, all words are close. But where most words have many copies, so are their tenth neighbours.
+    among_neighbours = max(_DUPLICATE_OF_NEIGHBOURS * to_neighbours, _SURELY_DUPLICATE * to_random)
+    return 1 - min(among_neighbours, _DUPLICATE_OF_RANDOM * to_random)
 
 
 def near_duplicates(space: Space, layout: Layout) -> tuple[NearDuplicate, ...]:
-    """Each word that repeats an earlier one, with the nearest such. A thousand copies thus make 999 pairs."""
-    points = np.arange(len(layout.positions))
-    is_match = (layout.cosines >= duplicate_cosine(layout)) & (layout.neighbours < points[:, None])
-    later = np.flatnonzero(is_match.any(axis=1))
-    which = is_match[later].argmax(axis=1)
-    copies = np.flatnonzero(layout.first_index[layout.inverse] != np.arange(len(layout.rows)))
-    indexes = np.concatenate([copies, layout.first_index[later]])
-    others = np.concatenate([layout.inverse[copies], layout.neighbours[later, which]])
-    cosines = np.concatenate([np.ones(len(copies)), layout.cosines[later, which].clip(max=1)])
-    return tuple(
-        NearDuplicate(space.words[int(layout.rows[indexes[i]])], layout.word_of(space, others[i]), float(cosines[i]))
-        for i in np.argsort(-cosines, kind="stable")
-    )
+    """The closest pairs that join each group of copies, so that a thousand copies make 999 pairs."""
+
+    def word_at(index: int) -> str:
+        return space.words[int(layout.rows[index])]
+
+    firsts = layout.first_index[layout.inverse].tolist()
+    pairs = [NearDuplicate(word_at(index), word_at(first), 1.0) for index, first in enumerate(firsts) if index != first]
+    for earlier, later, cosine in _spanning_pairs(layout, duplicate_cosine(layout)):
+        pairs.append(NearDuplicate(layout.word_of(space, later), layout.word_of(space, earlier), min(cosine, 1.0)))
+    return tuple(pairs)
+
+
+def _spanning_pairs(layout: Layout, least_cosine: float) -> Iterator[tuple[int, int, float]]:
+    """Kruskal's algorithm, on those edges of the graph that reach the cosine."""
+    parents = list(range(len(layout.positions)))
+
+    def root(point: int) -> int:
+        while parents[point] != point:
+            parents[point] = parents[parents[point]]
+            point = parents[point]
+        return point
+
+    starts, columns = np.nonzero(layout.cosines >= least_cosine)
+    cosines = layout.cosines[starts, columns]
+    ends = layout.neighbours[starts, columns]
+    order = np.argsort(-cosines, kind="stable")
+    for start, end, cosine in zip(starts[order].tolist(), ends[order].tolist(), cosines[order].tolist(), strict=True):
+        if root(start) != root(end):
+            parents[root(start)] = root(end)
+            yield min(start, end), max(start, end), cosine

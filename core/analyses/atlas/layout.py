@@ -18,12 +18,12 @@ def compared_neighbours(points: int) -> int:
 
 
 class Layout(Struct, frozen=True, kw_only=True, dict=True, eq=False):
-    """A *index* is an index into `rows`. Identical rows share a *point*, by which the other arrays are indexed."""
+    """Identical vectors are laid out once, as one *point*. All arrays but the first two have a row for each point."""
 
     rows: Ints
-    """Of the space, the most frequent first."""
+    """The space's row of each mapped word, the most frequent first."""
     inverse: Ints
-    """For each index."""
+    """The point of each mapped word, as in numpy.unique."""
     positions: Floats
     """(points, 2)"""
     clusters: Ints
@@ -32,16 +32,9 @@ class Layout(Struct, frozen=True, kw_only=True, dict=True, eq=False):
     """(points, k), nearest first."""
     cosines: Floats
     """With those neighbours."""
-    measures: Floats
-    """The share of neighbours that the map keeps, and the mean cosine of all points."""
-
-    @property
-    def share_kept(self) -> float:
-        return float(self.measures[0])
-
-    @property
-    def mean_cosine(self) -> float:
-        return float(self.measures[1])
+    share_kept: Floats
+    mean_cosine: Floats
+    """Both are single numbers."""
 
     @property
     def k(self) -> int:
@@ -50,7 +43,7 @@ class Layout(Struct, frozen=True, kw_only=True, dict=True, eq=False):
 
     @cached_property
     def first_index(self) -> Ints:
-        """For each point, its first index."""
+        """For each point, the first of the mapped words that lie there."""
         return np.unique(self.inverse, return_index=True)[1]
 
     @cached_property
@@ -58,6 +51,7 @@ class Layout(Struct, frozen=True, kw_only=True, dict=True, eq=False):
         return {row: index for index, row in enumerate(self.rows.tolist())}
 
     def index_of_row(self, row: int | None) -> int | None:
+        """Among the mapped words."""
         return None if row is None else self._indexes_by_row.get(row)
 
     def word_of(self, space: Space, point: SupportsIndex) -> str:

@@ -71,7 +71,7 @@ def of_disagreements(colour: Agreement) -> Listing:
 
 
 def of_values(colour: Agreement) -> Listing:
-    columns = (*_columns("value", "rows"), Column("neighbours agree", percent=True))
+    columns = (*_columns("value", "size"), Column("neighbours agree", percent=True))
     rows = (
         Row((shortened(each.value), each.rows, each.agreement), link=ValueLink(each.value)) for each in colour.values
     )

@@ -35,6 +35,11 @@ class QueryOnMap(NamedTuple):
     neighbours: list[WordOnMap]
     arrows: list[tuple[WordOnMap, WordOnMap]]
 
+    @property
+    def marked_neighbours(self) -> list[WordOnMap]:
+        """Among many marks, it would not be plain where an arrow ends."""
+        return self.neighbours[:1] if self.arrows else self.neighbours
+
 
 def find_on_the_map(space: Space, layout: Layout, text: str, protocol: Protocol, progress: Progress) -> QueryOnMap:
     """The neighbours are those of an ordinary query, in the whole space."""

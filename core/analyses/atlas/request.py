@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from wordmap.core import limits
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.query.where import column_named
@@ -16,18 +17,17 @@ from .colouring import NO_VALUE, Values, agreement_on, values_of
 from .layout import Layout
 from .result import AtlasResult, MapPoint
 
-MOST_WORDS = 500_000
-"""The neighbours take time in the square of this."""
-
 
 class Atlas(Request, frozen=True, tag="atlas"):
-    top: int = 50_000
+    top: int = limits.ATLAS_USUAL
     colour: str | None = None
     """A column of the table; None colours by cluster."""
 
     def __post_init__(self) -> None:
-        if not 2 <= self.top <= MOST_WORDS:
-            raise WordmapError(f"An atlas takes from 2 to the limit of {MOST_WORDS:,} words, and not {self.top:,}.")
+        if not 2 <= self.top <= limits.ATLAS_WORDS:
+            raise WordmapError(
+                f"An atlas takes from 2 words to the limit of {limits.ATLAS_WORDS:,}, and not {self.top:,}."
+            )
 
     @property
     def title(self) -> str:
@@ -45,7 +45,7 @@ class Atlas(Request, frozen=True, tag="atlas"):
             words=len(space),
             chosen_by="all" if is_whole else "frequency" if has_frequencies(space) else "sample",
             neighbours=layout.k,
-            neighbours_kept=layout.share_kept,
+            neighbours_kept=float(layout.share_kept),
             clusters=named_clusters(space, layout),
             hubs=findings.hubs(space, layout),
             outliers=findings.outliers(space, layout),
@@ -76,6 +76,4 @@ def _notes(space: Space, layout: Layout, top: int) -> list[str]:
         sentences.append(
             f"Identical rows share a dot, and count once as neighbours: {counted(copies, 'copy', 'copies')}."
         )
-    if layout.mean_cosine > 0.95:
-        sentences.append(f"The vectors nearly all point one way (mean cosine {layout.mean_cosine:.3f}); try #centre.")
     return sentences

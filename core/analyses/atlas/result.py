@@ -7,7 +7,8 @@ from typing import Literal
 from msgspec import Struct
 
 from wordmap.core.blocks import Block, Cloud, CloudLabel, Row, Table, Text, notes, table
-from wordmap.core.figures import Figures, Roughly
+from wordmap.core.drawing.placement import DISTINCT_COLOURS
+from wordmap.core.figures import Best, Figures, Roughly
 from wordmap.core.result import Result
 from wordmap.core.wording import counted
 
@@ -19,8 +20,7 @@ from .lists import Listing
 
 ListName = Literal["clusters", "hubs", "outliers", "duplicates", "values"]
 
-COLOURED_VALUES = 12
-FEW_POINTS = 200
+_FEW_POINTS = 200
 """So few need no names for their clusters."""
 _LISTED = 15
 _MOST_DOTS = 50_000
@@ -76,7 +76,7 @@ class AtlasResult(Result, frozen=True, kw_only=True):
     @property
     def legend(self) -> tuple[str, ...]:
         """The values that have a colour of their own."""
-        return tuple(each.value for each in self.colour.values[:COLOURED_VALUES]) if self.colour else ()
+        return tuple(each.value for each in self.colour.values[:DISTINCT_COLOURS]) if self.colour else ()
 
     def groups(self, points: Iterable[MapPoint]) -> list[int]:
         """Each point's colour, from 1. Rare and empty values have 0, which is grey."""
@@ -86,7 +86,7 @@ class AtlasResult(Result, frozen=True, kw_only=True):
         return [numbers.get(point.value, 0) for point in points]
 
     def cluster_labels(self) -> list[CloudLabel]:
-        clusters = self.clusters[:_MOST_LABELS] if len(self.points) > FEW_POINTS else ()
+        clusters = self.clusters[:_MOST_LABELS] if len(self.points) > _FEW_POINTS else ()
         return [CloudLabel(each.label, each.x, each.y, 0 if self.colour else each.id, True) for each in clusters]
 
     def cloud(self) -> Cloud:
@@ -143,7 +143,8 @@ class AtlasResult(Result, frozen=True, kw_only=True):
     def data(self) -> Table:
         labels = {each.id: each.label for each in self.clusters}
         columns = ["word", "x", "y", "cluster", "cluster_label", *(["value"] if self.colour else [])]
-        return table("", columns, [(p.word, p.x, p.y, p.cluster, labels[p.cluster], p.value) for p in self.points])
+        rows = [(p.word, p.x, p.y, p.cluster, labels[p.cluster], p.value)[: len(columns)] for p in self.points]
+        return table("", columns, rows)
 
     def figures(self) -> Figures:
         """Not the positions: another processor's rounding grows into another layout, which is just as good."""
@@ -154,6 +155,7 @@ class AtlasResult(Result, frozen=True, kw_only=True):
             "hubs": _about(len(self.hubs)),
             "hubs/most": _about(self.hubs[0].neighbour_of if self.hubs else HUB_FROM * self.neighbours),
             "outliers": _about(len(self.outliers)),
+            "outliers/first": Best({each.word: -each.cosine for each in self.outliers[:_LISTED]}),
             "outlier_cosine": self.outlier_cosine,
             "near_duplicates": _about(len(self.near_duplicates)),
             "duplicate_cosine": self.duplicate_cosine,
@@ -161,6 +163,7 @@ class AtlasResult(Result, frozen=True, kw_only=True):
         if self.colour:
             figures["colour/agreement"] = Roughly(self.colour.agreement, 0.002 + 1 / len(self.points))
             figures["colour/disagreeing"] = _about(len(self.colour.disagreeing))
+            figures["colour/first"] = Best({each.word: each.share for each in self.colour.disagreeing[:_LISTED]})
         return figures
 
 

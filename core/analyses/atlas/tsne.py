@@ -3,6 +3,7 @@
 A point on the map is a complex number, so that both coordinates move in one array.
 """
 
+import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
@@ -35,6 +36,7 @@ def affinities(graph: NeighbourGraph) -> Any:
     count, k = graph.indexes.shape
     distances = graph.cosines[:, :1] - graph.cosines
     distances /= np.maximum(distances.mean(axis=1, keepdims=True), 1e-12)
+    # Among few points, the full perplexity would make all of them neighbours.
     wanted_entropy = np.log(max(min(_PERPLEXITY, count / 6), 1.5))
     # Each row's precision is found by bisection, on a scale of logarithms.
     log_precision = np.zeros((count, 1), np.float32)
@@ -54,6 +56,7 @@ def starting_points(units: Floats) -> Points:
     some = units[:: len(units) // 1000 + 1]
     axes, _ = principal_axes(some - some.mean(axis=0), 2)
     projected = units @ axes.T - some.mean(axis=0) @ axes.T
+    # A space of one dimension has only one component.
     points = projected[:, 0] + 1j * projected[:, -1]
     points /= np.abs(points).mean() or 1
     # Points that start together, or on one line, would stay so.
@@ -61,18 +64,19 @@ def starting_points(units: Floats) -> Points:
     return (0.5 * points + jitter).astype(np.complex64)
 
 
-def optimise(attractions: Any, points: Points) -> Iterator[Points]:
+def optimise(affinities: Any, points: Points) -> Iterator[Points]:
     """The points after each step of gradient descent, with momentum and a gain for each coordinate."""
     velocity = np.zeros(2 * len(points), np.float32)
     gains = np.ones_like(velocity)
     repulsion = _repulsion_by_fft if len(points) > _MOST_EXACT_POINTS else _exact_repulsion
-    blocks = [_Attraction(attractions[span], span) for span in spans(len(points), _POINTS_A_TASK)]
+    blocks = [_Attraction(affinities[span], span) for span in spans(len(points), _POINTS_A_TASK)]
     with ThreadPoolExecutor(WORKERS) as pool:
         for step in range(STEPS):
             exaggeration = _EXAGGERATION ** max(1 - step / _EXAGGERATED_STEPS, 0)
-            pushed = pool.submit(repulsion, points)
-            pulled = np.concatenate(list(pool.map(_Attraction.on, blocks, [points] * len(blocks))))
-            gradient = (pulled - pushed.result() / exaggeration).astype(np.complex64).view(np.float32)
+            repelling = pool.submit(repulsion, points)
+            attracting = np.concatenate(list(pool.map(_Attraction.on, blocks, [points] * len(blocks))))
+            # This is the usual learning rate, points / exaggeration, with the exaggeration multiplied out.
+            gradient = (attracting - repelling.result() / exaggeration).astype(np.complex64).view(np.float32)
             gains = np.where(gradient * velocity < 0, gains + 0.2, gains * 0.8).clip(0.01)
             velocity = (_MOMENTUM * velocity - gains * gradient).clip(-_LONGEST_MOVE, _LONGEST_MOVE)
             points = points + velocity.view(np.complex64)
@@ -82,12 +86,12 @@ def optimise(attractions: Any, points: Points) -> Iterator[Points]:
 class _Attraction:
     """On a block of points, which is small enough to stay in the processor's cache."""
 
-    def __init__(self, attractions: Any, span: slice) -> None:
+    def __init__(self, affinities: Any, span: slice) -> None:
         self._span = span
-        self._counts = np.diff(attractions.indptr)
-        self._starts = attractions.indptr[:-1]
-        self._neighbours = attractions.indices.astype(np.intp)
-        self._strengths = attractions.data.astype(np.float32)
+        self._counts = np.diff(affinities.indptr)
+        self._starts = affinities.indptr[:-1]
+        self._neighbours = affinities.indices.astype(np.intp)
+        self._strengths = affinities.data.astype(np.float32)
 
     def on(self, points: Points) -> Points:
         differences = np.repeat(points[self._span], self._counts)
@@ -110,7 +114,8 @@ def _repulsion_by_fft(points: Points) -> Points:
     while offsets.max() / cell > _MOST_CELLS:
         cell *= 1.25
     # In steps of 16, so that the kernels seldom have to be transformed anew.
-    side = (int(offsets.max() / cell) + 17) // 16 * 16
+    nodes_needed = int(offsets.max() / cell) + 2
+    side = math.ceil(nodes_needed / 16) * 16
     corners, weights = _bilinear(offsets / cell, side)
     density = np.bincount(corners.ravel(), weights.ravel(), side * side).astype(np.float32).reshape(side, side)
 

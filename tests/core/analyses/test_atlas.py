@@ -111,7 +111,32 @@ def test_swapped_labels_are_found():
 def test_numbers_are_coloured_in_bands():
     result = wordmap.atlas(catalogue(price=np.arange(len(NAMES)) / 2), colour="price")
     assert [each.rows for each in result.colour.values] == pytest.approx([len(NAMES) / 5] * 5, abs=1)
-    assert result.points[0].value == result.colour.values[0].value == "0 to 76"
+    assert result.points[0].value == result.colour.values[0].value == "0 to 76.5"
+
+
+@pytest.mark.parametrize(
+    ("values", "count"),
+    [
+        (1_700_000_000 + np.arange(770), 5),
+        (np.arange(770).clip(669) - 669, 5),
+        (np.arange(770) // 25, 31),
+        (np.arange(770).astype("datetime64[D]"), 5),
+        (np.where(TOPICS, TOPICS, np.nan), 4),
+    ],
+    ids=["timestamps", "mostly zeros", "classes", "dates", "not a number"],
+)
+def test_any_column_of_numbers_gets_distinct_values(values, count):
+    colour = wordmap.atlas(catalogue(column=values), colour="column").colour
+    assert len({each.value for each in colour.values}) == count
+    names = [each.value for each in colour.values]
+    assert all(abs(names.index(e.value) - names.index(e.neighbours_value)) > 1 for e in colour.disagreeing) or count > 5
+
+
+@pytest.mark.parametrize("copies", [12, 200])
+def test_many_near_copies_are_all_counted(copies):
+    rows = np.repeat(topics()[::100], copies, axis=0)
+    rows += 0.01 * np.random.default_rng(1).standard_normal(rows.shape)
+    assert len(atlas_of(rows).near_duplicates) == 8 * (copies - 1)
 
 
 def test_a_wrong_column_or_size_is_refused_before_the_work(monkeypatch):
@@ -123,7 +148,7 @@ def test_a_wrong_column_or_size_is_refused_before_the_work(monkeypatch):
 
 
 def test_top_takes_the_most_frequent_or_else_a_sample(sample):
-    result = wordmap.atlas(sample, top=300)
+    result = wordmap.atlas(sample, top=np.int64(300))
     assert [point.word for point in result.points] == sample.words[:300]
     assert result.coverage == "the 300 most frequent of 21,060 words"
     result = wordmap.atlas(catalogue(kind=TOPICS), top=100)
@@ -157,7 +182,7 @@ def test_thousands_of_identical_rows_are_one_dot():
     [
         (np.ones((50, 8)), "nothing to map"),
         (np.eye(3)[[0]], "fewer than two"),
-        (1 + 1e-4 * naive.hard_rows("plain", 500, 8), "#centre"),
+        (1 + 2e-3 * naive.hard_rows("plain", 500, 8), "#centre"),
     ],
 )
 def test_a_collapsed_space_gets_a_message(rows, message):
@@ -231,9 +256,12 @@ def test_replay_takes_another_layout_but_not_other_findings(command, monkeypatch
     assert not wordmap.replay("report.md", source).reproduced
 
 
-@pytest.mark.parametrize(("name", "words"), [("a.txt", ["word", "New York", "x"]), ("a.csv", ["a, b", "=1", 'c "d"'])])
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("a.txt", ["word", "New York", "x"]), ("b.txt", ["New York"]), ("a.csv", ["a, b", "=1", 'c "d"'])],
+)
 def test_a_saved_list_limits_a_search(name, words, command):
-    wordmap.convert(wordmap.load([*words, "other", "asked"], naive.hard_rows("plain", 5, 4)), "v.npz")
+    wordmap.convert(wordmap.load([*words, "other", "asked"], naive.hard_rows("plain", len(words) + 2, 4)), "v.npz")
     Path(name).write_text(word_list_text(words, Path(name)), encoding="utf-8")
     (record,) = command("query", "asked", "-v", "v.npz", "--among", name, "--format", "json").records()
     assert {each["word"] for each in record["neighbours"]} == set(words)
