@@ -113,9 +113,7 @@ def _stand_ins(refs: Sequence[SpaceRef], found: Sequence[Space | None], given: S
 
 def _remarks_on_a_copy(ref: SpaceRef, copy: Space) -> list[str]:
     if ref.columns_digest and copy.ref.columns_digest != ref.columns_digest:
-        return [
-            f"The vectors of {ref.name} are here, but its other columns differ; unless they were changed on purpose, give its table with -v."
-        ]
+        return [f"The vectors of {ref.name} are here, but its other columns differ; -v can give the original table."]
     if copy.provenance.format != ref.provenance.format and ref.provenance.format in _MODELS:
         return [f"Only a converted copy of {ref.name} is here; give the model with -v if results differ."]
     return [] if copy.name == ref.name else [f"The vectors called {ref.name} in the report are here as {copy.name}."]
