@@ -10,11 +10,11 @@ from msgspec import Struct, structs
 from wordmap.core.errors import WordmapError
 from wordmap.core.formats.text_tables import Texts
 from wordmap.core.formats.write import check_target
+from wordmap.core.models.marks import mark_in
 from wordmap.core.progress import Progress
 from wordmap.core.space.reading import Chunk, Reading, as_float32, chunk_spans
 from wordmap.core.wording import counted, listed, quoted
 
-from .marks import mark_in
 from .scratch import Made, save_made, scratch_folder
 
 
@@ -64,11 +64,11 @@ def embed(
     if len(texts) < len(given.texts) and not given.columns:
         notes.append(f"Left out {counted(len(given.texts) - len(texts), 'repeated or blank line')}.")
     if settings.is_remote:
-        from .remote import Endpoint
+        from wordmap.core.models.endpoint import Endpoint
 
         reading = Endpoint(settings.endpoint, settings.model).read(texts, origin, progress, announce)
     else:
-        from .encoder import Encoder
+        from wordmap.core.models.token_model import Encoder
 
         reading = Encoder(settings.model, progress).read(texts, origin, progress, settings.marked)
     reading.notes += notes

@@ -12,8 +12,8 @@ from msgspec import Struct
 from wordmap.core.blocks import Block, Text, table
 from wordmap.core.errors import WordmapError, wrap_os_errors
 from wordmap.core.files import cache_folder, locked, remove_own_files
-from wordmap.core.make.remote import ANSWERS_FILE
 from wordmap.core.make.scratch import WORK_FOLDER
+from wordmap.core.models.endpoint import ANSWERS_FILE
 from wordmap.core.result import Result
 from wordmap.core.search import annoy_index
 from wordmap.core.space import computed, store

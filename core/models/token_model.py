@@ -13,11 +13,11 @@ from wordmap.core.jobs import CORES, WORKERS, in_parallel, spans
 from wordmap.core.progress import Progress
 from wordmap.core.space.provenance import Provenance
 from wordmap.core.space.reading import Chunk, Reading
+from wordmap.core.tokenizer import Tokenizer
 from wordmap.core.wording import counted, listed, quoted
 
+from .configuration import ModelFiles
 from .marks import Mark, mark_in
-from .model_files import ModelFiles
-from .tokenizer import Tokenizer
 
 _TEXTS_A_CHUNK = 8192
 _TOKENS_A_BATCH = 512

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import wordmap
-from wordmap.core.make import remote
+from wordmap.core.models import endpoint as remote
 
 
 @pytest.fixture
