@@ -1,18 +1,16 @@
 """What `embed` is given: the lines of a file, a column of a table, the vocabulary of a SOURCE, or a list."""
 
-from pathlib import Path
 from typing import Any, Literal
 
 from wordmap.core.errors import WordmapError
-from wordmap.core.files import read_document, user_path
+from wordmap.core.files import user_path
 from wordmap.core.formats.item import Item, ReadContext
 from wordmap.core.formats.recognise import likeness
-from wordmap.core.formats.rows import plain_lines
-from wordmap.core.formats.text_tables import Texts, is_sheet, text_table, texts_of
+from wordmap.core.formats.text_lists import read_lines, read_texts
+from wordmap.core.formats.text_tables import Texts, texts_of
 from wordmap.core.inputs import note_inputs
 from wordmap.core.progress import Progress
 from wordmap.core.space.space import Space
-from wordmap.core.wording import visible
 
 from .built_in import BUILT_IN
 from .frames import is_frame
@@ -39,25 +37,6 @@ def _holds_lines(source: str, progress: Progress) -> bool:
     return found == "text"
 
 
-def _from_file(path: Path, column: str | None, progress: Progress) -> Texts:
-    if not path.is_file() and not column:
-        return _lines(path)
-    context = ReadContext(progress)
-    with context.resources:
-        item = Item.at(path, context)
-        table = text_table(item, None, column)
-        if table is None and is_sheet(item):
-            raise WordmapError(
-                f"{item.name} could be a table or lines with commas; "
-                "call the column to embed “text”, or pass --read-as lines."
-            )
-        return texts_of(table, column) if table else _lines(path)
-
-
-def _lines(path: Path) -> Texts:
-    return Texts(plain_lines(read_document(path)), f"the lines of {visible(path.name)}")
-
-
 def _from_space(space: Space) -> Texts:
     note_inputs(*space.files)
     origin = f"the vocabulary of {space.name}"
@@ -79,9 +58,9 @@ def texts_to_embed(words: Any, read_as: ReadAs | None, column: str | None, progr
         raise WordmapError("A column can be chosen only of a file that is read as a table; leave out --column.")
     if isinstance(words, str):
         if read_as == "lines":
-            return _lines(user_path(words))
+            return read_lines(user_path(words))
         if column or (not read_as and _holds_lines(words, progress)):
-            return _from_file(user_path(words), column, progress)
+            return read_texts(user_path(words), column, progress)
         return _from_space(open_source(words, progress))
     if isinstance(words, Space):
         return _from_space(words)
