@@ -39,6 +39,7 @@ def search(
     space: Space, searches: Sequence[Search], progress: Progress = SILENT, basis: Basis | None = None
 ) -> list[Found]:
     """Answer many searches. Those among the same rows share their passes."""
+    space.wait(progress)
     groups: dict[int, dict[int, Search]] = {}
     for index, each in enumerate(searches):
         groups.setdefault(id(each.among), {})[index] = each

@@ -14,6 +14,7 @@ from .cleaning import Cleaning, no_usable_row, with_order
 from .columns import Columns, joined_columns
 from .provenance import Provenance
 from .reading import Chunk, Reading, as_float32, check_dimensions
+from .rows import Rows
 from .space import Space, SpaceRef, columns_digest, fingerprint
 from .vocabulary import Vocabulary, pack
 
@@ -82,8 +83,7 @@ def in_memory(reading: Reading, name: str, source: str = "") -> Space:
     return Space(
         ref=ref,
         words=words,
-        rows=rows,
-        lengths=lengths,
+        table=Rows(rows, lengths),
         dimension_names=tuple(reading.dimension_names),
         columns=Columns(columns, reading.roles, cleaning.repeats()) if columns and reading.roles else None,
     )

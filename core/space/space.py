@@ -18,6 +18,7 @@ from .columns import Columns
 from .estimates import Estimates
 from .provenance import Provenance
 from .reading import Chunk, chunk_spans
+from .rows import AwaitedRows, Rows
 from .subwords import Subwords
 from .vocabulary import Vocabulary, pack
 
@@ -71,9 +72,7 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
     ref: SpaceRef
     words: Vocabulary
     """In file order."""
-    rows: Floats
-    """One float32 row a word, as stored. Read-only."""
-    lengths: Floats
+    table: Rows | AwaitedRows
     dimension_names: tuple[str, ...] = ()
     counts: Ints | None = None
     subwords: Subwords | None = None
@@ -81,21 +80,39 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
     lost_estimates: Estimates | None = None
     """Those of the space that this was derived from, to say why they are unknown here."""
     columns: Columns | None = None
-    codes: Codes | None = None
-    scattered: Floats | None = None
-    """The rows again, mapped for reading a few here and there."""
     store: "Path | None" = None
     files: "tuple[Path, ...]" = ()
     """What it was read from."""
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return self.ref.words
 
     def __contains__(self, word: object) -> bool:
         return word in self.words
 
     def __repr__(self) -> str:
         return f"<Space {self.name}: {len(self):,} × {self.dimensions}>"
+
+    @property
+    def _ready(self) -> Rows | None:
+        return self.table if isinstance(self.table, Rows) else self.table.ready
+
+    def wait(self, progress: Progress = SILENT) -> Rows:
+        """Work that reads all rows calls this first, so that a model's are embedded with progress."""
+        return self.table if isinstance(self.table, Rows) else self.table.wait(progress)
+
+    @property
+    def rows(self) -> Floats:
+        """One float32 row a word, as stored. Read-only."""
+        return self.wait().values
+
+    @property
+    def lengths(self) -> Floats:
+        return self.wait().lengths
+
+    @property
+    def codes(self) -> Codes | None:
+        return ready.codes if (ready := self._ready) else None
 
     @property
     def name(self) -> str:
@@ -131,7 +148,7 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
 
     def vector(self, word: str) -> Floats:
         """The stored values of exactly this spelling, or of this id."""
-        return self.rows[self._row(word)].copy()
+        return self.gather(self._row(word))
 
     def record(self, word: str) -> dict[str, Any]:
         """The other columns of exactly this spelling, or of this id."""
@@ -151,7 +168,10 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
         return row
 
     def gather(self, rows: Ints | Sequence[int] | int) -> Floats:
-        return (self.rows if self.scattered is None else self.scattered).take(np.asarray(rows, np.intp), axis=0)
+        wanted = np.asarray(rows, np.intp)
+        if ready := self._ready:
+            return (ready.values if ready.scattered is None else ready.scattered).take(wanted, axis=0)
+        return cast(AwaitedRows, self.table).some(wanted.ravel()).reshape(*wanted.shape, self.dimensions)
 
     def units(self, rows: Ints | Sequence[int]) -> Floats:
         """These rows at length 1, in float64."""
@@ -164,7 +184,7 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
     def sample(self, count: int, seed: int = 0) -> Ints:
         """Up to `count` random rows, none of them zero, in random order."""
         rows = np.random.default_rng(seed).choice(len(self), min(count, len(self)), replace=False)
-        return np.asarray(rows[self.lengths[rows] > 0])
+        return rows[self.lengths[rows] > 0 if self._ready else self.gather(rows).any(axis=1)]
 
     @cached_property
     def _frequency_ranks(self) -> Ints | None:
@@ -229,7 +249,7 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
 
     def chunks(self, progress: Progress = SILENT, label: str = "Writing") -> Iterator[tuple[slice, Chunk]]:
         """The space as it was read, with the rows of each chunk. Rows that shared a text do so again."""
-        for span in chunk_spans(*self.rows.shape):
+        for span in chunk_spans(*self.wait(progress).values.shape):
             progress.update(label, span.start, len(self))
             chunk = Chunk(self.words[span], self.rows[span], None if self.counts is None else self.counts[span])
             if self.columns:

@@ -18,6 +18,7 @@ from wordmap.core.inputs import note_inputs
 
 from .codes import Codes
 from .columns import Column, Columns, Roles
+from .rows import Rows
 from .space import Space, SpaceRef
 from .subwords import Subwords
 from .vocabulary import Vocabulary
@@ -157,18 +158,16 @@ def open_store(folder: Path, by_any_reader: bool = False, basis: str | None = No
         return None
     files = tuple(Path(os.fsdecode(path)) for path in manifest.stamps)
     note_inputs(*files)
+    codes = Codes(parts["codes"], parts["scales"], parts["errors"], parts["centre"]) if "codes" in parts else None
     return Space(
         ref=manifest.ref,
         # Other readers may have folded the words in another way.
         words=Vocabulary(parts["words"], parts["starts"], parts["hashes"] if manifest.readers == READERS else None),
-        rows=parts["rows"],
-        lengths=parts["lengths"],
+        table=Rows(parts["rows"], parts["lengths"], codes, scattered),
         dimension_names=manifest.dimension_names,
         counts=parts.get("counts"),
         subwords=Subwords(*manifest.ngram_sizes, parts["buckets"]) if manifest.ngram_sizes else None,
-        codes=Codes(parts["codes"], parts["scales"], parts["errors"], parts["centre"]) if "codes" in parts else None,
         columns=_columns(manifest, parts),
-        scattered=scattered,
         store=folder,
         files=files,
     )
