@@ -1,5 +1,6 @@
 """Errors that a user can act on. Each message gives the cause and the next step."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -28,6 +29,25 @@ class ChoiceNeeded(WordmapError):
         )
         self.choices = tuple(choices)
         self.option = option
+
+
+class DownloadNeeded(WordmapError):
+    """Only a file asked for this model, and that is no reason to use the network."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.name = source.partition(":")[2].partition("@")[0].partition("#")[0]
+        command = f"wordmap fetch {shlex.quote(source)}"
+        super().__init__(
+            f"This needs the model {self.name}, which is not on this machine; to download it, run {command}"
+        )
+
+    def __reduce__(self) -> tuple[type["DownloadNeeded"], tuple[str]]:
+        return DownloadNeeded, (self.source,)
+
+    @property
+    def question(self) -> str:
+        return f"This needs the model {self.name}. Download it from huggingface.co?"
 
 
 class Cancelled(Exception):

@@ -1,8 +1,10 @@
 """Threads for work that releases the interpreter lock."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -49,6 +51,17 @@ def for_each(work: Callable[[Item], object], items: Iterable[Item]) -> None:
         drain()
     for helper in helpers:
         helper.result()
+
+
+@contextmanager
+def holding(lock: threading.Lock, waiting: Callable[[], None]) -> Iterator[None]:
+    """Calls `waiting` until the lock is free. That may raise, to give up."""
+    while not lock.acquire(timeout=0.05):
+        waiting()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def spans(count: int, size: int) -> list[slice]:

@@ -1,6 +1,5 @@
 """A model's tokenizer. It runs on both major versions of `tokenizers`, since transformers still needs the older."""
 
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -17,11 +16,13 @@ class _Description(Struct):
 
 
 class Tokenizer:
-    def __init__(self, path: Path, longest: int) -> None:
+    """From the content of a tokenizer.json."""
+
+    def __init__(self, description: bytes, longest: int) -> None:
         import tokenizers
 
         library: Any = tokenizers
-        self._tokenizer = library.Tokenizer.from_file(str(path))
+        self._tokenizer = library.Tokenizer.from_str(description.decode())
         if hasattr(self._tokenizer, "compile"):
             self._tokenizer = self._tokenizer.compile()
             self._settings = {"padding": None, "truncation": library.Truncation(longest)}
@@ -29,7 +30,7 @@ class Tokenizer:
             self._tokenizer.no_padding()
             self._tokenizer.enable_truncation(longest)
             self._settings = {}
-        model = msgspec.json.decode(path.read_bytes(), type=_Description).model
+        model = msgspec.json.decode(description, type=_Description).model
         self._unknown = self._tokenizer.token_to_id(model.unk_token) if model.unk_token else model.unk_id
 
     def ids(self, texts: list[str], special: bool = True) -> list[list[int]]:

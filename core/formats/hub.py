@@ -23,7 +23,7 @@ class Repository:
         self.name, _, revision = name.partition("@")
         self._progress = progress
         self._asked = revision or None
-        self._is_offline = False
+        self.is_offline = False
         progress.update(f"Asking the hub for {self.name}")
         with self._failures():
             try:
@@ -42,7 +42,7 @@ class Repository:
         if not isinstance(config, str):
             return False
         folder = Path(config).parent
-        self._is_offline = True
+        self.is_offline = True
         self.revision = folder.name
         self.files = [path.relative_to(folder).as_posix() for path in folder.rglob("*")]
         return True
@@ -58,7 +58,7 @@ class Repository:
             bar = _bar(self._progress, f"Downloading {name}")
             # By the name that was asked for and not by its commit, or the cache could not find it again offline.
             path = hf_hub_download(
-                self.name, name, revision=self._asked, local_files_only=self._is_offline, tqdm_class=bar
+                self.name, name, revision=self._asked, local_files_only=self.is_offline, tqdm_class=bar
             )
             return Path(path)
 

@@ -1,6 +1,6 @@
 """Embeds words, phrases or sentences with a modern model."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -10,12 +10,20 @@ from msgspec import Struct, structs
 from wordmap.core.errors import WordmapError
 from wordmap.core.formats.text_tables import Texts
 from wordmap.core.formats.write import check_target
+from wordmap.core.models.backend import Flaw, Passage
+from wordmap.core.models.configuration import configuration_of, endpoint_record, prompts_of
+from wordmap.core.models.embedder import Embedder, flaw_notes, named
+from wordmap.core.models.endpoint import Endpoint, is_remote
+from wordmap.core.models.files import files_named
 from wordmap.core.models.marks import mark_in
 from wordmap.core.progress import Progress
+from wordmap.core.space.provenance import Provenance
 from wordmap.core.space.reading import Chunk, Reading, as_float32, chunk_spans
 from wordmap.core.wording import counted, listed, quoted
 
 from .scratch import Made, save_made, scratch_folder
+
+_TEXTS_A_CHUNK = 8192
 
 
 class Embedding(Struct, frozen=True, kw_only=True):
@@ -25,12 +33,8 @@ class Embedding(Struct, frozen=True, kw_only=True):
     """Embed the [marked] word of a line, in its context, and not the whole line."""
 
     def __post_init__(self) -> None:
-        if self.marked and self.is_remote:
+        if self.marked and is_remote(self.model, self.endpoint):
             raise WordmapError("Only a local model can embed a marked word; leave out --marked.")
-
-    @property
-    def is_remote(self) -> bool:
-        return bool(self.endpoint) or self.model.startswith("text-embedding-")
 
 
 def _remarks_on_marks(texts: list[str], marked: bool) -> list[str]:
@@ -63,19 +67,60 @@ def embed(
     notes = given.notes + _remarks_on_marks(texts, settings.marked)
     if len(texts) < len(given.texts) and not given.columns:
         notes.append(f"Left out {counted(len(given.texts) - len(texts), 'repeated or blank line')}.")
-    if settings.is_remote:
-        from wordmap.core.models.endpoint import Endpoint
-
-        reading = Endpoint(settings.endpoint, settings.model).read(texts, origin, progress, announce)
+    if is_remote(settings.model, settings.endpoint):
+        reading = _through_an_endpoint(texts, origin, settings, progress, announce)
     else:
-        from wordmap.core.models.token_model import Encoder
-
-        reading = Encoder(settings.model, progress).read(texts, origin, progress, settings.marked)
+        reading = _with_a_local_model(texts, origin, settings, progress)
     reading.notes += notes
     with scratch_folder() as folder:
         if given.columns:
             reading = structs.replace(reading, chunks=_row_for_row(reading, given, folder), roles=given.roles)
         return save_made([reading], out, overwrite, folder, progress)
+
+
+def _with_a_local_model(texts: list[str], origin: str, settings: Embedding, progress: Progress) -> Reading:
+    files = files_named(settings.model.removeprefix("hf:").removeprefix("model:"), True, progress)
+    configuration = configuration_of(files, progress)
+    record = configuration.record
+    recipe = configuration.recipe(origin)
+    if settings.marked:
+        recipe += ("A line with a [marked] word has the mean of that word's tokens, in their context.",)
+    provenance = Provenance(
+        origin=f"the model {record.full_name}",
+        table="last layer",
+        order="arbitrary",
+        recipe=recipe,
+        model=record,
+    )
+    notes = [] if configuration.stated_by else ["The model states no pooling; the recipe says what was done."]
+    passages = [(mark_in(text) if settings.marked else None) or text for text in texts]
+    chunks = _chunks(Embedder.local(record, files), texts, passages, notes, progress)
+    return Reading(chunks=chunks, provenance=provenance, notes=notes)
+
+
+def _through_an_endpoint(
+    texts: list[str], origin: str, settings: Embedding, progress: Progress, announce: Callable[[str], None]
+) -> Reading:
+    endpoint = Endpoint(settings.endpoint, settings.model)
+    record = endpoint_record(settings.model)
+    embedder = Embedder.remote(record, endpoint)
+    endpoint.send(["".join(embedder.prompted(text, record.row_prompt)) for text in texts], progress, announce)
+    recipe = (f"Embedded {origin} through the endpoint at {endpoint.host}.", *prompts_of(record))
+    provenance = Provenance(origin=f"the model {record.name}", order="arbitrary", recipe=recipe, model=record)
+    notes = [f"The endpoint said: {endpoint.first_cause}."] if endpoint.first_cause else []
+    return Reading(chunks=_chunks(embedder, texts, texts, notes, progress), provenance=provenance, notes=notes)
+
+
+def _chunks(
+    embedder: Embedder, texts: list[str], passages: Sequence[Passage], notes: list[str], progress: Progress
+) -> Iterator[Chunk]:
+    flawed: dict[str, Flaw] = {}
+    for span, (rows, flaws) in embedder.in_chunks(passages, _TEXTS_A_CHUNK, False, "Embedding", progress):
+        flawed |= {texts[span.start + place]: flaw for place, flaw in flaws.items()}
+        yield Chunk(texts[span], rows[:, 0])
+    if list(flawed.values()).count("unreadable") == len(texts):
+        raise WordmapError(f"{embedder.record.name} cannot read {named(texts)}; choose a model for their language.")
+    notes += flaw_notes(flawed, embedder.record)
 
 
 def _row_for_row(distinct: Reading, table: Texts, folder: Path) -> Iterator[Chunk]:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -14,10 +14,11 @@ from wordmap.core.errors import WordmapError, needs, wrap_os_errors
 from wordmap.core.files import HOME_ADVICE, cache_folder, make_private_folder
 from wordmap.core.jobs import spans
 from wordmap.core.progress import Progress
-from wordmap.core.space.provenance import Provenance
-from wordmap.core.space.reading import Chunk, Reading
-from wordmap.core.wording import counted, listed, quoted, shortened
+from wordmap.core.wording import counted, quoted, shortened
 
+from .backend import Flaw, Passage, Vectors, whole_texts
+
+ANSWERS_FILE = "answers.sqlite"
 OPENAI = "https://api.openai.com/v1"
 MOST_INPUTS = 2048
 # The limit is 300,000 tokens a request, and no token is shorter than a byte.
@@ -27,6 +28,11 @@ _NO_QUOTA = "insufficient_quota"
 _CONTROL_TEXT = "test"
 _REFUSALS = (400, 413, 422)
 """What servers answer to too many texts at once, and to one that is too long."""
+
+
+def is_remote(model: str, url: str | None) -> bool:
+    """OpenAI's own models need no address."""
+    return bool(url) or model.startswith("text-embedding-")
 
 
 class _Refused(Exception):
@@ -49,7 +55,7 @@ class Endpoint:
             is_address = False
         if not is_address or not self._url.isprintable():
             raise WordmapError("The endpoint is not a web address; give one such as http://localhost:11434/v1.")
-        self._host = address.netloc.rpartition("@")[2]
+        self.host = address.netloc.rpartition("@")[2]
         # OpenAI's key goes only where the environment says that it belongs.
         is_its_home = address[:2] == urlsplit(configured)[:2]
         self._key = os.environ.get("WORDMAP_API_KEY") or (os.environ.get("OPENAI_API_KEY") if is_its_home else None)
@@ -57,45 +63,51 @@ class Endpoint:
             raise WordmapError("OpenAI needs a key; set OPENAI_API_KEY in the environment.")
         self._most_inputs = MOST_INPUTS
         self._refused: dict[str, str] = {}
+        self._size = 0
+        """Of one vector, in bytes."""
 
-    def read(self, texts: Sequence[str], origin: str, progress: Progress, announce: Callable[[str], None]) -> Reading:
-        notes: list[str] = []
-        recipe = f"Embedded {origin} through the endpoint at {self._host}."
-        provenance = Provenance(origin=f"the model {self._model}", order="arbitrary", recipe=(recipe,))
-        return Reading(chunks=self._chunks(texts, notes, progress, announce), provenance=provenance, notes=notes)
+    @property
+    def first_cause(self) -> str:
+        """Why a text was refused, if one was."""
+        return next(iter(self._refused.values()), "")
 
-    def _chunks(
-        self, texts: Sequence[str], notes: list[str], progress: Progress, announce: Callable[[str], None]
-    ) -> Iterator[Chunk]:
+    def send(self, texts: Sequence[str], progress: Progress, announce: Callable[[str], None]) -> None:
+        """Those that have no answer yet. `announce` hears of them first, and may raise to stop that."""
+        with self._answers_kept() as kept:
+            waiting = [text for text in texts if text not in self._refused and _kept(kept, text) is None]
+            earlier = f"; {len(texts) - len(waiting):,} were answered before" if len(waiting) < len(texts) else ""
+            if waiting:
+                announce(f"Sending {counted(len(waiting), 'text')} to {self._model} at {self.host}{earlier}.")
+                self._send(waiting, kept, progress)
+            self._size = self._size or len(next(filter(None, (_kept(kept, text) for text in texts)), b""))
+        if not self._size:
+            text = next(iter(self._refused))
+            raise WordmapError(
+                f"{self.host} refused every text, first {quoted(text)} ({self.first_cause}); shorten them."
+            )
+
+    def embed(self, passages: Sequence[Passage], prompt: str, progress: Progress) -> Vectors:
+        texts = whole_texts(passages, "An endpoint")
+        self.send(texts, progress, lambda _: None)
+        with self._answers_kept() as kept:
+            vectors = [_kept(kept, text) or bytes(self._size) for text in texts]
+        if {len(vector) for vector in vectors} != {self._size}:
+            raise WordmapError("The endpoint's vectors differ in size; run wordmap cache clear embeddings.")
+        flaws: dict[int, Flaw] = {place: "refused" for place, text in enumerate(texts) if text in self._refused}
+        return Vectors(np.frombuffer(b"".join(vectors), "<f4").reshape(len(texts), 1, -1), flaws)
+
+    @contextmanager
+    def _answers_kept(self) -> Iterator[sqlite3.Connection]:
         name = hashlib.sha256(f"{self._url} {self._model}".encode()).hexdigest()[:16]
         folder = cache_folder("embeddings") / name
         with wrap_os_errors(f"keep the answers in {folder}", HOME_ADVICE):
             make_private_folder(folder)
             (folder / ANSWERS_FILE).touch(0o600)
-            (folder / "name").write_text(f"{self._model} at {self._host}", encoding="utf-8")
+            (folder / "name").write_text(f"{self._model} at {self.host}", encoding="utf-8")
         try:
             with closing(sqlite3.connect(folder / ANSWERS_FILE, timeout=60)) as kept:
                 kept.execute("create table if not exists answers (text blob primary key, vector blob)")
-                waiting = [text for text in texts if _kept(kept, text) is None]
-                earlier = f"; {len(texts) - len(waiting):,} were answered before" if len(waiting) < len(texts) else ""
-                if waiting:
-                    announce(f"Sending {counted(len(waiting), 'text')} to {self._model} at {self._host}{earlier}.")
-                    self._send(waiting, kept, progress)
-                size = len(next(filter(None, (_kept(kept, text) for text in texts)), b""))
-                if not size:
-                    text, cause = next(iter(self._refused.items()))
-                    raise WordmapError(
-                        f"{self._host} refused every text, first {quoted(text)} ({cause}); shorten them."
-                    )
-                for span in spans(len(texts), 1024):
-                    vectors = [_kept(kept, text) or bytes(size) for text in texts[span]]
-                    if {len(vector) for vector in vectors} != {size}:
-                        raise WordmapError("The endpoint's vectors differ in size; run wordmap cache clear embeddings.")
-                    yield Chunk(texts[span], np.frombuffer(b"".join(vectors), "<f4").reshape(len(vectors), -1))
-            if self._refused:
-                names = listed(map(quoted, self._refused), 20)
-                cause = next(iter(self._refused.values()))
-                notes.append(f"The endpoint refused {names} ({cause}). Each is kept as zeros, and never ranked.")
+                yield kept
         except sqlite3.Error as error:
             raise WordmapError(f"Cannot keep the answers ({error}); {HOME_ADVICE}.") from None
 
@@ -106,13 +118,13 @@ class Endpoint:
         done = 0
         with self._openai.OpenAI(**settings, http_client=connection) as client:
             for batch in _batches(texts):
-                progress.update(f"Embedding at {self._host}", done, len(texts))
+                progress.update(f"Embedding at {self.host}", done, len(texts))
                 for answered, vectors in self._answers(client, batch):
                     with kept:
                         rows = zip(map(_digest, answered), vectors, strict=True)
                         kept.executemany("replace into answers values (?, ?)", rows)
                     done += len(answered)
-                    progress.update(f"Embedding at {self._host}", done, len(texts))
+                    progress.update(f"Embedding at {self.host}", done, len(texts))
 
     def _answers(self, client: Any, batch: list[str]) -> Iterator[tuple[list[str], list[bytes]]]:
         """Texts with their vectors, a request at a time.
@@ -141,7 +153,7 @@ class Endpoint:
         try:
             self._ask(client, [_CONTROL_TEXT])
         except _Refused:
-            raise WordmapError(f"{self._host} takes no text ({cause}); check the model and the account.") from None
+            raise WordmapError(f"{self.host} takes no text ({cause}); check the model and the account.") from None
         self._refused[text] = cause
 
     def _ask(self, client: Any, batch: list[str]) -> list[bytes]:
@@ -155,7 +167,7 @@ class Endpoint:
         except self._openai.OpenAIError as error:
             raise self._failure(error) from None
         except (ValueError, TypeError, AttributeError, KeyError):
-            raise WordmapError(f"The answer of {self._host} is not a list of embeddings; check the address.") from None
+            raise WordmapError(f"The answer of {self.host} is not a list of embeddings; check the address.") from None
 
     def _failure(self, error: Any) -> Exception:
         status = getattr(error, "status_code", None)
@@ -175,7 +187,7 @@ class Endpoint:
             advice = "add credit, and run the same command again to resume"
         else:
             advice = "run the same command again to resume"
-        return WordmapError(f"The endpoint at {self._host} failed ({said}); {advice}.")
+        return WordmapError(f"The endpoint at {self.host} failed ({said}); {advice}.")
 
 
 def _give_up_without_quota(response: Any) -> None:
@@ -205,6 +217,3 @@ def _batches(texts: list[str]) -> Iterator[list[str]]:
         batch.append(text)
         size += length
     yield batch
-
-
-ANSWERS_FILE = "answers.sqlite"

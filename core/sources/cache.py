@@ -13,6 +13,7 @@ from wordmap.core.blocks import Block, Text, table
 from wordmap.core.errors import WordmapError, wrap_os_errors
 from wordmap.core.files import cache_folder, locked, remove_own_files
 from wordmap.core.make.scratch import WORK_FOLDER
+from wordmap.core.models import files as model_files
 from wordmap.core.models.endpoint import ANSWERS_FILE
 from wordmap.core.result import Result
 from wordmap.core.search import annoy_index
@@ -27,6 +28,7 @@ KINDS = {
     "indexes": "index",
     "embeddings": "embeddings",
     "computed": "computed",
+    "models": "model's listing",
 }
 # WORDMAP_HOME may be any folder. So an item is known by its name and by its files, and only those are removed.
 _FOLDER_NAMES = {
@@ -34,11 +36,13 @@ _FOLDER_NAMES = {
     "index": "[0-9a-f]{32}",
     "embeddings": "[0-9a-f]{16}",
     "computed": "[0-9a-f]{16}",
+    "model's listing": "[0-9a-f]{16}",
 }
 _OWN_FILES = {
     "store": store.FILES,
     "index": annoy_index.FILES,
     "computed": computed.FILES,
+    "model's listing": model_files.CACHE_FILES,
     "embeddings": (ANSWERS_FILE, f"{ANSWERS_FILE}-journal", "name"),
 }
 _COMMON_NAMES = {store.MANIFEST, "name", "log"}

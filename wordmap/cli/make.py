@@ -56,7 +56,7 @@ def train_command(corpus: str, out: str, force: bool, form: str, **settings: Any
 @click.command("embed")
 @click.argument("words", type=options.SOURCE)
 @options.out
-@click.option("--model", required=True, help="An ONNX model on the hub or in a folder, or a model of the endpoint.")
+@click.option("--model", required=True, help="A model on the hub or in a folder, or a model of the endpoint.")
 @click.option("--endpoint", metavar="URL", help="An OpenAI-compatible server; text-embedding-* implies OpenAI's.")
 @click.option("--marked", is_flag=True, help="Embed the [marked] word of each line, in its context.")
 @click.option("--read-as", type=click.Choice(["lines", "vectors"]), help="For a file that could be either.")

@@ -88,7 +88,7 @@ def test_a_servers_limit_is_learned_and_a_text_that_is_too_long_is_named(endpoin
     texts[500] = "long " * 30
     space = wordmap.embed(texts, "out.npz", "m", endpoint=endpoint.address)
     assert space.rows[:, 0].tolist() == [len(text) * (len(text) < 100) for text in texts]
-    assert "refused “long long" in space.notes[0] and len(endpoint.requests) < 50
+    assert "refused 1 text: “long long" in space.notes[1] and len(endpoint.requests) < 50
 
 
 @pytest.mark.parametrize(
@@ -149,7 +149,7 @@ def model():
 def test_a_line_is_taken_as_it_is_unless_it_is_said_to_be_marked(model):
     lines = ["mouse [used]", "sofa [used]"]
     whole = wordmap.embed(lines, "whole.npz", folder := model())
-    assert whole.rows[0] == mean_of("[CLS]", "mouse", "[", "used", "]", "[SEP]") and "--marked" in whole.notes[0]
+    assert whole.rows[0] == mean_of("[CLS]", "mouse", "[", "used", "]", "[SEP]") and "--marked" in whole.notes[1]
     assert wordmap.embed(lines, "marked.npz", folder, marked=True).rows[1] == mean_of("used")
 
 

@@ -1,0 +1,113 @@
+"""A model with its prompts. It is loaded when it is first needed, and remembers the texts that were typed."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from wordmap.core.arrays import Floats
+from wordmap.core.errors import WordmapError
+from wordmap.core.jobs import holding, spans
+from wordmap.core.progress import Progress
+from wordmap.core.space.provenance import ModelRecord
+from wordmap.core.wording import counted, listed, quoted
+
+from .backend import Backend, Flaw, Passage, Vectors
+from .files import ModelFiles, files_of
+from .local import local_backend
+from .marks import Mark
+
+_MOST_REMEMBERED = 8192
+_MOST_NAMED = 20
+
+OpenBackend = Callable[[bool, Progress], Backend]
+"""Is told whether every layer is wanted."""
+
+
+class Remembered(NamedTuple):
+    layers: Floats
+    flaw: Flaw | None
+
+
+class Embedder:
+    def __init__(self, record: ModelRecord, open_backend: OpenBackend) -> None:
+        self.record = record
+        self._open_backend = open_backend
+        self._backends: dict[bool, Backend] = {}
+        self._remembered: dict[tuple[Passage, str, bool], Remembered] = {}
+        self._loading = threading.Lock()
+
+    @classmethod
+    def local(cls, record: ModelRecord, files: ModelFiles | None = None) -> "Embedder":
+        """Without `files`, they are looked for when they are needed."""
+        return cls(record, lambda every, progress: local_backend(files or files_of(record), record, every, progress))
+
+    @classmethod
+    def remote(cls, record: ModelRecord, backend: Backend) -> "Embedder":
+        def open_backend(every_layer: bool, _: Progress) -> Backend:
+            if every_layer:
+                raise WordmapError("An endpoint shows no layers; open a local model.")
+            return backend
+
+        return cls(record, open_backend)
+
+    def backend(self, every_layer: bool, progress: Progress) -> Backend:
+        with holding(self._loading, partial(progress.update, f"Loading {self.record.name}")):
+            if every_layer not in self._backends:
+                self._backends[every_layer] = self._open_backend(every_layer, progress)
+        return self._backends[every_layer]
+
+    def prompted(self, passage: Passage, prompt: str) -> Passage:
+        """A text that has one of the model's prompts already keeps it."""
+        own_prompts = tuple(filter(None, (self.record.query_prompt, self.record.row_prompt)))
+        if "".join(passage).startswith(own_prompts):
+            return passage
+        return passage._replace(before=prompt + passage.before) if isinstance(passage, Mark) else prompt + passage
+
+    def in_chunks(
+        self, passages: Sequence[Passage], size: int, every_layer: bool, label: str, progress: Progress, start: int = 0
+    ) -> Iterator[tuple[slice, Vectors]]:
+        """As a space's rows, from `start` on."""
+        self.backend(every_layer, progress)
+        for span in spans(len(passages), size)[start // size :]:
+
+            def report(_: str, share: float | None, span: slice = span) -> None:
+                progress.update(label, span.start + (share or 0) * (span.stop - span.start), len(passages))
+
+            yield span, self._embed(passages[span], self.record.row_prompt, every_layer, Progress(report))
+
+    def remembered(
+        self, passages: Sequence[Passage], prompt: str, every_layer: bool, progress: Progress
+    ) -> list[Remembered]:
+        """For the few texts of a query or a test."""
+        found = {passage: self._remembered.get((passage, prompt, every_layer)) for passage in passages}
+        if new := [passage for passage, known in found.items() if known is None]:
+            rows, flaws = self._embed(new, prompt, every_layer, progress)
+            if len(self._remembered) > _MOST_REMEMBERED:
+                self._remembered.clear()
+            for place, passage in enumerate(new):
+                found[passage] = self._remembered[passage, prompt, every_layer] = Remembered(
+                    rows[place], flaws.get(place)
+                )
+        return [known for passage in passages if (known := found[passage])]
+
+    def _embed(self, passages: Sequence[Passage], prompt: str, every_layer: bool, progress: Progress) -> Vectors:
+        backend = self.backend(every_layer, progress)
+        progress.check()
+        return backend.embed([self.prompted(passage, prompt) for passage in passages], prompt, progress)
+
+
+def flaw_notes(flawed: dict[str, Flaw], record: ModelRecord) -> list[str]:
+    """For the texts of a space."""
+    sentences: dict[Flaw, str] = {
+        "cut": f"The model reads only the first {record.longest} tokens of {{}}.",
+        "unreadable": "The model cannot read {}. Each is kept as zeros, and never ranked.",
+        "partly read": "The model can read only a part of {}.",
+        "refused": "The endpoint refused {}. Each is kept as zeros, and never ranked.",
+    }
+    by_flaw = {flaw: [text for text, own in flawed.items() if own == flaw] for flaw in sentences}
+    return [sentences[flaw].format(named(texts)) for flaw, texts in by_flaw.items() if texts]
+
+
+def named(texts: Sequence[str]) -> str:
+    return f"{counted(len(texts), 'text')}: {listed(map(quoted, texts), _MOST_NAMED)}"
