@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from wordmap.core.errors import WordmapError
 from wordmap.core.files import user_path
+from wordmap.core.quoting import IN_CONTEXT
 from wordmap.core.wording import quoted
 
 from .toml_files import TomlFile
@@ -75,7 +76,8 @@ _CHECKLIST = ProbeFile(
 
 def split_words(text: str) -> tuple[str, ...]:
     """Commas or line ends part the words; without any, blanks do."""
-    parts = re.split("[,;\n]", text) if re.search("[,;\n]", text) else text.split()
+    has_commas = re.search("[,;\n]", re.sub(IN_CONTEXT, "", text))
+    parts = re.findall(rf"\s*{IN_CONTEXT}|" + ("[^,;\n]+" if has_commas else r"\S+"), text)
     return tuple(filter(None, map(str.strip, parts)))
 
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from wordmap.core import limits
 from wordmap.core.errors import QueryError
-from wordmap.core.quoting import as_typed
+from wordmap.core.quoting import as_typed, in_context
 from wordmap.core.wording import quoted
 
 from .expression import Expression, Mean, Statement, Term, analogy, terms_of
@@ -14,6 +14,7 @@ from .sentences import as_proportion, with_signs
 from .tokens import Token, join_lone_hyphenated, tokenize
 
 _END = Token("end", "")
+_AT = Token("word", "@")
 _WORDS = ("word", "quoted")
 _LARGEST_WEIGHT = 1e9
 
@@ -35,7 +36,7 @@ def parse(text: str, is_stored: Callable[[str], bool] = lambda word: False, hyph
     has_list = any(token.kind == "{" for token in tokens)
     try:
         variants = _expand(tokens) if has_list else [tokens]
-        return Parsed(tuple(_Parser(variant).statement() for variant in variants), has_list)
+        return Parsed(tuple(_Parser(variant, is_stored).statement() for variant in variants), has_list)
     except QueryError:
         # A lone sign, or a word before a comma, is far more often a half-typed query.
         _ask_for_quotes([piece for piece in text.split() if len(piece) > 1 and piece[-1] != ","], is_stored)
@@ -88,7 +89,8 @@ def _expand(tokens: list[Token]) -> list[list[Token]]:
 
 
 class _Parser:
-    def __init__(self, tokens: list[Token]) -> None:
+    def __init__(self, tokens: list[Token], is_stored: Callable[[str], bool]) -> None:
+        self._is_stored = is_stored
         self._tokens = [*tokens, _END, _END]
         self._position = self._depth = self._terms = 0
 
@@ -175,13 +177,24 @@ class _Parser:
             return self._bracket(is_mean=False)
         words = []
         while token := self._accept(*_WORDS):
-            words.append(token.text)
+            words.append(token)
         if not words:
             raise self._unexpected("a word")
         self._terms += 1
         if self._terms > limits.QUERY_TERMS:
             raise QueryError(f"The query is past the limit of {limits.QUERY_TERMS} terms; shorten it.")
-        return (Term(1.0, " ".join(words)),)
+        return (Term(1.0, self._phrase(words)),)
+
+    def _phrase(self, words: list[Token]) -> str:
+        """Words in a row are one phrase. With an @ among them, what follows is the context of what went before."""
+        texts = [token.text for token in words]
+        whole = " ".join(texts)
+        if _AT not in words[1:] or self._is_stored(whole):
+            return whole
+        at = words.index(_AT, 1)
+        if at == len(words) - 1:
+            raise QueryError('The query stops after “@”; add a context, as in bank @ "a loan from the bank".')
+        return in_context(" ".join(texts[:at]), " ".join(texts[at + 1 :]))
 
     def _bracket(self, is_mean: bool) -> Expression:
         self._depth += 1
