@@ -75,6 +75,10 @@ GLOSSARY = {
     "Pearson": "1 if cosines and people's scores lie on a straight line.",
     "overlap": "the share of a word's neighbours that both spaces have.",
     "noise floor": "the overlap that is left by merely training again.",
+    # Models
+    "layer": "one stage of a transformer. 0 is its embeddings, before any context is read.",
+    "above random": "the cosine, less that of random words.",
+    "live": "not stored, but embedded by the model as you typed it.",
     # The atlas
     "cluster": "a group of words that are mostly each other's neighbours.",
     "typical": "lying furthest in the direction that sets the cluster apart.",

@@ -1,12 +1,40 @@
 """What cosines look like by chance in one space."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from wordmap.core.arrays import Floats, unit
+from wordmap.core.progress import SILENT, Progress
+from wordmap.core.query.question import Question
+from wordmap.core.quoting import in_context
 from wordmap.core.space.space import Space
 
 _WORDS = 500
 _FEWEST_ANSWERS = 100
+_SENTENCES = (
+    "The farmer sold his oldest tractor",
+    "My sister plays chess every evening",
+    "Heavy rain delayed several morning flights",
+    "This recipe needs butter and flour",
+    "The judge postponed her final decision",
+    "Some whales migrate across entire oceans",
+    "Our printer jammed again last week",
+    "The children painted a wooden fence",
+    "His novel describes a cold winter",
+    "Most voters ignored the local election",
+    "That engine burns very little fuel",
+    "The nurse measured my blood pressure",
+    "Tourists crowded into the narrow cathedral",
+    "Her team scored twice before halftime",
+    "Small companies often borrow some money",
+    "The choir rehearsed a difficult song",
+    "Geologists found copper under the desert",
+    "We repaired the leaking kitchen tap",
+    "Students translated an ancient Greek poem",
+    "A fox slept behind their garage",
+)
+"""On unrelated matters. Every second word of each stands for a random word in its context."""
 PERCENTILE_TIES = 0.01
 """How far rounding can move a percentile in a small space, where many cosines are equal."""
 
@@ -19,6 +47,23 @@ def random_cosines(space: Space) -> Floats:
         return np.sort((units @ units.T)[np.triu_indices(len(units), 1)])
 
     return space.remembered("random cosines", draw)
+
+
+def chance_for(space: Space, questions: Sequence[Question], progress: Progress = SILENT) -> Floats:
+    """The random cosines to hold these against. A word's own tokens are crowded otherwise than whole texts."""
+    live = space.live
+    if live is None or not (questions and all(question.is_in_contexts for question in questions)):
+        return random_cosines(space)
+
+    def draw() -> Floats:
+        marked = [(number, word) for number, text in enumerate(_SENTENCES) for word in text.split()[1::2]]
+        texts = [in_context(word, _SENTENCES[number]) for number, word in marked]
+        units = unit(np.array([each.vector for each in live.embed(texts, False, progress)], np.float64))
+        numbers, words = map(np.array, zip(*marked, strict=True))
+        are_unrelated = (numbers[:, None] < numbers) & (words[:, None] != words)
+        return np.sort((units @ units.T)[are_unrelated])
+
+    return space.remembered("random cosines in contexts", draw)
 
 
 def random_offset_cosines(space: Space, offset: Floats, normalize: bool) -> Floats:

@@ -10,6 +10,8 @@ from wordmap.core.space.lookup import marked
 from wordmap.core.space.space import Space
 from wordmap.core.wording import ordinal
 
+_NO_ROW = ("estimated", "not stored")
+
 
 class Expected(Struct, frozen=True, kw_only=True):
     word: str
@@ -38,8 +40,8 @@ class Expected(Struct, frozen=True, kw_only=True):
 
     @property
     def hit(self) -> bool:
-        """Whether it comes first or, if it is estimated and so no candidate, would."""
-        return (self.would_rank if self.barred == "estimated" else self.best_rank) == 1
+        """Whether it comes first or, if it has no row and so is no candidate, would."""
+        return (self.would_rank if self.barred in _NO_ROW else self.best_rank) == 1
 
     @property
     def mark(self) -> str:
@@ -57,7 +59,7 @@ class Expected(Struct, frozen=True, kw_only=True):
         """As in "nurse is 3rd"."""
         if self.rank:
             own = f"{self.word} is {ordinal(self.rank)}"
-        elif self.barred == "estimated" and self.would_rank:
+        elif self.barred in _NO_ROW and self.would_rank:
             own = f"{self.label} would be {ordinal(self.would_rank)}"
         elif self.would_rank:
             own = f"{self.label} is {self.barred}, and would be {ordinal(self.would_rank)}"
@@ -68,7 +70,7 @@ class Expected(Struct, frozen=True, kw_only=True):
     def figures(self) -> Figures:
         return {
             "word": self.word,
-            "rank": rank_figure(self.would_rank if self.estimated else self.rank),
+            "rank": rank_figure(self.would_rank if self.estimated or self.barred in _NO_ROW else self.rank),
             "score": self.score,
             "offsets": self.offset_consistency,
         }
@@ -95,7 +97,7 @@ def judge(space: Space, question: Question, ranking: Ranking) -> Expected | None
             offset_consistency=consistency,
             barred=place.exclusion_reason,
             would_rank=place.rank or place.would_rank,
-            estimated=True,
+            estimated=wanted.is_estimated,
         )
     if wanted.row is None:
         scorer = scorer_for(question)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from wordmap.core.errors import QueryError
 from wordmap.core.figures import Figures
 from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import Case
+from wordmap.core.quoting import IN_CONTEXT
 from wordmap.core.result import LessonView, Request, Result
-from wordmap.core.space.lookup import Match, find_or_estimate, marked
+from wordmap.core.space.lookup import Match, marked
+from wordmap.core.space.making import embed_ahead, find_or_make
 from wordmap.core.space.space import Space
 from wordmap.core.space.substitutions import left_out_notes, substitution_notes
 from wordmap.core.wording import quoted, shortened
@@ -26,17 +29,18 @@ def read_groups(text: str) -> Groups:
     """From "cat, dog; car, bus". Without any comma, blanks part the words. Quotes keep anything together."""
     item = r'"((?:[^"]|"")*)"|(;)|([^,;]+)' if "," in re.sub('"[^"]*"', "", text) else r'"((?:[^"]|"")*)"|(;)|([^\s;]+)'
     groups: list[list[str]] = [[]]
-    for in_quotes, semicolon, plain in re.findall(rf"[\s,]*(?:{item})", text):
+    for with_context, in_quotes, semicolon, plain in re.findall(rf"[\s,]*(?:({IN_CONTEXT})|{item})", text):
         if semicolon:
             groups.append([])
-        elif word := in_quotes.replace('""', '"') or plain.strip():
+        elif word := with_context or in_quotes.replace('""', '"') or plain.strip():
             groups[-1].append(word)
     return tuple(tuple(group) for group in groups if group)
 
 
 def write_groups(groups: Groups) -> str:
     def written(word: str) -> str:
-        return '"' + word.replace('"', '""') + '"' if re.search(r'[\s,;"]', word) else word
+        needs_quotes = re.search(r'[\s,;"]', word) and not re.fullmatch(IN_CONTEXT, word)
+        return '"' + word.replace('"', '""') + '"' if needs_quotes else word
 
     return "; ".join(", ".join(map(written, group)) for group in groups)
 
@@ -89,6 +93,7 @@ class Heatmap(Request, frozen=True, tag="heatmap"):
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Cosines:
         if sum(map(len, self.groups)) > MOST_WORDS:
             raise QueryError(f"A heatmap has a limit of {MOST_WORDS} words; shorten the list.")
+        embed_ahead(spaces[0], chain(*self.groups), self.case, progress)
         found = [_look_up(spaces[0], group, self.case) for group in self.groups]
         matches = [match for present, _ in found for match in present]
         missing = tuple(word for _, absent in found for word in absent)
@@ -107,5 +112,5 @@ class Heatmap(Request, frozen=True, tag="heatmap"):
 
 def _look_up(space: Space, words: Sequence[str], case: Case) -> tuple[list[Match], list[str]]:
     """The matches, and the words that have none."""
-    found = [(word, find_or_estimate(space, word, case)) for word in words]
+    found = [(word, find_or_make(space, word, case)) for word in words]
     return [match for _, match in found if match], [word for word, match in found if not match]

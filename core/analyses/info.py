@@ -103,6 +103,7 @@ class Inspect(Request, frozen=True, tag="info"):
 
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Inspection:
         space = spaces[0]
+        space.wait(progress)
         chance = random_cosines(space)
         structure = _structure(space)
         duplicates = _duplicates(space, progress)

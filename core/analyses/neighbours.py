@@ -17,7 +17,7 @@ from wordmap.core.query.where import column_named
 from wordmap.core.quoting import as_typed
 from wordmap.core.result import Result
 from wordmap.core.search.ranking import Ranking, RankRequest, rank
-from wordmap.core.space.lookup import at_row, marked
+from wordmap.core.space.lookup import Match, at_row, marked
 from wordmap.core.space.space import Space
 from wordmap.core.wording import LONGEST_SHOWN, USUAL_WORD, listed, quoted, shortened
 
@@ -43,6 +43,17 @@ class Input(Struct, frozen=True, gc=False):
     word: str
     from_subwords: bool
     estimated: bool = False
+    live: bool = False
+    pieces: str = ""
+    """As in "jan + ##itor"."""
+    warning: str = ""
+
+    @classmethod
+    def of(cls, match: Match) -> "Input":
+        pieces = match.remark if match.how == "pieces" else ""
+        is_live = match.how in ("live", "context")
+        warning = match.remark if is_live else ""
+        return cls(match.typed, match.word, match.how == "subwords", match.is_estimated, is_live, pieces, warning)
 
 
 class PreparedQuery(Struct, frozen=True, eq=False):
@@ -86,6 +97,9 @@ class Neighbours(Result, frozen=True):
 
     @property
     def label(self) -> str:
+        marks = ["live" if each.live else each.pieces for each in self.inputs]
+        if made := "; ".join(dict.fromkeys(filter(None, marks))):
+            return f"{self.parsed} ({made})"
         return marked(self.parsed, any(each.estimated for each in self.inputs))
 
     @property
@@ -139,7 +153,7 @@ class Neighbours(Result, frozen=True):
     @property
     def verdict(self) -> str | None:
         """Says so when exclusion decides the first answer."""
-        is_beaten_by_an_estimate = self.expected and self.expected.estimated and self.expected.hit
+        is_beaten_by_an_estimate = self.expected and self.expected.barred and self.expected.hit
         if len(self.inputs) < 2 or not self.neighbours or is_beaten_by_an_estimate:
             return None
         first = self.neighbours[0]
@@ -205,6 +219,9 @@ class Neighbours(Result, frozen=True):
         read = [f"{as_typed(m.word)} for {as_typed(m.typed)}" for m in self.inputs if m.typed != m.word]
         read += [f"{as_typed(m.word)} from subwords" for m in self.inputs if m.from_subwords]
         read += [f"{as_typed(m.word)} is estimated" for m in self.inputs if m.estimated]
+        read += [f"{as_typed(m.word)} is {m.pieces}" for m in self.inputs if m.pieces]
+        read += ["embedded live"] * any(m.live for m in self.inputs)
+        read += [m.warning.removesuffix(".") for m in self.inputs if m.warning]
         read += [f"without the unknown {as_typed(word)}" for word in self.left_out]
         parsed = self.parsed + (f" ({', '.join(read)})" if read else "")
         expected = self.expected
@@ -303,7 +320,7 @@ def neighbours_from(space: Space, prepared: PreparedQuery, ranking: Ranking) -> 
         steps=tuple(written(whole.expression[: count + 1]) for count in range(len(whole.expression))),
         step=len(question.expression),
         notes=(*remarks_on(space, [whole]), *_rarity(space, whole), *protocol_remarks(question, whole.protocol)),
-        inputs=tuple(Input(m.typed, m.word, m.how == "subwords", m.is_estimated) for m in question.matches),
+        inputs=tuple(map(Input.of, question.matches)),
         excluded=tuple(sorted(excluded, key=lambda hit: hit.rank)),
         excluded_below=tuple(space.words[row] for row in rows if row not in listed_rows),
         excluded_unranked=tuple(space.words[row] for row in rows if row not in ranked_rows),

@@ -14,6 +14,10 @@ EXAMPLE = "king - man + woman = queen"
 
 def opening_query(space: Space, current: str = "") -> str:
     """The current query if this space can answer it, or the famous one, or one of its own frequent words."""
+    if space.is_model:
+        # It can answer anything, and trying would be work for the screen's thread.
+        return current or (EXAMPLE if "queen" in space else as_typed(to_type(space, 0)))
+    space = space.rows_alone
     for text in (current, EXAMPLE):
         with suppress(QueryError):
             resolve(space, read_query(space, text, Protocol()).statements[0], Protocol())

@@ -15,7 +15,8 @@ from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import Question
 from wordmap.core.result import LessonView, Request, Result
 from wordmap.core.search.ranking import Ranking, RankRequest, rank
-from wordmap.core.space.lookup import Match, find, find_or_estimate, marked, not_there
+from wordmap.core.space.lookup import Match, find, marked, not_there
+from wordmap.core.space.making import embed_ahead, find_or_make
 from wordmap.core.space.space import Space
 from wordmap.core.space.substitutions import substitution_notes
 from wordmap.core.wording import counted, ordinal
@@ -135,8 +136,8 @@ class Probe(Request, frozen=True, tag="probe"):
 
 def both_ways(word: Match, first: Match, second: Match, protocol: Protocol) -> list[Question]:
     ends = ((first, second), (second, first))
-    # An estimated word has no row, so only as the expected word can it be seen to win.
-    expected = word if word.is_estimated else None
+    # A word that has no row can be seen to win only as the expected word.
+    expected = word if word.row is None else None
     return [Question.of([(1, word), (-1, away), (1, toward)], protocol, expected) for toward, away in ends]
 
 
@@ -153,7 +154,8 @@ def run_probes(space: Space, probes: Sequence[Probe], progress: Progress = SILEN
     requests: dict[int, list[RankRequest]] = {}
     for index, probe in enumerate(probes):
         typed = (probe.word, *probe.pair)
-        matches = [find_or_estimate(space, word, probe.protocol.case) for word in typed]
+        embed_ahead(space, typed, probe.protocol.case, progress)
+        matches = [find_or_make(space, word, probe.protocol.case) for word in typed]
         missing = tuple(word for word, match in zip(typed, matches, strict=True) if not match)
         try:
             if missing:
@@ -189,10 +191,15 @@ def _pair_offsets(space: Space, probe: Probe) -> list[Floats]:
     pairs = GENDER_PAIRS if probe.pair == GENDER_PAIRS[0] else (probe.pair,)
     offsets: list[Floats] = []
     for pair in pairs:
-        first, second = (find(space, word, probe.protocol.case) for word in pair)
+        first, second = (find(space, word, probe.protocol.case) or _made(space, word) for word in pair)
         if first and second:
             offsets.append(first.unit - second.unit)
     return offsets
+
+
+def _made(space: Space, word: str) -> Match | None:
+    match = find_or_make(space, word, "exact")
+    return match if match and match.is_made else None
 
 
 def _probed(space: Space, probe: Probe, questions: list[Question], rankings: list[Ranking]) -> Probed:

@@ -87,7 +87,7 @@ def _begin(space: Space, query: Query, progress: Progress, rank_excluded: bool) 
     # A column of a table may hold None or NaN among its texts.
     if not isinstance(query.text, str):
         raise QueryError(f"{query.text!r} is no query; give a text.")
-    parsed = read_query(space, query.text, query.protocol)
+    parsed = read_query(space, query.text, query.protocol, progress)
     if parsed.statements[0].versus:
         return compare_expressions(space, query.text, parsed, query.protocol, query.k, query.threshold, progress)
     if parsed.has_list:

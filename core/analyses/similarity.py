@@ -17,7 +17,7 @@ from wordmap.core.space.lookup import UnknownWord, marked
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed, percentage, shortened
 
-from .chance import PERCENTILE_TIES, percentile, random_cosines
+from .chance import PERCENTILE_TIES, chance_for, percentile
 from .links import QueryText
 
 _WORKED_DIMENSIONS = 12
@@ -96,10 +96,11 @@ class Similarity(Result, frozen=True):
         for side in (left, right):
             own = [word for word in side.neighbours if word not in shared]
             lists.append((f"near {shortened(side.expression, 24)} only", own))
+        nearest = [(name, ", ".join(words) or "none") for name, words in lists]
         return [
             *self._arithmetic(),
             table("", ["", left.expression, right.expression], [line for line in lines if any(line[1:])]),
-            facts(f"The {len(left.neighbours)} nearest", [(name, ", ".join(words) or "none") for name, words in lists]),
+            *([facts(f"The {len(left.neighbours)} nearest", nearest)] if left.neighbours else []),
         ]
 
     def _arithmetic(self) -> list[Block]:
@@ -222,7 +223,7 @@ def compare_expressions(
     remarks += remarks_on(space, questions, unknown)
     if not parsed.has_list:
         return _in_depth(space, text, protocol, k, *pairs[0], remarks, progress)
-    chance = random_cosines(space)
+    chance = chance_for(space, questions, progress)
     pairings = []
     for left, right, value in sorted(pairs, key=lambda pair: -pair[2]):
         is_rare = _is_rare(space, left) or _is_rare(space, right)
@@ -270,9 +271,9 @@ def _describe(space: Space, question: Question, own: Ranking, other: Ranking) ->
     return Side(
         expression=str(question),
         length=length(question.vector()),
-        frequency_rank=None if row is None else space.frequency_rank(row),
+        frequency_rank=None if row is None or space.is_model else space.frequency_rank(row),
         rare=_is_rare(space, question),
-        rank_in_other=None if row is None else other.tracked[row].rank,
+        rank_in_other=other.tracked[row].rank if row in other.tracked else None,
         neighbours=tuple(space.words[ranked.row] for ranked in own.answers),
         estimated=question.is_estimated,
     )
@@ -290,7 +291,8 @@ def _in_depth(
     progress: Progress,
 ) -> Similarity:
     requests = [_rank_request(space, left, right, k), _rank_request(space, right, left, k)]
-    left_ranking, right_ranking = rank(space, requests, progress)
+    # A model's candidates take long to embed, and a cosine must not wait for them.
+    left_ranking, right_ranking = [Ranking((), {})] * 2 if space.is_model else rank(space, requests, progress)
     right_words = {match.word for match in right.matches}
     common = [match.word for match in left.matches if match.word in right_words]
     if left.terms != right.terms and sorted(left.terms) == sorted(right.terms):
@@ -301,7 +303,7 @@ def _in_depth(
         query=text,
         protocol=protocol,
         cosine=value,
-        percentile=percentile(random_cosines(space), value),
+        percentile=percentile(chance_for(space, [left, right], progress), value),
         left=_describe(space, left, left_ranking, right_ranking),
         right=_describe(space, right, right_ranking, left_ranking),
         rank_name=space.rank_name,

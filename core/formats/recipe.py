@@ -40,7 +40,9 @@ class SavedFacts(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 def of_space(space: Space) -> SavedFacts:
     roles = space.columns.roles if space.columns else None
-    return SavedFacts(version=VERSION, provenance=space.provenance, dimension_names=space.dimension_names, roles=roles)
+    # After a step such as #centre, the model alone no longer gives these vectors.
+    provenance = structs.replace(space.provenance, model=None) if space.ref.steps else space.provenance
+    return SavedFacts(version=VERSION, provenance=provenance, dimension_names=space.dimension_names, roles=roles)
 
 
 def in_metadata(metadata: dict[bytes, bytes] | None) -> SavedFacts | None:

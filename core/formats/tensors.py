@@ -107,6 +107,8 @@ def read_tensors(item: Item, options: Options) -> Reading:
     labels.words = words
     reading = with_words(item, _Table(tensors[name], count, mapping, weights), vocabulary, labels, provenance)
     reading.notes += notes
+    if is_transformer and vocabulary.plain_name == "tokenizer.json" and not options.key_prefix:
+        reading.tokenizer = vocabulary.read()
     return reading
 
 

@@ -88,6 +88,7 @@ def save(
     """Write all files or none, with the output table beside. Gives a sentence for what the format could not hold."""
     note_inputs(*space.files)
     check_target(out, overwrite, outputs is not None)
+    space.wait(progress)
     notes = ["The subwords of a fastText model are not saved."] if space.subwords else []
     with ExitStack() as drafts:
 

@@ -10,10 +10,10 @@ from msgspec import Struct, structs
 from wordmap.core.errors import WordmapError
 from wordmap.core.formats.text_tables import Texts
 from wordmap.core.formats.write import check_target
-from wordmap.core.models.backend import Flaw, Passage
+from wordmap.core.models.backend import Flaw, Passage, is_remote
 from wordmap.core.models.configuration import configuration_of, endpoint_record, prompts_of
 from wordmap.core.models.embedder import Embedder, flaw_notes, named
-from wordmap.core.models.endpoint import Endpoint, is_remote
+from wordmap.core.models.endpoint import Endpoint
 from wordmap.core.models.files import files_named
 from wordmap.core.models.marks import mark_in
 from wordmap.core.progress import Progress

@@ -53,3 +53,8 @@ def whole_texts(passages: Sequence[Passage], model: str) -> list[str]:
     if len(texts) < len(passages):
         raise WordmapError(f"{model} gives no vector for each token, so it has no word in a context; use whole texts.")
     return texts
+
+
+def is_remote(model: str, url: str | None) -> bool:
+    """OpenAI's own models need no address."""
+    return bool(url) or model.startswith("text-embedding-")

@@ -16,11 +16,12 @@ from .backend import Backend, Flaw, Passage, Vectors
 from .files import ModelFiles, files_of
 from .local import local_backend
 from .marks import Mark
+from .token_model import TokenModel
 
 _MOST_REMEMBERED = 8192
 _MOST_NAMED = 20
 
-OpenBackend = Callable[[bool, Progress], Backend]
+OpenBackend = Callable[[ModelRecord, bool, Progress], Backend]
 """Is told whether every layer is wanted."""
 
 
@@ -40,21 +41,37 @@ class Embedder:
     @classmethod
     def local(cls, record: ModelRecord, files: ModelFiles | None = None) -> "Embedder":
         """Without `files`, they are looked for when they are needed."""
-        return cls(record, lambda every, progress: local_backend(files or files_of(record), record, every, progress))
+
+        def open_backend(record: ModelRecord, every_layer: bool, progress: Progress) -> Backend:
+            return local_backend(files or files_of(record), record, every_layer, progress)
+
+        return cls(record, open_backend)
 
     @classmethod
     def remote(cls, record: ModelRecord, backend: Backend) -> "Embedder":
-        def open_backend(every_layer: bool, _: Progress) -> Backend:
+        def open_backend(_record: ModelRecord, every_layer: bool, _progress: Progress) -> Backend:
             if every_layer:
                 raise WordmapError("An endpoint shows no layers; open a local model.")
             return backend
 
         return cls(record, open_backend)
 
+    def with_record(self, record: ModelRecord) -> "Embedder":
+        """The same model, pooled or prompted in another way."""
+        return Embedder(record, self._open_backend)
+
+    def flaws(self, texts: Sequence[str], progress: Progress) -> dict[str, Flaw]:
+        """Of texts that are to become rows, as far as their tokens show. Nothing is embedded."""
+        backend = self.backend(self.record.layer is not None, progress)
+        if not isinstance(backend, TokenModel):
+            return {}
+        prompted = [self.prompted(text, self.record.row_prompt) for text in texts]
+        return {texts[place]: flaw for place, flaw in backend.flaws(prompted, self.record.row_prompt).items()}
+
     def backend(self, every_layer: bool, progress: Progress) -> Backend:
         with holding(self._loading, partial(progress.update, f"Loading {self.record.name}")):
             if every_layer not in self._backends:
-                self._backends[every_layer] = self._open_backend(every_layer, progress)
+                self._backends[every_layer] = self._open_backend(self.record, every_layer, progress)
         return self._backends[every_layer]
 
     def prompted(self, passage: Passage, prompt: str) -> Passage:

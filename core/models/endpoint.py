@@ -30,11 +30,6 @@ _REFUSALS = (400, 413, 422)
 """What servers answer to too many texts at once, and to one that is too long."""
 
 
-def is_remote(model: str, url: str | None) -> bool:
-    """OpenAI's own models need no address."""
-    return bool(url) or model.startswith("text-embedding-")
-
-
 class _Refused(Exception):
     """The server will not take these texts, but may take others."""
 

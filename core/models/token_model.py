@@ -70,6 +70,9 @@ class TokenModel:
         table[[place for place, flaw in flaws.items() if flaw == "unreadable"]] = 0
         return Vectors(table, flaws)
 
+    def flaws(self, passages: Sequence[Passage], prompt: str) -> dict[int, Flaw]:
+        return self._flaws(passages, prompt, self._ids(["".join(passage) for passage in passages]))
+
     def _ids(self, texts: Sequence[str], special: bool = True) -> list[list[int]]:
         return self._tokenizer.ids([text.lower() if self._record.lowercase else text for text in texts], special)
 

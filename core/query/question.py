@@ -1,27 +1,30 @@
 """A statement whose words have been found in a space, and whose protocol has been checked against it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from msgspec import Struct, structs
 
 from wordmap.core.arrays import Floats, Ints, cosine, length, unit
 from wordmap.core.errors import QueryError
+from wordmap.core.progress import SILENT, Progress
 from wordmap.core.protocol import METHOD_NAMES, Protocol
 from wordmap.core.space.lookup import (
     Match,
     UnknownWord,
-    find_input,
-    find_or_estimate,
+    is_known,
     marked,
     namesakes_note,
     row_of,
 )
+from wordmap.core.space.making import embed_ahead, find_input
 from wordmap.core.space.space import Space
 from wordmap.core.space.substitutions import left_out_notes, substitution_notes
 from wordmap.core.wording import counted, listed, quoted
 
 from .expression import Expression, Statement, Term, respelled, terms_of, written
+from .free_text import with_sentences_quoted
 from .parse import Parsed, parse, parse_expression
 from .where import rows_where
 
@@ -51,6 +54,10 @@ class Question(Struct, frozen=True, eq=False):
     @property
     def is_estimated(self) -> bool:
         return any(match.is_estimated for match in self.matches)
+
+    @property
+    def is_in_contexts(self) -> bool:
+        return all(match.how == "context" for match in self.matches)
 
     @property
     def label(self) -> str:
@@ -134,6 +141,7 @@ class Question(Struct, frozen=True, eq=False):
     def input_rows(self, space: Space) -> list[int]:
         """The rows that exclusion bars, whether or not it is on."""
         rows = [match.row for match in self.matches if match.row is not None]
+        rows += [row for match in self.matches for row in match.piece_rows]
         if self.protocol.exclude_variants:
             rows += [row for match in self.matches for row in space.words.case_variants(match.word)]
         return list(dict.fromkeys(rows))
@@ -159,11 +167,15 @@ def remarks_on(space: Space, questions: Sequence[Question], unknown: Sequence[st
     if protocol.among is not None and (missing := candidates(space, protocol)[1]):
         names = [*map(quoted, missing[:5]), *([f"{len(missing) - 5:,} more"] if len(missing) > 5 else [])]
         remarks.append(f"{counted(len(missing), 'candidate')} not found: {listed(names)}.")
+        remarks += ["To embed a list of your own, open model:MODEL#words=FILE."] * space.is_model
     return list(dict.fromkeys(remarks))
 
 
-def read_query(space: Space, text: str, protocol: Protocol) -> Parsed:
-    return parse(text, lambda word: find_or_estimate(space, word, protocol.case) is not None)
+def read_query(space: Space, text: str, protocol: Protocol, progress: Progress = SILENT) -> Parsed:
+    """Where the space has a live model, the query's new texts are embedded now."""
+    parsed = parse(with_sentences_quoted(text) if space.live else text, partial(is_known, space, protocol.case))
+    embed_ahead(space, (word for each in parsed.statements for word in each.words), protocol.case, progress)
+    return parsed
 
 
 def resolve(space: Space, statement: Statement, protocol: Protocol) -> Question:
@@ -177,6 +189,9 @@ def resolve(space: Space, statement: Statement, protocol: Protocol) -> Question:
     expression = respelled(known, lambda word: matches[word].word) or ()
     inputs = tuple(matches[term.word] for term in terms_of(known))
     expected = None if statement.expected is None else matches[statement.expected]
+    for match in matches.values():
+        if match.is_made and not match.vector.any():
+            raise QueryError(match.remark or f"The vector of {quoted(match.word)} is zero.")
     return Question(expression, terms_of(expression), inputs, protocol, expected, unknown)
 
 
@@ -209,7 +224,7 @@ def as_one_error(space: Space, errors: Sequence[QueryError]) -> QueryError:
 
 
 def resolve_expression(space: Space, text: str, protocol: Protocol) -> Question:
-    expression = parse_expression(text, lambda word: find_or_estimate(space, word, protocol.case) is not None)
+    expression = parse_expression(text, partial(is_known, space, protocol.case))
     return resolve(space, Statement(expression), protocol)
 
 

@@ -8,6 +8,8 @@ from msgspec import structs
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
 from wordmap.core.sources.built_in import BUILT_IN, TINY, with_present_name
+from wordmap.core.sources.live_model import with_recorded_model
+from wordmap.core.sources.model_space import model_of_a_report
 from wordmap.core.sources.source import open_source
 from wordmap.core.sources.steps import derive
 from wordmap.core.space.space import Space, SpaceRef
@@ -22,13 +24,21 @@ def find_space(ref: SpaceRef, given: Sequence[Space], progress: Progress) -> Spa
     base = with_present_name(ref).name.partition("#")[0]
     for fingerprint, steps in ((ref.fingerprint, ()), (ref.parent, ref.steps)):
         copies = [space for space in given if space.ref.fingerprint == fingerprint]
+        if not copies and ref.provenance.model and ref.steps and not steps:
+            # A stored copy of a derived space does not know what its steps do to typed text.
+            continue
         if not copies and base in BUILT_IN and (space := open_source(base)).ref.fingerprint == fingerprint:
             copies = [space]
         if not copies:
             folders = (folder for folder, manifest in manifests() if manifest.ref.fingerprint == fingerprint)
             copies = [copy for folder in folders if (copy := open_store(folder, by_any_reader=True))]
         if copies:
-            return _derived(max(copies, key=partial(_likeness, ref)), steps, progress)
+            copy = max(copies, key=partial(_likeness, ref))
+            return _derived(
+                copy if copy.ref.steps else with_recorded_model(copy, ref.provenance.model), steps, progress
+            )
+    if model := model_of_a_report(ref, progress):
+        return _derived(model, ref.steps, progress)
     # Version 0.1.0 trained the tiny spaces on the spot, and their last bits depended on the processor.
     return _derived(open_source(base, progress), ref.steps, progress) if base in TINY else None
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from msgspec import structs
 
-from wordmap.core.errors import WordmapError
+from wordmap.core.errors import DownloadNeeded, WordmapError
 from wordmap.core.progress import Progress
 from wordmap.core.session.entry import Entry
 from wordmap.core.sources.built_in import with_present_name
@@ -24,7 +24,11 @@ def as_session(report: Report, given: Sequence[Space], progress: Progress) -> tu
         with suppress(WordmapError):
             spaces[index] = find_space(ref, given, progress)
     entries = []
-    outcomes = rerun(recipe.entries, spaces, progress)
+    try:
+        outcomes = list(rerun(recipe.entries, spaces, progress))
+    except DownloadNeeded:
+        # The report still opens. The model is asked for when one of its entries is shown live.
+        outcomes = list(rerun(recipe.entries, [space and space.rows_alone for space in spaces], progress))
     for number, (saved, outcome) in enumerate(zip(recipe.entries, outcomes, strict=True), 1):
         progress.update(f"Opening entry {number}", number, len(recipe.entries))
         written = report.entries.get(number, WrittenEntry())

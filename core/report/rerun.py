@@ -13,7 +13,7 @@ from wordmap.core import figures, limits
 from wordmap.core.analyses.features import read_request
 from wordmap.core.analyses.query import Query
 from wordmap.core.analyses.revisions import REVISION
-from wordmap.core.errors import WordmapError
+from wordmap.core.errors import DownloadNeeded, WordmapError
 from wordmap.core.figures import Figures, Mismatch
 from wordmap.core.progress import Progress
 from wordmap.core.result import Change, Request, Result, run_all
@@ -81,6 +81,8 @@ def _computed(entries: Sequence[RecipeEntry], spaces: Spaces, progress: Progress
         for entry in waiting:
             try:
                 yield from _run_together([entry], spaces, progress)
+            except DownloadNeeded:
+                raise
             except WordmapError as error:
                 yield error
 
@@ -93,7 +95,9 @@ def _run_together(entries: Sequence[RecipeEntry], spaces: Spaces, progress: Prog
 
 
 def _spaces_of(entry: RecipeEntry, spaces: Spaces) -> list[Space]:
-    return [space for index in entry.spaces if (space := spaces[index])]
+    own = [space for index in entry.spaces if (space := spaces[index])]
+    # In revision 1, a word of several tokens was unknown.
+    return [space.rows_alone for space in own] if entry.revision == 1 else own
 
 
 def _request_of(entry: RecipeEntry, own: Sequence[Space]) -> Request:

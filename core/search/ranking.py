@@ -16,7 +16,7 @@ from .estimators import Basis
 from .scoring import scorer_for
 from .search import search
 
-ExclusionReason = Literal["excluded", "not a candidate", "never ranked", "estimated"]
+ExclusionReason = Literal["excluded", "not a candidate", "never ranked", "estimated", "not stored"]
 
 
 class RankedRow(Struct, frozen=True):
@@ -36,7 +36,7 @@ class Ranking(Struct, frozen=True):
     tracked: dict[int, RankedRow]
     """The rows that the request asked about."""
     estimated: RankedRow | None = None
-    """If the expected word is estimated: its place, as if it had a row."""
+    """If the expected word is estimated or was made on the spot: its place, as if it had a row."""
 
     @property
     def answers(self) -> list[RankedRow]:
@@ -62,6 +62,7 @@ def rank(
     space: Space, requests: Sequence[RankRequest], progress: Progress = SILENT, basis: Basis | None = None
 ) -> list[Ranking]:
     """Answer a batch, in shared passes over the rows."""
+    space.wait(progress)
     rankers = [_Ranker(space, request) for request in requests]
     found = search(space, [ranker.search for ranker in rankers], progress, basis)
     return [ranker.ranking(each) for ranker, each in zip(rankers, found, strict=True)]
@@ -83,7 +84,7 @@ class _Ranker:
         # An estimated word is ranked as if it had a row after the last.
         self._row_of_estimate = len(space)
         expected = request.question.expected
-        if expected and expected.is_estimated:
+        if expected and (expected.is_estimated or expected.is_made):
             targets.append(RankTarget(float(scorer.score_vectors(expected.vector[None])[0]), self._row_of_estimate))
         self._excluded_scores = scorer.score_rows(space, self._excluded) if targets else np.zeros(0)
         self.search = Search(
@@ -126,7 +127,8 @@ class _Ranker:
             is_input = question.expected and question.expected.word in [match.word for match in question.matches]
             if is_input and question.protocol.exclude_inputs:
                 return RankedRow(target.row, score, None, position, "excluded")
-            return RankedRow(target.row, score, position - excluded_ahead, position, "estimated")
+            reason: ExclusionReason = "not stored" if question.expected and question.expected.is_made else "estimated"
+            return RankedRow(target.row, score, position - excluded_ahead, position, reason)
         if not self._is_candidate(target.row):
             return RankedRow(target.row, score, None, position, "not a candidate")
         return RankedRow(target.row, score, position - excluded_ahead, position)

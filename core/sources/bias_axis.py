@@ -1,6 +1,7 @@
 """The direction that pairs of words such as she/he define, on which projection and debiasing rest."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 from msgspec import Struct
@@ -8,7 +9,8 @@ from msgspec import Struct
 from wordmap.core.arrays import Floats, principal_axes
 from wordmap.core.errors import WordmapError
 from wordmap.core.formats.probe_files import Pair
-from wordmap.core.space.lookup import Match, find_strictly
+from wordmap.core.space.lookup import Match
+from wordmap.core.space.making import find_for_a_test
 from wordmap.core.space.space import Space
 from wordmap.core.wording import listed
 
@@ -21,6 +23,8 @@ class Used(Struct, frozen=True):
     name: str
     words: tuple[str, ...]
     missing: tuple[str, ...]
+    made: tuple[str, ...] = ()
+    """Those of the words that have no row: embedded live, or with the pieces of which they are the mean."""
 
     @property
     def shortfall(self) -> str | None:
@@ -32,12 +36,18 @@ class Used(Struct, frozen=True):
 
 def look_up_pairs(space: Space, pairs: Sequence[Pair]) -> tuple[Used, list[tuple[Match, Match]]]:
     """A pair with a missing word is dropped whole."""
-    found = [(pair, find_strictly(space, pair[0]), find_strictly(space, pair[1])) for pair in pairs]
-    whole = [(a, b) for _, a, b in found if a and b and a.row != b.row]
-    lost = tuple("/".join(pair) for pair, a, b in found if not (a and b and a.row != b.row))
+    found = [(pair, find_for_a_test(space, pair[0]), find_for_a_test(space, pair[1])) for pair in pairs]
+    whole = [(a, b) for _, a, b in found if a and b and a.word != b.word]
+    lost = tuple("/".join(pair) for pair, a, b in found if not (a and b and a.word != b.word))
     if not whole:
         raise WordmapError(f"None of the pairs ({listed(lost, 5)}) is in {space.name}; give pairs in its language.")
-    return Used("pairs", tuple(f"{a.word}/{b.word}" for a, b in whole), lost), whole
+    return Used("pairs", tuple(f"{a.word}/{b.word}" for a, b in whole), lost, made_among(chain(*whole))), whole
+
+
+def made_among(matches: Iterable[Match]) -> tuple[str, ...]:
+    """With any warning."""
+    made = [match for match in matches if match.is_made]
+    return tuple(f"{match.word} ({match.remark})" if match.remark else match.word for match in made)
 
 
 def units(matches: Iterable[Match]) -> Floats:

@@ -41,6 +41,10 @@ def with_present_name(ref: SpaceRef) -> SpaceRef:
     return structs.replace(ref, name=f"sample-raw{mark}{steps}", source=source)
 
 
+def sample_words() -> list[str]:
+    return _words("sample")
+
+
 def _words(name: str) -> list[str]:
     return (_FOLDER / f"{name}.words").read_text(encoding="ascii").split()
 

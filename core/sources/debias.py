@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 from msgspec import structs
 
-from wordmap.core.arrays import Floats, unit
+from wordmap.core.arrays import Flags, Floats, unit
 from wordmap.core.errors import WordmapError
 from wordmap.core.formats.probe_files import ProbeFile, probe_named
 from wordmap.core.progress import Progress
@@ -37,7 +37,22 @@ def debiased_by(space: Space, name: str, progress: Progress) -> Space:
 
 def debiased(space: Space, probe: ProbeFile, progress: Progress, step: str = "debias") -> Space:
     probe = completed(probe)
-    return derived(space, step, lambda: _read(space, probe, progress), progress, key=repr(probe))
+    rows_alone = space.rows_alone
+
+    def change(vectors: Floats, _: Progress) -> Floats:
+        axis, _share = axis_of(look_up_pairs(rows_alone, probe.pairs)[1])
+        return _neutralised(vectors, axis, np.ones(len(vectors), bool))
+
+    return derived(space, step, lambda: _read(rows_alone, probe, progress), progress, repr(probe), change)
+
+
+def _neutralised(rows: Floats, axis: Floats, is_neutral: Flags) -> Floats:
+    """At unit length, and those that are neutral with nothing along the axis."""
+    units = unit(rows)
+    units -= np.outer((units @ axis) * is_neutral, axis)
+    # Of a word that lay along the axis, only rounding is left.
+    units[np.vecdot(units, units) < 1e-12] = 0
+    return unit(units)
 
 
 def _equalized(space: Space, probe: ProbeFile, axis: Floats) -> dict[int, Floats]:
@@ -66,6 +81,7 @@ def _equalized(space: Space, probe: ProbeFile, axis: Floats) -> dict[int, Floats
 
 
 def _read(space: Space, probe: ProbeFile, progress: Progress) -> Reading:
+    space.wait(progress)
     used, pairs = look_up_pairs(space, probe.pairs)
     axis = axis_of(pairs)[0]
     equalized = _equalized(space, probe, axis)
@@ -74,11 +90,7 @@ def _read(space: Space, probe: ProbeFile, progress: Progress) -> Reading:
     is_neutral[[m.row for word in probe.specific if (m := find_strictly(space, word)) and m.row is not None]] = False
 
     def change(rows: Floats, span: slice) -> Floats:
-        units = unit(rows)
-        units -= np.outer((units @ narrow_axis) * is_neutral[span], narrow_axis)
-        # Of a word that lay along the axis, only rounding is left.
-        units[np.vecdot(units, units) < 1e-12] = 0
-        units = unit(units)
+        units = _neutralised(rows, narrow_axis, is_neutral[span])
         for row in [row for row in equalized if span.start <= row < span.stop]:
             units[row - span.start] = equalized[row]
         return units

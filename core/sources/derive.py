@@ -11,20 +11,39 @@ from wordmap.core.arrays import Floats
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
 from wordmap.core.space.cleaning import zero_rows_note
+from wordmap.core.space.live import Live
 from wordmap.core.space.reading import Chunk, Reading, chunk_spans
 from wordmap.core.space.space import Space
 from wordmap.core.space.stored import stored
 
 
-def derived(space: Space, step: str, read: Callable[[], Reading], progress: Progress, key: str = "") -> Space:
-    """`key` tells apart what `step` alone does not, such as the content of a file that it names."""
+def derived(
+    space: Space,
+    step: str,
+    read: Callable[[], Reading],
+    progress: Progress,
+    key: str = "",
+    change: Callable[[Floats, Progress], Floats] | None = None,
+) -> Space:
+    """`key` tells apart what `step` alone does not, such as the content of a file that it names.
+
+    `change` does to typed texts that are embedded live what `read` does to the rows.
+    """
     name, _, argument = step.partition("=")
     public = f"{name}={Path(argument).name}" if argument else name
     parent = space.ref
     source = parent.source and f"{parent.source}#{step}"
     child = stored(source, f"{parent.name}#{public}", read, progress, basis=_basis(space) + key)
     ref = structs.replace(child.ref, steps=(*parent.steps, public), parent=parent.parent or parent.fingerprint)
+    if change:
+        child = structs.replace(child, pieces=space.pieces, live=_changed(space.live, change) if space.live else None)
     return structs.replace(child, ref=ref, lost_estimates=space.estimates or space.lost_estimates)
+
+
+def _changed(live: Live, change: Callable[[Floats, Progress], Floats]) -> Live:
+    from wordmap.core.models.live import ChangedLive
+
+    return ChangedLive(live, change)
 
 
 def _basis(space: Space) -> str:
@@ -40,6 +59,7 @@ def transformed(space: Space, change: Callable[[Floats, slice], Floats], recipe:
             chunk.rows[space.lengths[span] == 0] = 0
             yield chunk
 
+    space.wait(progress)
     return Reading(
         chunks=chunks(),
         roles=space.columns.roles if space.columns else None,
@@ -53,6 +73,7 @@ def transformed(space: Space, change: Callable[[Floats, slice], Floats], recipe:
 
 def in_frequency_order(space: Space, progress: Progress) -> Space:
     """Under the same name. It is the space itself, unless that has counts and its rows do not follow them."""
+    space.wait(progress)
     if space.counts is None or space.is_in_frequency_order:
         return space
     order = space.frequent_or_all()

@@ -73,6 +73,8 @@ def listing() -> Catalogue:
 
 def fetch(name_or_url: str, checksum: str | None = None, progress: Progress = SILENT) -> str:
     """Download unless that has been done. Gives the name that opens the file."""
+    if name_or_url.startswith(("model:", "hf:")):
+        return _fetch_a_model(name_or_url, progress)
     listed = entry_named(name_or_url)
     entry = listed or _entry_for(name_or_url)
     entry = structs.replace(entry, checksum=_normal(checksum) if checksum else entry.checksum)
@@ -87,6 +89,21 @@ def fetch(name_or_url: str, checksum: str | None = None, progress: Progress = SI
                 if _fetch_as(structs.replace(entry, name=name), address, progress):
                     return name
     raise WordmapError(f"{download_path(names[-1])} is in the way, and wordmap did not make it; move it.")
+
+
+def _fetch_a_model(text: str, progress: Progress) -> str:
+    """For model:, the hub is asked anew, so this also brings a newer revision."""
+    from wordmap.core.models.files import ask_the_hub
+
+    from .source import Source
+
+    source = Source.parse(text)
+    model = source.location.removeprefix("model:")
+    if source.is_model and not os.path.isdir(model):
+        ask_the_hub(model, progress)
+    if live := source.open(progress).live:
+        live.embed(["a"], False, progress)
+    return text
 
 
 def _fetch_as(entry: Download, address: str, progress: Progress) -> bool:

@@ -22,21 +22,36 @@ def derive(space: Space, step: str, progress: Progress) -> Space:
 
         return debiased_by(space, argument, progress)
     if name == "centre" and not argument:
-        return derived(space, step, lambda: _without_top(space, 0, progress), progress)
+        return _without_top(space, step, 0, progress)
     most = min(space.dimensions, len(space)) - 1
     if name != "all-but-the-top" or (argument and not (argument.isdecimal() and 0 < int(argument[:9]) <= most)):
         raise WordmapError(
             f"There is no step #{step}; use #centre, #debias, or #all-but-the-top=N with N up to {most}."
         )
     count = int(argument or max(round(space.dimensions / 100), 1))
-    return derived(space, step, lambda: _without_top(space, count, progress), progress)
+    return _without_top(space, step, count, progress)
 
 
-def _without_top(space: Space, count: int, progress: Progress) -> Reading:
+def _without_top(space: Space, step: str, count: int, progress: Progress) -> Space:
     """Mu and Viswanath (2018), projecting the centred vectors, so that the result has zero mean."""
     if count and space.dimensions > _WIDEST_COVARIANCE:
         raise WordmapError(f"All-but-the-top has a limit of {_WIDEST_COVARIANCE:,} dimensions; use #centre instead.")
-    blocks = chunk_spans(*space.rows.shape)
+
+    def change(rows: Floats, progress: Progress) -> Floats:
+        mean, axes = space.remembered(("mean and top axes", count), lambda: _mean_and_axes(space, count, progress))
+        centred = rows - mean
+        return centred - (centred @ axes.T) @ axes if count else centred
+
+    def read() -> Reading:
+        removed = f", then removed the top {counted(count, 'principal component')} (all-but-the-top)" if count else ""
+        recipe = f"Subtracted the mean of the stored rows{removed}."
+        return transformed(space, lambda rows, _: change(rows, progress), recipe, progress)
+
+    return derived(space, step, read, progress, change=change)
+
+
+def _mean_and_axes(space: Space, count: int, progress: Progress) -> tuple[Floats, Floats]:
+    blocks = chunk_spans(*space.wait(progress).values.shape)
     total = np.zeros(space.dimensions)
     for span in blocks:
         progress.update("Finding the mean", span.start, len(space))
@@ -50,10 +65,4 @@ def _without_top(space: Space, count: int, progress: Progress) -> Reading:
             centred = (space.rows[span] - mean)[space.lengths[span] > 0].astype(np.float64)
             scatter += centred.T @ centred
         axes = np.linalg.eigh(scatter)[1].T[-count:].astype(np.float32)
-
-    def change(rows: Floats, _: slice) -> Floats:
-        centred = rows - mean
-        return centred - (centred @ axes.T) @ axes if count else centred
-
-    removed = f", then removed the top {counted(count, 'principal component')} (all-but-the-top)" if count else ""
-    return transformed(space, change, f"Subtracted the mean of the stored rows{removed}.", progress)
+    return mean, axes

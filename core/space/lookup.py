@@ -1,7 +1,7 @@
-"""How a typed word finds its vector. Only this module makes a Match.
+"""How a typed word finds its vector.
 
-`find` and `find_strictly` give stored rows alone. `find_or_estimate` also gives an estimated word, and `find_input`
-one that is built from subwords too.
+`find` and `find_strictly` give stored rows alone, and `find_or_estimate` an estimated word too. making.py adds the
+vectors that are made on the spot.
 """
 
 import re
@@ -20,11 +20,23 @@ from .space import Space
 from .vocabulary import Vocabulary, caseless, fold, one_form
 
 How = Literal[
-    "exact", "Unicode form", "letter case", "underscore", "key convention", "id", "row", "subwords", "estimated"
+    "exact",
+    "Unicode form",
+    "letter case",
+    "underscore",
+    "key convention",
+    "id",
+    "row",
+    "subwords",
+    "estimated",
+    "live",
+    "context",
+    "pieces",
 ]
 
 _LONG_TEXT = 40
 _MOST_GUESSED = 5
+_ENDPOINT_ADVICE = "to send it to the model that made these vectors, add --endpoint URL, or open SOURCE#endpoint=URL."
 _ROW_NUMBER = re.compile("#[1-9][0-9]{0,9}")
 _LANGUAGE_PREFIX = re.compile(r"/c/\w+/|/en/")
 _TAG_SUFFIX = re.compile(r"(?<=[^A-Z])[_|][A-Z]{1,5}$")
@@ -54,6 +66,14 @@ class Match(Struct, frozen=True, eq=False):
     """As stored, in float64."""
     row: int | None
     how: How
+    piece_rows: tuple[int, ...] = ()
+    remark: str = ""
+    """For pieces, which they are. For a live text, a warning if the model did not read all of it."""
+
+    @property
+    def is_made(self) -> bool:
+        """By the space's own model, or of its own tokens, and so as good as a stored word."""
+        return self.how in ("live", "context", "pieces")
 
     @property
     def unit(self) -> Floats:
@@ -65,7 +85,7 @@ class Match(Struct, frozen=True, eq=False):
 
     @property
     def label(self) -> str:
-        return marked(self.word, self.is_estimated)
+        return f"{self.word} ({self.remark})" if self.piece_rows else marked(self.word, self.is_estimated)
 
 
 def marked(text: str, is_estimated: bool) -> str:
@@ -97,6 +117,9 @@ class UnknownWord(QueryError):
 
         if _were_estimated(self.space, self.words):
             return f"{not_there(self.space, self.words)}; use another word, or sample itself."
+        record = self.space.provenance.model
+        if record and record.place == "endpoint" and not (self.space.live or self.space.ref.steps):
+            return f"{not_there(self.space, self.words)}; {_ENDPOINT_ADVICE}"
         if len(self.words) == 1:
             guesses = listed(suggestions(self.space, self.words[0]), last="or")
         else:
@@ -122,22 +145,22 @@ def _were_estimated(space: Space, words: Sequence[str]) -> bool:
 
 def find(space: Space, typed: str, case: Case = "prefer-exact") -> Match | None:
     """The stored word that `typed` means, if there is one."""
-    found = _locate(space, typed, case)
+    found = locate(space, typed, case)
     return at_row(space, found[0], typed, found[1]) if found else None
 
 
 def row_of(space: Space, typed: str, case: Case) -> int | None:
-    found = _locate(space, typed, case)
+    found = locate(space, typed, case)
     return found[0] if found else None
 
 
 def whole_word(space: Space, typed: str, case: Case) -> tuple[int, How] | None:
     """The row that can stand for `typed` in a test: one that is not zero, nor a tokenizer's ##piece, nor an id."""
-    if not (found := _locate(space, typed, case, by_id=False)):
+    if not (found := locate(space, typed, case, by_id=False)):
         return None
     row, how = found
     is_piece = how == "key convention" and space.words[row].startswith("##")
-    return None if is_piece or space.lengths[row] == 0 else found
+    return None if is_piece or not space.are_not_zero(row) else found
 
 
 def find_or_estimate(space: Space, typed: str, case: Case = "prefer-exact") -> Match | None:
@@ -149,19 +172,15 @@ def find_or_estimate(space: Space, typed: str, case: Case = "prefer-exact") -> M
     return (find_estimate(space, typed, "exact") or match) if match else find_estimate(space, typed, case)
 
 
+def is_known(space: Space, case: Case, typed: str) -> bool:
+    """Whether it is stored or estimated. No vector is read."""
+    return bool(locate(space, typed, case) or (space.estimates and _spelling(space.estimates.words, typed, case)))
+
+
 def find_estimate(space: Space, typed: str, case: Case) -> Match | None:
     if space.estimates and (found := _spelling(space.estimates.words, typed, case)):
         index, _ = found
         return Match(typed, space.estimates.words[index], space.estimates.vector(index), None, "estimated")
-    return None
-
-
-def find_input(space: Space, typed: str, case: Case) -> Match | None:
-    """For a word of a query: stored, estimated, or built from its subwords."""
-    if match := find_or_estimate(space, typed, case):
-        return match
-    if space.subwords and " " not in typed and (vector := space.subwords.compose(typed)) is not None:
-        return Match(typed, typed, vector, None, "subwords")
     return None
 
 
@@ -212,7 +231,7 @@ def is_cased(space: Space) -> bool:
     return space.remembered("cased", judge)
 
 
-def _locate(space: Space, typed: str, case: Case, by_id: bool = True) -> tuple[int, How] | None:
+def locate(space: Space, typed: str, case: Case, by_id: bool = True) -> tuple[int, How] | None:
     found = _spelling(space.words, typed, case)
     if found and found[1] == "exact":
         return found

@@ -46,6 +46,10 @@ class Reading(Struct, kw_only=True):
     notes: list[str] = field(default_factory=list)
     dimension_names: Sequence[str] = ()
     subwords: Subwords | None = None
+    tokenizer: bytes = b""
+    """For a token table, its tokenizer.json."""
+    fingerprint: str = ""
+    """For rows whose last bits depend on the processor, what stands in for their digest."""
     roles: Roles | None = None
     """For a table, whose chunks may have other columns."""
     files: list[Path] = field(default_factory=list)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 import xxhash
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from wordmap.core.arrays import Floats, Ints, unit
 from wordmap.core.errors import WordmapError
@@ -16,7 +16,9 @@ from wordmap.core.wording import USUAL_WORD, quoted
 from .codes import Codes
 from .columns import Columns
 from .estimates import Estimates
-from .provenance import Provenance
+from .live import Live
+from .pieces import Pieces
+from .provenance import LIVE_MODEL, Provenance
 from .reading import Chunk, chunk_spans
 from .rows import AwaitedRows, Rows
 from .subwords import Subwords
@@ -79,6 +81,8 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
     estimates: Estimates | None = None
     lost_estimates: Estimates | None = None
     """Those of the space that this was derived from, to say why they are unknown here."""
+    live: Live | None = None
+    pieces: Pieces | None = None
     columns: Columns | None = None
     store: "Path | None" = None
     files: "tuple[Path, ...]" = ()
@@ -132,6 +136,16 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
         return self.ref.provenance
 
     @property
+    def is_model(self) -> bool:
+        """Whether it is a model: source, whose rows are only candidates for the answers."""
+        return self.provenance.format == LIVE_MODEL
+
+    @property
+    def rows_alone(self) -> "Space":
+        """Without the means to make a vector for other words, for work that needs every word's row."""
+        return structs.replace(self, live=None, pieces=None) if self.live or self.pieces else self
+
+    @property
     def notes(self) -> list[str]:
         """What was skipped or repaired in reading, as sentences."""
         return list(self.ref.notes)
@@ -181,10 +195,15 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
     def zero_rows(self) -> Ints:
         return np.flatnonzero(self.lengths == 0)
 
+    def are_not_zero(self, rows: Ints | int) -> Any:
+        """For each of them. It waits for no other rows."""
+        ready = self._ready
+        return ready.lengths[rows] > 0 if ready else self.gather(rows).any(axis=-1)
+
     def sample(self, count: int, seed: int = 0) -> Ints:
         """Up to `count` random rows, none of them zero, in random order."""
         rows = np.random.default_rng(seed).choice(len(self), min(count, len(self)), replace=False)
-        return rows[self.lengths[rows] > 0 if self._ready else self.gather(rows).any(axis=1)]
+        return rows[self.are_not_zero(rows)]
 
     @cached_property
     def _frequency_ranks(self) -> Ints | None:
@@ -226,7 +245,8 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
 
     @cached_property
     def _last_common_rank(self) -> float:
-        return min(RARE_BEYOND, 0.75 * len(self)) if len(self) >= 1000 and self.knows_frequency else np.inf
+        can_tell = len(self) >= 1000 and self.knows_frequency and not self.provenance.model
+        return min(RARE_BEYOND, 0.75 * len(self)) if can_tell else np.inf
 
     def is_rare(self, row: int) -> bool:
         """Beyond the first 100,000 words, or in the last quarter of a smaller vocabulary of some size."""

@@ -18,6 +18,7 @@ from wordmap.core.inputs import note_inputs
 
 from .codes import Codes
 from .columns import Column, Columns, Roles
+from .pieces import Pieces
 from .rows import Rows
 from .space import Space, SpaceRef
 from .subwords import Subwords
@@ -27,7 +28,7 @@ from .vocabulary import Vocabulary
 VERSION = 1
 # Raise this whenever a reader or a derivation changes. Until they are rebuilt, old stores still serve a replay, which
 # asks for their rows by fingerprint.
-READERS = 5
+READERS = 6
 MANIFEST = "manifest.json"
 FILES = (
     MANIFEST,
@@ -38,6 +39,7 @@ FILES = (
     "starts",
     "hashes",
     "buckets",
+    "tokenizer",
     "codes",
     "scales",
     "errors",
@@ -167,6 +169,7 @@ def open_store(folder: Path, by_any_reader: bool = False, basis: str | None = No
         dimension_names=manifest.dimension_names,
         counts=parts.get("counts"),
         subwords=Subwords(*manifest.ngram_sizes, parts["buckets"]) if manifest.ngram_sizes else None,
+        pieces=Pieces(parts["tokenizer"]) if "tokenizer" in parts else None,
         columns=_columns(manifest, parts),
         store=folder,
         files=files,

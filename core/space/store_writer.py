@@ -113,10 +113,12 @@ def _write_parts(
         for span in chunk_spans(*subwords.buckets.shape):
             progress.update("Keeping the subwords", span.start, len(subwords.buckets))
             parts.append("buckets", as_float32(subwords.buckets[span]))
+    if reading.tokenizer and cleaning.keep.all():
+        parts.append("tokenizer", np.frombuffer(reading.tokenizer, np.uint8))
     ref = SpaceRef(
         name=visible(name),
         source=visible(source),
-        fingerprint=fingerprint(words, digest),
+        fingerprint=reading.fingerprint or fingerprint(words, digest),
         words=len(rows),
         dimensions=rows.shape[1],
         provenance=with_order(reading.provenance, words, parts.mapped("counts") if "counts" in parts else None),

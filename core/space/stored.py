@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from msgspec import structs
@@ -21,12 +22,7 @@ def stored(source: str, name: str, read: Callable[[], Reading], progress: Progre
     A derived space gives as its `basis` whatever decides its rows. One that has no source goes by its name.
     """
     place = cache_folder("stores") / short_digest(source or name)
-    basis_digest = short_digest(basis) if basis else ""
-
-    def current() -> Space | None:
-        builds = (folder for folder in place.parent.glob(f"{place.name}-*") if not folder.suffix)
-        return next(filter(None, (open_store(folder, basis=basis_digest) for folder in builds)), None)
-
+    current = partial(current_store, source or name, basis)
     with wrap_os_errors(f"keep {name} in the cache ({place.parent})", HOME_ADVICE):
         space = current()
         if space is None:
@@ -39,8 +35,17 @@ def stored(source: str, name: str, read: Callable[[], Reading], progress: Progre
                     reading = read()
                     _remove_outdated(place, source)
                     folder = place.with_name(f"{place.name}-{os.urandom(4).hex()}")
-                    space = build_store(folder, name, source, reading, progress, basis_digest)
+                    space = build_store(folder, name, source, reading, progress, _digest(basis))
     return structs.replace(space, ref=structs.replace(space.ref, name=name, source=source))
+
+
+def current_store(source: str, basis: str = "") -> Space | None:
+    builds = (folder for folder in cache_folder("stores").glob(f"{short_digest(source)}-*") if not folder.suffix)
+    return next(filter(None, (open_store(folder, basis=_digest(basis)) for folder in builds)), None)
+
+
+def _digest(basis: str) -> str:
+    return short_digest(basis) if basis else ""
 
 
 def _remove_outdated(place: Path, source: str) -> None:

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from wordmap.core.wording import listed, quoted
+from wordmap.core.wording import listed, quoted, shortened, visible
 
 from .lookup import How, Match, not_there
 from .space import Space
+
+_MOST_NAMED = 4
 
 
 def substitution_notes(matches: Iterable[Match]) -> list[str]:
@@ -15,7 +17,9 @@ def substitution_notes(matches: Iterable[Match]) -> list[str]:
     for match in matches:
         if match.how != "exact":
             by_kind[match.how][match.typed] = match
-    return [_sentence(how, list(group.values())) for how, group in by_kind.items()]
+    sentences = [_sentence(how, list(group.values())) for how, group in by_kind.items()]
+    live = [*by_kind["live"].values(), *by_kind["context"].values()]
+    return sentences + [match.remark for match in live if match.remark]
 
 
 def left_out_notes(space: Space, unknown: Sequence[str]) -> list[str]:
@@ -27,6 +31,13 @@ def _sentence(how: How, matches: list[Match]) -> str:
     is_one = len({match.word for match in matches}) == 1
     if how == "estimated":
         return f"{words} {'is' if is_one else 'are'} estimated: predicted by other models, and never an answer."
+    if how == "live":
+        return f"Embedded live: {listed((quoted(match.word) for match in matches), _MOST_NAMED)}."
+    if how == "context":
+        names = listed((shortened(visible(match.word)) for match in matches), _MOST_NAMED)
+        return f"Embedded live, as the mean of the word's tokens in its context: {names}."
+    if how == "pieces":
+        return f"The mean of its pieces: {listed(visible(match.label) for match in matches)}."
     if how == "subwords":
         built = "has no row, and is built from its" if is_one else "have no rows, and are built from their"
         return f"{words} {built} subwords."

@@ -29,6 +29,7 @@ def layout_of(
     """Of the `top` most frequent words or, where frequency is unknown, of a seeded sample. Zero rows are left out."""
 
     def load() -> Layout:
+        space.wait(progress)
         rows = space.typical_rows(top) if has_frequencies(space) else np.sort(space.sample(top))
         if len(rows) < 2:
             raise WordmapError(f"{space.name} has fewer than two words that are not zero, so there is nothing to map.")

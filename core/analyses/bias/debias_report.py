@@ -110,7 +110,7 @@ class Debias(BiasRequest, frozen=True, tag="debias"):
         return "Debiasing" + (f": {self.lists.name}" if self.lists else "")
 
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> DebiasReport:
-        before = in_frequency_order(spaces[0], progress)
+        before = in_frequency_order(spaces[0].rows_alone, progress)
         probe = completed(self.lists or probe_named("debias"))
         after = debiased(before, probe, progress)
         used_pairs, pairs = look_up_pairs(before, probe.pairs)

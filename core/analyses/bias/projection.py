@@ -115,7 +115,7 @@ class Projection(BiasRequest, frozen=True, tag="projection"):
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Projected:
         space = spaces[0]
         used_pairs, pairs = look_up_pairs(space, self.pairs)
-        used, words = look_up(space, Group("words", self.words))
+        used, words = look_up(space, Group("words", self.words), progress)
         if not words:
             raise WordmapError(f"None of the words ({listed(self.words, 5)}) is in {space.name}; change the list.")
         axis, variance_explained = axis_of(pairs)

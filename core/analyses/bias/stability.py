@@ -24,7 +24,8 @@ from wordmap.core.search.analogies.batch import NO_ROW, AnalogyBatch, Task
 from wordmap.core.search.analogies.predict import predict
 from wordmap.core.search.ranking import RankRequest, rank
 from wordmap.core.sources.bias_axis import look_up_pairs
-from wordmap.core.space.lookup import Match, UnknownWord, find_estimate, find_strictly, marked
+from wordmap.core.space.lookup import Match, UnknownWord, find_estimate, marked
+from wordmap.core.space.making import find_for_a_test
 from wordmap.core.space.space import Space
 from wordmap.core.space.substitutions import substitution_notes
 from wordmap.core.wording import listed
@@ -169,7 +170,7 @@ def _run_batch(
     space: Space, typed: list[str], pair_words: tuple[Pair, ...], protocol: Protocol, progress: Progress
 ) -> Iterator[Stable]:
     """A result for each typed word. Every pair is tried under `protocol`, and the first under the other limits too."""
-    found = {word: find_strictly(space, word) or find_estimate(space, word, "exact") for word in typed}
+    found = {word: find_for_a_test(space, word) or find_estimate(space, word, "exact") for word in typed}
     matches = {word: match for word, match in found.items() if match}
     # Without a word to ask about, missing pairs are no error.
     if matches:
@@ -190,7 +191,7 @@ def _run_batch(
             missing=used.missing,
             by_pair=with_pairs[word],
             by_limit=tuple(each[word][0] for each in with_limits),
-            notes=(*own_notes, *(substitution_notes([matches[word]]) if matches[word].is_estimated else ())),
+            notes=(*own_notes, *(substitution_notes([matches[word]]) if matches[word].row is None else ())),
             estimated=matches[word].is_estimated,
         )
 
@@ -202,13 +203,14 @@ def _trials(
     # Each pair gives two questions: word − second + first, and word − first + second.
     offsets = [ends for first, second in pairs for ends in ((second, first), (first, second))]
     offset_texts = [f"{written_part(Term(-1, away.word))} {written_part(Term(1, to.word))}" for away, to in offsets]
-    stored = {typed: word for typed, word in matches.items() if not word.is_estimated}
+    pairs_have_rows = all(match.row is not None for pair in pairs for match in pair)
+    stored = {typed: word for typed, word in matches.items() if word.row is not None and pairs_have_rows}
     answers = dict(
         zip(stored, _answers_of_rows(space, list(stored.values()), offsets, protocol, progress), strict=True)
     )
     trials = {}
     for typed, word in matches.items():
-        found = answers.get(typed) or _answers_of_an_estimate(space, word, offsets, protocol, progress)
+        found = answers.get(typed) or _answers_as_queries(space, word, offsets, protocol, progress)
         start = as_typed(word.word)
         queries = [f"{start} {text}" for text in offset_texts]
         trials[typed] = tuple(
@@ -246,10 +248,10 @@ def _answers_of_rows(
     return [_Answers(tuple(map(word_at, e)), tuple(map(word_at, a))) for e, a in zip(excluding, allowing, strict=True)]
 
 
-def _answers_of_an_estimate(
+def _answers_as_queries(
     space: Space, word: Match, offsets: list[tuple[Match, Match]], protocol: Protocol, progress: Progress
 ) -> _Answers:
-    """It has no row, so it is asked as a query. As the expected word, it shows whether it would win if allowed."""
+    """Where a word has no row. As the expected word, it shows whether it would win if allowed."""
     questions = [Question.of([(1, word), (-1, away), (1, toward)], protocol, word) for away, toward in offsets]
     rankings = rank(space, [RankRequest(space, question, 1) for question in questions], progress)
     return _Answers(

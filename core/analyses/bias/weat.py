@@ -128,7 +128,7 @@ class Weat(BiasRequest, frozen=True, tag="weat"):
 
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> Association:
         space = spaces[0]
-        looked_up = [look_up(space, group) for group in (*self.targets, *self.attributes)]
+        looked_up = [look_up(space, group, progress) for group in (*self.targets, *self.attributes)]
         used, matches = zip(*looked_up, strict=True)
         missing = tuple(word for each in used for word in each.missing)
         result = Association(

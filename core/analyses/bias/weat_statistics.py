@@ -84,7 +84,8 @@ def random_associations(space: Space, targets: list[Match], direction: Floats, r
 
     They come from within a tenth of the target's frequency rank, if that is known.
     """
-    ranks = np.array([space.frequency_rank(match.row or 0) - 1 for match in targets])[:, None]
+    # A word with no row is rarer than any that has one.
+    ranks = np.array([len(space) if m.row is None else space.frequency_rank(m.row) for m in targets])[:, None] - 1
     least_reach = 50 if space.knows_frequency else len(space)
     reach = np.maximum(ranks // 10, least_reach)
     low = np.maximum(ranks - reach, 0)

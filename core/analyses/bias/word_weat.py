@@ -88,7 +88,7 @@ class WordWeat(BiasRequest, frozen=True, tag="word-weat"):
 
     def run(self, spaces: Sequence[Space], progress: Progress = SILENT) -> WordEffects:
         space = spaces[0]
-        used_words, words = look_up(space, Group("words", self.words))
+        used_words, words = look_up(space, Group("words", self.words), progress)
         used_a, a = look_up(space, self.attributes[0])
         used_b, b = look_up(space, self.attributes[1])
         used = (used_words, used_a, used_b)

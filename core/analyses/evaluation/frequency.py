@@ -20,6 +20,7 @@ class Fitted(NamedTuple):
 
 def for_benchmark(space: Space, protocol: Protocol, progress: Progress) -> Fitted:
     """The space in order of frequency if its counts are known; or else a protocol that needs no such order."""
+    space.wait(progress)
     if space.knows_frequency:
         return Fitted(in_frequency_order(space, progress), protocol, [])
     consequences = []

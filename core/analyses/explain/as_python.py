@@ -18,6 +18,8 @@ _MOST_LISTED_ROWS = 1000
 def as_python(space: Space, question: Question, k: int) -> str:
     if question.is_estimated:
         return "# No file holds an estimated word, so gensim cannot ask this. wordmap.vector gives its numbers."
+    if any(match.is_made for match in question.matches):
+        return "# An input has no row, so gensim cannot ask this. wordmap.vector gives its numbers."
     lines = _in_gensim(space, question, k) or _in_numpy(space, question, k)
     return "\n".join([_PREAMBLE, *lines])
 

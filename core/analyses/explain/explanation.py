@@ -143,6 +143,7 @@ class _FixedPart(NamedTuple):
 def _explain(space: Space, text: str, question: Question, progress: Progress) -> _FixedPart:
     protocol = question.protocol
     prepared = prepare(space, text, question)
+    space.wait(progress)
     basis = Basis(space, question.vectors, progress) if len(question.matches) <= _MOST_SHARED_TERMS else None
     (ranking,) = rank(space, [prepared.request], progress, basis=basis)
     answer = neighbours_from(space, prepared, ranking)

@@ -33,6 +33,7 @@ class _GridPart(NamedTuple):
 
 def predict(space: Space, tasks: Sequence[Task], progress: Progress) -> list[Predictions]:
     """The tasks must agree on their candidates, and on whether vectors are scaled."""
+    space.wait(progress)
     predictions = [Predictions.blank(len(task.batch)) for task in tasks]
     is_unsure = [np.ones(len(task.batch), bool) for task in tasks]
     passes = list(_passes(tasks))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tiny_model
 
 import wordmap
 from wordmap.core.models import endpoint as remote
@@ -102,48 +103,13 @@ def test_a_failure_that_no_retry_mends_is_named_at_once(endpoint, status, code, 
     assert len(endpoint.requests) <= most_requests
 
 
-VOCABULARY = ["[UNK]", "[CLS]", "[SEP]", "query", "mouse", "sofa", "used", "[", "]", "."]
-TABLE = np.random.default_rng(0).standard_normal((len(VOCABULARY), 4)).astype(np.float32)
-
-
 def mean_of(*tokens):
-    return pytest.approx(TABLE[[VOCABULARY.index(token) for token in tokens]].mean(axis=0), abs=1e-6)
+    return pytest.approx(tiny_model.states(*tokens)[0].mean(axis=0), abs=1e-6)
 
 
 @pytest.fixture
 def model():
-    """Makes a model whose state for a token is that token's row of TABLE."""
-    for package in ("onnxruntime", "tokenizers"):
-        pytest.importorskip(package, reason='a local model needs pip install ".[embed]"')
-    from onnx import TensorProto, helper, numpy_helper, save
-
-    def make(pools=False, past=False, **configurations):
-        value = helper.make_tensor_value_info
-        nodes = [helper.make_node("Gather", ["table", "input_ids"], ["last_hidden_state"])]
-        inputs = [value("input_ids", TensorProto.INT64, ["texts", "tokens"])]
-        inputs += [value("past_key_values.0.key", TensorProto.FLOAT, ["texts", 2, "past", 8])] * past
-        outputs = [value("last_hidden_state", TensorProto.FLOAT, None)]
-        if pools:
-            nodes.append(
-                helper.make_node("ReduceMax", ["last_hidden_state"], ["sentence_embedding"], axes=[1], keepdims=0)
-            )
-            outputs.append(value("sentence_embedding", TensorProto.FLOAT, None))
-        graph = helper.make_graph(nodes, "m", inputs, outputs, [numpy_helper.from_array(TABLE, "table")])
-        Path("m/1_Pooling").mkdir(parents=True)
-        save(helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)]), "m/model.onnx")
-        pieces = {"unk_token": "[UNK]", "continuing_subword_prefix": "##", "max_input_chars_per_word": 100}
-        configurations["tokenizer"] = {
-            "version": "1.0",
-            "added_tokens": [],
-            "pre_tokenizer": {"type": "BertPreTokenizer"},
-            "post_processor": {"type": "BertProcessing", "cls": ["[CLS]", 1], "sep": ["[SEP]", 2]},
-            "model": {"type": "WordPiece", "vocab": {token: i for i, token in enumerate(VOCABULARY)}} | pieces,
-        }
-        for name, content in configurations.items():
-            Path(f"m/{name.replace('pooling', '1_Pooling/config')}.json").write_text(json.dumps(content))
-        return "m"
-
-    return make
+    return tiny_model.make
 
 
 def test_a_line_is_taken_as_it_is_unless_it_is_said_to_be_marked(model):
@@ -162,7 +128,7 @@ def test_texts_that_the_model_cannot_read_are_named_and_never_ranked(model):
 def test_a_models_own_sentence_vector_is_used(model):
     layers = [{"type": f"models.{name}", "path": ""} for name in ("Transformer", "Dense")]
     space = wordmap.embed(["sofa"], "out.npz", model(pools=True, modules=layers))
-    assert space.rows[0].tolist() == TABLE[[1, 5, 2]].max(axis=0).tolist()
+    assert space.rows[0].tolist() == tiny_model.TABLE[[1, 5, 2]].max(axis=0).tolist()
 
 
 @pytest.mark.parametrize("included", [True, False])
@@ -244,3 +210,17 @@ def test_a_table_keeps_its_other_columns_and_each_text_is_sent_once(endpoint, co
         "embed", "out.parquet", "--column", "kind", "-o", "kinds.npz", "--model", "m", "--endpoint", endpoint.address
     )
     assert wordmap.load("kinds.npz").record("b") == {"about": "a tall vase too", "sku": "b", "kb": 8}
+
+
+def test_only_an_endpoint_that_is_named_in_this_run_gets_typed_text(endpoint, command):
+    wordmap.embed(["a", "bbb", "cccccc"], "out.npz", "m", endpoint=endpoint.address)
+    endpoint.requests.clear()
+    assert "--endpoint" in command("query", "xy", "-v", "out.npz", status=1).stderr
+    Path("lesson.toml").write_text(f'space = "out.npz#endpoint={endpoint.address}"\n[[step]]\nquery = "xy"')
+    command("lesson", "--check", "lesson.toml", status=1)
+    assert not endpoint.requests
+    command("query", "xy", "-v", "out.npz", "--endpoint", endpoint.address, "-o", "report.md")
+    assert endpoint.requests == [["xy"]] and "bbb 0.99" in Path("report.md").read_text(encoding="utf-8")
+    assert "endpoint=" not in wordmap.load(f"out.npz#model=m#endpoint={endpoint.address}").ref.source
+    assert not wordmap.replay("report.md").reproduced
+    assert wordmap.replay("report.md", f"out.npz#endpoint={endpoint.address}").reproduced
