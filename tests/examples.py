@@ -26,6 +26,8 @@ from wordmap.core.quoting import as_typed
 from wordmap.core.session.entry import Entry
 
 TOY = ("king", "man", "woman", "queen", "boy", "girl", "dog", "crown")
+FOR_MODELS = {"layers"}
+"""The kinds that have no example here, since they need a model. tests/core/models takes them the same way."""
 
 
 def requests(words=TOY):

@@ -3,7 +3,7 @@
 from msgspec import structs
 
 from wordmap.core.analyses.movement import Contrast
-from wordmap.core.errors import WordmapError
+from wordmap.core.errors import DownloadNeeded, WordmapError
 from wordmap.core.progress import Progress
 from wordmap.core.result import Request
 from wordmap.core.session.entry import Entry
@@ -50,7 +50,15 @@ def keep(wired: Wired, asked: Request | Shown) -> None:
                 f"{'Kept for the report' if is_new else 'Already kept'}: {shortened(entry.title)}", seconds=1.5
             )
 
-    wired.runner.submit_in_turn(work, done)
+    def failed(error: WordmapError) -> None:
+        if isinstance(error, DownloadNeeded):
+            from .widgets.downloading import offer_download
+
+            offer_download(wired, error, then=lambda: wired.state.announce("text"))
+        else:
+            wired.show_error(error)
+
+    wired.runner.submit_in_turn(work, done, failed)
 
 
 def keep_query(app: BaseApp) -> None:

@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Static
 
-from wordmap.core.errors import WordmapError
+from wordmap.core.errors import DownloadNeeded, WordmapError
 from wordmap.core.progress import Progress
 from wordmap.core.session.entry import Remarks
 from wordmap.core.session.guesses import reply
@@ -17,8 +17,10 @@ from wordmap.core.sources.source import Source
 from . import navigation
 from .focus import focus_tab
 from .own_view import OwnView
+from .runner import formatting_errors
 from .widgets.base import Field, plain
 from .widgets.chips import Chip, Chips
+from .widgets.downloading import offer_download
 from .widgets.note_form import NoteForm
 from .wiring import Wired
 
@@ -84,10 +86,8 @@ class LessonStrip(Wired, Vertical):
         self._ask("Working…")
 
         def work(progress: Progress) -> Taken:
-            try:
+            with formatting_errors():
                 taken = take_step(lesson, index, self._source, own, progress, opened)
-            except WordmapError as error:
-                raise WordmapError(str(error)) from None
             if obstacle := taken.result.obstacle():
                 raise WordmapError(obstacle)
             return taken
@@ -104,6 +104,8 @@ class LessonStrip(Wired, Vertical):
     def _cannot_run(self, error: WordmapError) -> None:
         self.state.set(awaiting_guess=False)
         self._ask(f"This step cannot run here. {error}")
+        if isinstance(error, DownloadNeeded):
+            offer_download(self, error, then=lambda: self._load(self._index) if self.lesson else None)
 
     def _next_prompt(self) -> None:
         step = self._step

@@ -3,7 +3,7 @@
 from typing import Literal, get_args
 
 Tab = Literal["Explore", "Atlas", "Bias", "Benchmark", "Session"]
-Side = Literal["Previous step", "Why", "Map", "Numbers", "Heatmap", "Compare"]
+Side = Literal["Previous step", "Why", "Map", "Numbers", "Heatmap", "Layers", "Compare"]
 Role = Literal["space", "other", "noise"]
 """The space in use, the one that it is compared with, and the one that shows how much differs by chance."""
 

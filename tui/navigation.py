@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from wordmap.core.analyses.evaluation.questions import Questions
     from wordmap.core.analyses.explain.explanation import Explain
     from wordmap.core.analyses.heatmap import Heatmap
+    from wordmap.core.analyses.layers import Layers
     from wordmap.core.analyses.map import Map
     from wordmap.core.analyses.vector import Vector
 
@@ -42,6 +43,7 @@ _SIDES: dict[Pane, Side] = {
     Pane.MAP: "Map",
     Pane.NUMBERS: "Numbers",
     Pane.HEATMAP: "Heatmap",
+    Pane.LAYERS: "Layers",
     Pane.OTHER: "Compare",
 }
 _ACTIONS: dict[Pane, ActionName] = {Pane.ANSWERS: "query", Pane.INFO: "info", Pane.SESSION: "ask_again"}
@@ -70,8 +72,8 @@ def show(state: State, request: Request) -> None:
             state.set(
                 tab="Explore", side=_SIDES[pane], text=plot.text, protocol=plot.protocol, step=None, axes=plot.axes
             )
-        case Pane.OTHER | Pane.NUMBERS:
-            asked = cast("Contrast | Vector", request)
+        case Pane.OTHER | Pane.NUMBERS | Pane.LAYERS:
+            asked = cast("Contrast | Vector | Layers", request)
             state.set(tab="Explore", side=_SIDES[pane], text=asked.text, protocol=asked.protocol, step=None)
         case Pane.HEATMAP:
             state.set(tab="Explore", side=_SIDES[pane], groups=cast("Heatmap", request).groups)
@@ -132,7 +134,7 @@ def open_feature(app: BaseApp, feature: Feature) -> None:
     match pane:
         case Pane.ANSWERS | Pane.INFO | Pane.SESSION:
             state.action_requested.emit(_ACTIONS[pane])
-        case Pane.WHY | Pane.MAP | Pane.NUMBERS | Pane.HEATMAP | Pane.OTHER:
+        case Pane.WHY | Pane.MAP | Pane.NUMBERS | Pane.HEATMAP | Pane.LAYERS | Pane.OTHER:
             state.set(tab="Explore", side=_SIDES[pane])
         case Pane.OWN_TAB:
             state.set(tab=cast(Tab, feature.title))

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
-from wordmap.core.errors import Cancelled, WordmapError, wrap_os_errors
+from wordmap.core.errors import Cancelled, DownloadNeeded, WordmapError, wrap_os_errors
 from wordmap.core.inputs import current_inputs, tracking_inputs
 from wordmap.core.progress import Progress
 
@@ -28,6 +28,8 @@ def formatting_errors() -> Iterator[None]:
     """ "Did you mean" is found when an error's message is read, and that must not fall to the screen's thread."""
     try:
         yield
+    except DownloadNeeded:
+        raise
     except WordmapError as error:
         raise WordmapError(str(error)) from None
 

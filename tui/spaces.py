@@ -7,7 +7,7 @@ import msgspec
 
 from wordmap.core.analyses.features import read_request
 from wordmap.core.analyses.opening import opening_query
-from wordmap.core.errors import ChoiceNeeded, WordmapError
+from wordmap.core.errors import ChoiceNeeded, DownloadNeeded, WordmapError
 from wordmap.core.files import user_path
 from wordmap.core.progress import Progress
 from wordmap.core.protocol import Protocol
@@ -16,7 +16,7 @@ from wordmap.core.search.annoy_index import open_index
 from wordmap.core.session.entry import Entry
 from wordmap.core.session.log import Saved, latest_session
 from wordmap.core.session.settings import remember
-from wordmap.core.sources.source import Source, open_source
+from wordmap.core.sources.source import Source
 from wordmap.core.space.space import Space, SpaceRef
 from wordmap.core.wording import counted
 
@@ -33,7 +33,7 @@ def open_space(app: BaseApp, source: Source, role: Role = "space", then: Callabl
 
     def work(progress: Progress) -> Space:
         space = source.open(progress)
-        if space.store:
+        if space.store or space.is_model:
             remember("spaces", space.ref.source)
         return space
 
@@ -103,7 +103,7 @@ def find_again(ref: SpaceRef, at_hand: list[Space], progress: Progress) -> Space
             return space
     if not ref.source:
         raise WordmapError(f"This was made with {ref.name}, which is not here; open it with ctrl+o, and try again.")
-    return open_source(ref.source, progress)
+    return Source.named_by_a_file(ref.source).open(progress)
 
 
 def reopen(wired: Wired, entry: Entry, failed: Callable[[WordmapError], object] | None = None) -> None:
@@ -119,8 +119,18 @@ def reopen(wired: Wired, entry: Entry, failed: Callable[[WordmapError], object] 
             navigation.follow(wired, read_request(entry.request))
             wired.state.set(ticked=wired.state.ticked | kept_probes(wired.state, spaces[0]))
 
+    def not_found(error: WordmapError) -> None:
+        (failed or wired.show_error)(error)
+        if isinstance(error, DownloadNeeded):
+            from .widgets.downloading import offer_download
+
+            offer_download(wired, error, then=partial(reopen, wired, entry))
+
     wired.runner.submit(
-        ("open", "space"), lambda progress: [find_again(ref, at_hand, progress) for ref in entry.spaces], done, failed
+        ("open", "space"),
+        lambda progress: [find_again(ref, at_hand, progress) for ref in entry.spaces],
+        done,
+        not_found,
     )
 
 

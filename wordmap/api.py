@@ -38,6 +38,7 @@ if TYPE_CHECKING:
         DebiasReport,
         Explanation,
         Inspection,
+        Layered,
         Mapped,
         Marks,
         Numbers,
@@ -65,6 +66,7 @@ __all__ = [
     "fetch",
     "heatmap",
     "info",
+    "layers",
     "load",
     "map_query",
     "mark",
@@ -84,28 +86,42 @@ _DEFAULT = Protocol()
 _LOG = logging.getLogger("wordmap")
 
 
-def load(source: Any = "sample", vectors: Any = None, *, progress: Progress = SILENT, **options: Path | None) -> Space:
+def load(
+    source: Any = "sample", vectors: Any = None, *, progress: Progress = SILENT, **options: Path | int | None
+) -> Space:
     """Open any SOURCE, a data frame or Arrow table, a gensim KeyedVectors or model, or `load(words, array)`.
 
-    The options are member, table, labels, key_prefix and encoding. For a table, `words` and `vectors` name its columns.
+    The options are member, table, labels, key_prefix, encoding, model, endpoint and layer. For a table, `words` and
+    `vectors` name its columns.
 
     >>> len(load("toy")), load(["a", "b"], [[1, 0], [0, 1]]).vector("b").tolist()
     (31, [0.0, 1.0])
     """
-    given = {name: os.fspath(value) for name, value in options.items() if value}
+    given = {name: str(value) for name, value in options.items() if value or value == 0}
     if "words" in given:
         given["words_column"] = given.pop("words")
     if isinstance(vectors, str):
         given["vectors_column"] = vectors
         vectors = None
+    if isinstance(source, str | os.PathLike) and vectors is None:
+        return open_source(source, progress, **given)
+    model = given.pop("model", None)
+    endpoint = given.pop("endpoint", None)
+    space = _of_objects(source, vectors, given)
+    if not (model or endpoint):
+        return space
+    from wordmap.core.sources.live_model import with_named_model
+
+    return with_named_model(space, model, endpoint, True, progress)
+
+
+def _of_objects(source: Any, vectors: Any, options: dict[str, str]) -> Space:
     if is_frame(source):
-        return from_frame(source, vectors, Options(**given))
+        return from_frame(source, vectors, Options(**options))
     if vectors is not None:
         return from_arrays(source, vectors)
     if isinstance(source, Space):
         return source
-    if isinstance(source, str | os.PathLike):
-        return open_source(source, progress, **given)
     keyed = getattr(source, "wv", source)
     if not hasattr(keyed, "index_to_key"):
         raise WordmapError(
@@ -189,6 +205,13 @@ def vector(space: Source, text: str, protocol: Protocol | None = None) -> Number
     from wordmap.core.analyses.vector import Vector
 
     return Vector(text, protocol or _DEFAULT).run([load(space)])
+
+
+def layers(space: Source, text: str, protocol: Protocol | None = None, *, progress: Progress = SILENT) -> Layered:
+    """A cosine, or an expected answer's rank, at each of a model's `.layers`, beside that of random words."""
+    from wordmap.core.analyses.layers import Layers
+
+    return Layers(text, protocol or _DEFAULT).run([load(space, progress=progress)], progress)
 
 
 def atlas(

@@ -13,6 +13,7 @@ from .core.analyses.evaluation.scores import Analogies
 from .core.analyses.explain.explanation import Explanation
 from .core.analyses.heatmap import Cosines
 from .core.analyses.info import Inspection
+from .core.analyses.layers import Layered
 from .core.analyses.map import Mapped
 from .core.analyses.movement import Contrasted
 from .core.analyses.neighbours import Neighbours
@@ -34,6 +35,7 @@ __all__ = [
     "DebiasReport",
     "Explanation",
     "Inspection",
+    "Layered",
     "Mapped",
     "Marks",
     "Neighbours",

@@ -20,6 +20,7 @@ class Pane(Enum):
     MAP = auto()
     HEATMAP = auto()
     NUMBERS = auto()
+    LAYERS = auto()
     OTHER = auto()
     PROBES = auto()
     BIAS = auto()
@@ -111,6 +112,8 @@ FEATURES = (
             Pane.HEATMAP, "heatmap:Heatmap", lesson_key="heatmap"),
     Feature("vector", "Numbers", "The actual numbers of each word, of the sum and of the answer",
             Pane.NUMBERS, "vector:Vector", lesson_key="vector"),
+    Feature("layers", "Layers", "A cosine or a rank at every layer of a model",
+            Pane.LAYERS, "layers:Layers", lesson_key="layers"),
     Feature("contrast", "The query in two spaces", "Where each answer ranks in the other space",
             Pane.OTHER, "movement:Contrast"),
     Feature("probe", "Bias probe", "One word sent both ways along a pair such as woman and man",

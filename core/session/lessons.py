@@ -21,7 +21,7 @@ from wordmap.core.wording import listed, quoted
 from .entry import Remarks
 
 FOLDER = Path(__file__).parent / "data"
-BUILT_IN = ("points", "equation", "analogies", "bias", "cosine", "training")
+BUILT_IN = ("points", "equation", "analogies", "bias", "cosine", "training", "context")
 _FEATURES = {feature.lesson_key: feature for feature in FEATURES if feature.lesson_key}
 
 
@@ -74,7 +74,7 @@ class Lesson(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def source(self, step: Step, chosen: Source | None) -> Source | None:
         """The step's own space, or the one that the user chose, or the lesson's."""
         if step.space or not chosen:
-            return Source.parse(self.beside(step.space or self.space)) if step.space or self.space else None
+            return Source.named_by_a_file(self.beside(step.space or self.space)) if step.space or self.space else None
         return chosen
 
     def names_a_built_in_list(self, step: Step) -> bool:

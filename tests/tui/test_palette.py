@@ -30,6 +30,8 @@ async def test_each_feature_has_one_row_which_leads_to_it():
                     assert "[Compare]" in app.text()
                 case Pane.BIAS | Pane.BENCHMARK:
                     assert feature_of(app.query_one(f"#{app.state.tab}").request) == feature
+                case Pane.LAYERS:
+                    assert "toy has no layers" in app.text()
                 case Pane.SESSION:
                     assert "Nothing is kept" in app.said()
                 case Pane.INFO:

@@ -32,6 +32,7 @@ _BUILT_IN = {
     "sample": "common English words, from GPT-2",
     "sample#debias": "the same, less a gender direction",
     "toy": "31 invented words, to check by hand",
+    "model:Xenova/all-MiniLM-L6-v2": "embeds any text; downloads 91 MB",
 }
 
 Take = Callable[[Source], object]
@@ -49,7 +50,7 @@ def choose_vectors(app: BaseApp, title: str, take: Take) -> None:
         return Row(("›", shortened(name, 40), about), link=Choice(partial(take_named, app, take, source)))
 
     hint = (
-        "A file, a folder, a report, hf:OWNER/MODEL, fasttext-cc-fr or a web address. "
+        "A file, a folder, a report, model:OWNER/MODEL, hf:OWNER/MODEL, fasttext-cc-fr or a web address. "
         "Options follow #, as in x.txt#encoding=gbk."
     )
     form = partial(Form, title, {"Source": ""}, partial(take_named, app, take), hint)

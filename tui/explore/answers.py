@@ -11,7 +11,7 @@ from wordmap.core import limits
 from wordmap.core.analyses.long_texts import with_short_texts
 from wordmap.core.analyses.neighbours import Neighbours
 from wordmap.core.blocks import Block, Text
-from wordmap.core.errors import WordmapError
+from wordmap.core.errors import DownloadNeeded, WordmapError
 from wordmap.core.progress import Progress
 from wordmap.core.result import Result
 from wordmap.core.wording import shortened
@@ -51,7 +51,10 @@ class Answers(BlockView):
             started = time.perf_counter()
             return query.run([space], progress), time.perf_counter() - started
 
-        ask_exact = partial(self.runner.submit, self, exact, partial(self._answered, from_top), self._failed)
+        # An endpoint should not be sent, and paid for, every half-typed text.
+        record = space.provenance.model
+        delay = _PAUSE if space.live and record and record.place == "endpoint" else 0
+        ask_exact = partial(self.runner.submit, self, exact, partial(self._answered, from_top), self._failed, delay)
         if index and from_top:
             from wordmap.core.analyses.index.preview import preview
 
@@ -115,6 +118,11 @@ class Answers(BlockView):
         """Most errors are only half-typed queries, so the last table stays, and the message waits for a pause."""
         self.dim()
         self.border_subtitle = "an earlier answer" if self.blocks else ""
+        if isinstance(error, DownloadNeeded):
+            self.state.set(
+                problem=f"This needs the model {error.name}, which is not here. Enter offers to download it."
+            )
+            return
         self.runner.submit(self, lambda _: str(error), lambda message: self.state.set(problem=message), delay=_PAUSE)
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:

@@ -31,6 +31,7 @@ _TOOLS: dict[Side, dict[str, ActionName]] = {
     "Why": _KEEP,
     "Map": {"axes…": "axes", **_KEEP},
     "Numbers": _KEEP,
+    "Layers": _KEEP,
     "Heatmap": {"words…": "heatmap", **_KEEP},
     "Compare": {"vectors…": "open_other", **_KEEP},
 }
@@ -93,6 +94,10 @@ class SideView(ResultView):
             from wordmap.core.analyses.vector import Vector
 
             return Vector(text, protocol)
+        if state.side == "Layers":
+            from wordmap.core.analyses.layers import Layers
+
+            return Layers(text, protocol)
         from wordmap.core.analyses.explain.explanation import Explain
 
         return Explain(text, protocol, state.t)

@@ -10,6 +10,7 @@ from wordmap.core.sources.source import Source
 from wordmap.tui.start import Start
 
 from . import options
+from .options import source_of
 from .output import Output
 
 
@@ -39,7 +40,7 @@ def app_command(source: str | None, resume: bool, protocol: Any, options: dict[s
     elif source and source.lower().endswith((".md", ".markdown")):
         report = source
         source = None
-    chosen = Source.parse(source or "sample", **options) if source or not saved else None
+    chosen = source_of(source or "sample", options) if source or not saved else None
     _launch(Start(chosen, protocol, saved, report))
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from wordmap.core.errors import Cancelled, WordmapError
+from wordmap.core.errors import Cancelled, DownloadNeeded, WordmapError
 from wordmap.core.inputs import tracking_inputs
 from wordmap.core.version import VERSION
 from wordmap.core.wording import quoted, visible
@@ -22,6 +22,7 @@ COMMANDS = {
     "map": "views",
     "heatmap": "views",
     "vector": "views",
+    "layers": "views",
     "atlas": "views",
     "eval": "measure",
     "compare": "measure",
@@ -38,6 +39,7 @@ COMMANDS = {
     "embed": "make",
 }
 _NO_COMMAND = "wordmap.first_word"
+_ARGUMENTS = "wordmap.arguments"
 
 
 class _Commands(click.Group):
@@ -51,14 +53,19 @@ class _Commands(click.Group):
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[_ARGUMENTS] = list(args)
         names_command = args and (args[0] in COMMANDS or args[0] in ("-h", "--help", "--version"))
         ctx.meta[_NO_COMMAND] = "" if names_command else "".join(args[:1])
         return super().parse_args(ctx, args if names_command or ctx.resilient_parsing else ["app", *args])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with tracking_inputs():
-                super().invoke(ctx)
+            try:
+                with tracking_inputs():
+                    super().invoke(ctx)
+            except DownloadNeeded as needed:
+                _download_if_allowed(needed)
+                self.main(ctx.meta[_ARGUMENTS], ctx.info_name)
             sys.stdout.flush()
         except click.UsageError:
             _suggest_command(ctx, ctx.meta[_NO_COMMAND])
@@ -77,6 +84,17 @@ class _Commands(click.Group):
             if not isinstance(error, BrokenPipeError):
                 complain(f"Cannot go on: {error}; check the disk and try again.")
             ctx.exit(0 if isinstance(error, BrokenPipeError) else 1)
+
+
+def _download_if_allowed(needed: DownloadNeeded) -> None:
+    if not (sys.stdin.isatty() and sys.stderr.isatty() and click.confirm(visible(needed.question), err=True)):
+        raise needed
+    from wordmap.core.sources.fetch import fetch
+
+    from .output import progress_line
+
+    with progress_line() as progress:
+        fetch(needed.source, None, progress)
 
 
 def _suggest_command(ctx: click.Context, word: str) -> None:
@@ -100,8 +118,8 @@ def complain(message: str) -> None:
 def cli() -> None:
     """Explore word vectors, and see how the protocol decides the answer.
 
-    With no command, the app opens on SOURCE: a file, a folder, sample (the default), toy, a fetched name, or
-    hf:OWNER/MODEL.
+    With no command, the app opens on SOURCE: a file, a folder, sample (the default), toy, a fetched name,
+    model:OWNER/MODEL for a model that embeds what you type, or hf:OWNER/MODEL for its table of tokens.
     """
 
 

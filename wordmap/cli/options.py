@@ -9,7 +9,7 @@ import click
 from wordmap.core.files import user_path
 from wordmap.core.formats.options import TABLES
 from wordmap.core.protocol import CHOICES, Protocol
-from wordmap.core.sources.source import open_source
+from wordmap.core.sources.source import Source
 from wordmap.core.space.space import Space
 
 from .output import FORMATS, Output, progress_line, tell
@@ -38,10 +38,19 @@ def _group(name: str, build: Callable[..., Any], *options: click.Option) -> Call
     return decorate
 
 
+def source_of(text: str, options: dict[str, str | None]) -> Source:
+    """For a model, the list of --among is what to embed as candidates."""
+    source = Source.parse(text, **options)
+    among = click.get_current_context().params.get("among")
+    if among and source.is_model and not source.options.words_column:
+        return Source.parse(text, **options | {"words_column": among})
+    return source
+
+
 def _opener(**options: str | None) -> Opener:
     def open_space(source: str) -> Space:
         with progress_line() as progress:
-            space = open_source(source, progress, **options)
+            space = source_of(source, options).open(progress)
         for note in space.notes:
             tell(f"{space.name}: {note}")
         return space
@@ -57,6 +66,9 @@ _READING = (
     click.Option(["--labels"], type=SOURCE, metavar="FILE", help="Names for numeric ids, or the words of a matrix."),
     click.Option(["--key-prefix"], metavar="TEXT", help="Keep only keys that start so, as in /c/fr/."),
     click.Option(["--encoding"], metavar="NAME", help="Of a file that is not UTF-8."),
+    click.Option(["--model"], metavar="NAME", help="The model that made a file's vectors, to embed what it lacks."),
+    click.Option(["--endpoint"], metavar="URL", help="The server that runs that model. Typed text is sent to it."),
+    click.Option(["--layer"], metavar="N", help="Which hidden state of a model: to read; 0 is the embeddings."),
 )
 reading = _group("open_space", _opener, *_READING)
 reading_options = _group("options", dict, *_READING)

@@ -3,7 +3,7 @@
 import io
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import cast
 
 import click
@@ -16,6 +16,7 @@ from wordmap.core.analyses.relation import Relation, in_parts
 from wordmap.core.errors import QueryError, WordmapError
 from wordmap.core.inputs import note_standard_input
 from wordmap.core.jobs import spans
+from wordmap.core.progress import SILENT
 from wordmap.core.protocol import Protocol
 from wordmap.core.query.question import candidates, read_query
 from wordmap.core.query.where import columns_named
@@ -24,7 +25,7 @@ from wordmap.core.space.space import Space
 
 from . import options
 from .main import complain
-from .output import Output, tell
+from .output import Output, progress_line, tell
 
 _MANY_ANSWERS = 100
 
@@ -103,7 +104,8 @@ def _answered(
     asked = [
         structs.replace(query, k=1) if is_long else query for query, is_long in zip(queries, are_long, strict=True)
     ]
-    outcomes = run_queries(space, asked, rank_excluded=rank_excluded)
+    with progress_line() if space.live else nullcontext(SILENT) as progress:
+        outcomes = run_queries(space, asked, progress, rank_excluded)
     for query, is_long, outcome in zip(queries, are_long, outcomes, strict=True):
         if isinstance(outcome, QueryError):
             yield outcome

@@ -59,7 +59,7 @@ def index_command(source: str, trees: int, open_space: options.Opener, output: O
 @click.option("--checksum", metavar="HEX", help="The MD5 or SHA-256 that the file must have.")
 @options.output
 def fetch_command(name: str | None, checksum: str | None, output: Output) -> None:
-    """Download vectors. With no NAME, list the catalogue."""
+    """Download vectors, or model:OWNER/MODEL. With no NAME, list the catalogue."""
     from wordmap.core.sources.fetch import fetch, listing
 
     if name is None:

@@ -1,4 +1,4 @@
-"""wordmap explain, map, heatmap, vector and atlas"""
+"""wordmap explain, map, heatmap, vector, layers and atlas"""
 
 import click
 
@@ -75,6 +75,21 @@ def vector_command(
     from wordmap.core.analyses.vector import Vector
 
     output.run([Vector(text, protocol) for text in options.expressions(words)], [open_space(source)])
+
+
+@click.command("layers")
+@click.argument("words", nargs=-1, required=True, metavar="EXPR...")
+@options.vectors
+@options.protocol()
+@options.reading
+@options.output
+def layers_command(
+    words: tuple[str, ...], source: str, protocol: Protocol, open_space: options.Opener, output: Output
+) -> None:
+    """Show a cosine, or an expected answer's rank, at every layer of a model."""
+    from wordmap.core.analyses.layers import Layers
+
+    output.run([Layers(text, protocol) for text in options.expressions(words)], [open_space(source)])
 
 
 @click.command("atlas")

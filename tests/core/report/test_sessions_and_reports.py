@@ -28,7 +28,7 @@ def report():
 
 def test_every_kind_goes_through_the_session_the_export_and_replay(command):
     entries, session = examples.entries(), log.Session()
-    assert {entry.kind for entry in entries} == {feature.kind for feature in FEATURES}
+    assert {entry.kind for entry in entries} == {feature.kind for feature in FEATURES} - examples.FOR_MODELS
     session.add(*entries)
     assert log.read_session(session.path).entries == entries
     command("export", "-o", "report.md")
