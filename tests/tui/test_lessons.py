@@ -21,9 +21,13 @@ async def start(app, lesson):
     await app.settle()
 
 
-@pytest.mark.parametrize("name", lessons.BUILT_IN)
-async def test_each_lesson_runs_to_its_end_and_gives_the_learner_their_space_back(name):
+@pytest.mark.parametrize("name", [*lessons.BUILT_IN[:-1], pytest.param("context", marks=pytest.mark.hub)])
+async def test_each_lesson_runs_to_its_end_and_gives_the_learner_their_space_back(name, request):
     lesson = lessons.load_lesson(name)
+    if lesson.space.startswith("model:"):
+        request.getfixturevalue("hub")
+        pytest.importorskip("onnxruntime", reason='a local model needs pip install ".[embed]"')
+        wordmap.fetch(lesson.space)
     async with driven("toy#centre") as app:
         await app.type("dog - cat")
         await start(app, lesson)
