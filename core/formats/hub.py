@@ -1,5 +1,6 @@
 """Files from the Hugging Face hub, through its own client and cache."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,13 @@ from wordmap.core.wording import byte_size
 
 from .options import Options
 from .tensors import INDEX, shard_for
+
+
+def snapshots(name: str) -> Path:
+    """The folder of a model's revisions, by the cache's documented layout. The client takes 0.3 s to import."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    return Path(HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots")
 
 
 class Repository:
@@ -39,9 +47,13 @@ class Repository:
         from huggingface_hub import try_to_load_from_cache
 
         config = try_to_load_from_cache(self.name, "config.json", revision=revision)
-        if not isinstance(config, str):
+        # A download by commit leaves no note of which branch that was.
+        configs = (
+            [Path(config)] if isinstance(config, str) else snapshots(self.name).glob(f"{revision or ''}*/config.json")
+        )
+        folder = max((path.parent for path in configs), key=os.path.getmtime, default=None)
+        if folder is None:
             return False
-        folder = Path(config).parent
         self.is_offline = True
         self.revision = folder.name
         self.files = [path.relative_to(folder).as_posix() for path in folder.rglob("*")]
@@ -57,9 +69,8 @@ class Repository:
         with self._failures():
             bar = _bar(self._progress, f"Downloading {name}")
             # By the name that was asked for and not by its commit, or the cache could not find it again offline.
-            path = hf_hub_download(
-                self.name, name, revision=self._asked, local_files_only=self.is_offline, tqdm_class=bar
-            )
+            revision = self.revision if self.is_offline else self._asked
+            path = hf_hub_download(self.name, name, revision=revision, local_files_only=self.is_offline, tqdm_class=bar)
             return Path(path)
 
     @contextmanager

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from wordmap.core.errors import DownloadNeeded, WordmapError
 from wordmap.core.files import cache_folder, make_private_folder, user_path
-from wordmap.core.formats.hub import Repository
+from wordmap.core.formats.hub import Repository, snapshots
 from wordmap.core.inputs import note_inputs
 from wordmap.core.progress import Progress
 from wordmap.core.saving import replacing
@@ -99,7 +99,7 @@ def files_of(record: ModelRecord) -> ModelFiles:
         if (listing := _remembered(name)) and listing.revision == record.revision:
             return _on_the_hub(record.name, listing, may_download=False)
     # Another program may have downloaded it. The record has the settings, so only the weights must be here.
-    names = _names_in(_snapshot(record.name, record.revision))
+    names = _names_in(snapshots(record.name) / record.revision)
     files = _on_the_hub(record.name, _Listing(record.revision, names), may_download=False)
     if not any(name.endswith(_WEIGHTS) for name in names) or (record.head and "modules.json" not in names):
         raise files.download_needed()
@@ -107,14 +107,7 @@ def files_of(record: ModelRecord) -> ModelFiles:
 
 
 def _on_the_hub(name: str, listing: _Listing, may_download: bool) -> ModelFiles:
-    return ModelFiles(name, "hub", listing.revision, _snapshot(name, listing.revision), listing.names, may_download)
-
-
-def _snapshot(name: str, revision: str) -> Path:
-    """By the cache's documented layout, since the client's own functions take 0.3 s to import."""
-    from huggingface_hub.constants import HF_HUB_CACHE
-
-    return Path(HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots", revision)
+    return ModelFiles(name, "hub", listing.revision, snapshots(name) / listing.revision, listing.names, may_download)
 
 
 def _in_folder(folder: Path) -> ModelFiles:

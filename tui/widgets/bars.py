@@ -40,6 +40,8 @@ class TopBar(Wired, Horizontal):
         if space and self.app.size.width >= 100:
             size = f": {len(space):,} words × {space.dimensions} numbers"
         name = distinct_names([each.ref for each in state.spaces])[0] if space else "opening…"
+        if space and space.is_model:
+            name = name.rpartition("/")[2].removeprefix("model:")
         name = shortened(name, max(self.app.size.width - 62 - len(size), 8))
         notes = [Chip("ⓘ", self.requester("info"), "warning")] if space and space.notes else []
         self._title.show([Chip("wordmap", role="heading"), Chip(name + size, self.requester("open")), *notes])
