@@ -76,7 +76,7 @@ GLOSSARY = {
     "overlap": "the share of a word's neighbours that both spaces have.",
     "noise floor": "the overlap that is left by merely training again.",
     # Models
-    "layer": "one stage of a transformer. 0 is its embeddings, before any context is read.",
+    "layer": "one stage of a model. 0 is its embeddings, before any context is read.",
     "above random": "the cosine, less that of random words.",
     "live": "not stored, but embedded by the model as you typed it.",
     # The atlas

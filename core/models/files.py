@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
-from wordmap.core.errors import DownloadNeeded, WordmapError
+from wordmap.core.errors import DownloadNeeded, WordmapError, needs
 from wordmap.core.files import cache_folder, make_private_folder, user_path
 from wordmap.core.formats.hub import Repository, snapshots
 from wordmap.core.inputs import note_inputs
@@ -68,6 +69,7 @@ def files_named(name: str, may_download: bool, progress: Progress) -> ModelFiles
         raise WordmapError(f"There is no folder {quoted(name)}; give a model's folder, or OWNER/MODEL of the hub.")
     if listing := _remembered(name):
         return _on_the_hub(name.partition("@")[0], listing, may_download)
+    _check_for_a_backend()
     if not may_download:
         raise DownloadNeeded(f"model:{name}")
     return ask_the_hub(name, progress)
@@ -102,8 +104,16 @@ def files_of(record: ModelRecord) -> ModelFiles:
     names = _names_in(snapshots(record.name) / record.revision)
     files = _on_the_hub(record.name, _Listing(record.revision, names), may_download=False)
     if not any(name.endswith(_WEIGHTS) for name in names) or (record.head and "modules.json" not in names):
+        _check_for_a_backend()
         raise files.download_needed()
     return files
+
+
+def _check_for_a_backend() -> None:
+    """Before anything is downloaded that could not be run."""
+    if not find_spec("sentence_transformers"):
+        with needs("embed", "A local model"):
+            import onnxruntime  # noqa: F401
 
 
 def _on_the_hub(name: str, listing: _Listing, may_download: bool) -> ModelFiles:

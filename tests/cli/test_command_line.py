@@ -128,7 +128,7 @@ def test_built_in_spaces_need_no_home_and_a_file_says_so(command, monkeypatch):
 
 
 def test_a_missing_package_names_its_remedy(command, monkeypatch):
-    for name in ("annoy", "gensim", "onnxruntime"):
+    for name in ("annoy", "gensim", "onnxruntime", "sentence_transformers"):
         monkeypatch.setitem(sys.modules, name, None)
     assert '".[annoy]"' in command("index", "toy", status=1).stderr
     assert '".[embed]"' in command("embed", "toy", "-o", "o.npz", "--model", "m", status=1).stderr
