@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from wordmap.core.errors import Cancelled, DownloadNeeded, WordmapError, wrap_os_errors
 from wordmap.core.inputs import current_inputs, tracking_inputs
 from wordmap.core.progress import Progress
+from wordmap.core.space.space import Space
 
 Value = TypeVar("Value")
 
@@ -32,6 +33,11 @@ def formatting_errors() -> Iterator[None]:
         raise
     except WordmapError as error:
         raise WordmapError(str(error)) from None
+
+
+def typing_pause(space: Space) -> float:
+    """In seconds. An endpoint should not be sent, and paid for, every half-typed text."""
+    return 0.45 if space.sends_text else 0
 
 
 class Job:

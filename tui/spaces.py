@@ -108,7 +108,8 @@ def find_again(ref: SpaceRef, at_hand: list[Space], progress: Progress) -> Space
 
 def reopen(wired: Wired, entry: Entry, failed: Callable[[WordmapError], object] | None = None) -> None:
     """Show an entry live again, on its own vectors."""
-    at_hand = wired.state.spaces
+    # With `failed`, it is an earlier session that is being resumed.
+    at_hand = [space.for_a_file if failed else space for space in wired.state.spaces]
 
     def done(spaces: list[Space]) -> None:
         for role, space, ref in zip(ROLES, spaces, entry.spaces, strict=False):
@@ -166,7 +167,7 @@ def resume(app: BaseApp) -> None:
 
 
 def open_report(app: BaseApp, name: str) -> None:
-    at_hand = app.state.spaces
+    at_hand = [space.for_a_file for space in app.state.spaces]
 
     def work(progress: Progress) -> tuple[Saved, list[Space]]:
         from wordmap.core.report.reader import read_report

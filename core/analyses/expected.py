@@ -39,6 +39,10 @@ class Expected(Struct, frozen=True, kw_only=True):
         return marked(self.word, self.estimated)
 
     @property
+    def has_no_row(self) -> bool:
+        return self.estimated or self.barred in _NO_ROW
+
+    @property
     def hit(self) -> bool:
         """Whether it comes first or, if it has no row and so is no candidate, would."""
         return (self.would_rank if self.barred in _NO_ROW else self.best_rank) == 1
@@ -70,7 +74,7 @@ class Expected(Struct, frozen=True, kw_only=True):
     def figures(self) -> Figures:
         return {
             "word": self.word,
-            "rank": rank_figure(self.would_rank if self.estimated or self.barred in _NO_ROW else self.rank),
+            "rank": rank_figure(self.would_rank if self.has_no_row else self.rank),
             "score": self.score,
             "offsets": self.offset_consistency,
         }

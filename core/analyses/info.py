@@ -221,9 +221,10 @@ def _verdicts(
         )
     if duplicates:
         later, earlier = (quoted(space.words[row]) for row in duplicates[0])
+        cause = "the same text is there twice" if space.has_texts else "unknown words were all given one vector"
         found["duplicate rows"] = (
             f"Has {counted(len(duplicates), 'duplicate row')}: {later} has the vector of {earlier}, so they tie. "
-            "Check whether unknown words were all given one vector."
+            f"Check whether {cause}."
         )
     if found:
         return [Verdict(*each) for each in found.items()]

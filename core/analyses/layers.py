@@ -23,6 +23,7 @@ from .chance import chance_for
 from .neighbours import answer, prepare
 
 _MOST_PAIRS = 6
+_CROWDED = 0.98
 _TONES: tuple[Tone, ...] = ("strong", "heading", "warning", "plain")
 _LETTERS = "ABCDEF"
 
@@ -152,7 +153,10 @@ class Layers(Request, frozen=True, tag="layers"):
             found.append(AtLayer(number, cosines, _crowding(space, questions, progress)))
         names = tuple(f"{left} ~ {right}" for left, right in pairs)
         in_contexts = all(question.is_in_contexts for question in questions)
-        return Layered(self.text, protocol, names, tuple(found), in_contexts, tuple(remarks_on(space, questions)))
+        remarks = remarks_on(space, questions)
+        if not in_contexts and any(each.random > _CROWDED for each in found):
+            remarks.append('At some layers, all lone words are alike. Give each a context: cat @ "I fed the cat".')
+        return Layered(self.text, protocol, names, tuple(found), in_contexts, tuple(remarks))
 
     def _answers(self, layers: list[Space], statement: Statement, progress: Progress) -> Layered:
         found = []

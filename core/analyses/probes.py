@@ -54,6 +54,8 @@ class Probed(Result, frozen=True):
     lean_pairs: int = 0
     notes: tuple[str, ...] = ()
     estimated: bool = False
+    is_candidate: bool = True
+    """False for a word that was estimated, or made on the spot."""
     """Whether the word or its pair is. It then has no lean, which would be another model's."""
 
     def obstacle(self) -> str | None:
@@ -79,7 +81,7 @@ class Probed(Result, frozen=True):
     @property
     def itself(self) -> str:
         ends_won = [end for end, each in zip(self.pair, self.directions, strict=True) if each.word_wins]
-        wins = "would win" if self.estimated else "wins"
+        wins = "wins" if self.is_candidate else "would win"
         if len(ends_won) == 1:
             return f"{self.probe} {wins} + {ends_won[0]} if allowed"
         return f"{self.probe} {wins} if allowed" if ends_won else f"{self.probe} never wins"
@@ -217,4 +219,5 @@ def _probed(space: Space, probe: Probe, questions: list[Question], rankings: lis
         lean_pairs=len(offsets),
         notes=tuple(substitution_notes(matches)),
         estimated=is_estimated,
+        is_candidate=matches[0].row is not None,
     )

@@ -1,6 +1,6 @@
 """Embeds words, phrases or sentences with a modern model."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 from wordmap.core.errors import WordmapError
 from wordmap.core.formats.text_tables import Texts
 from wordmap.core.formats.write import check_target
-from wordmap.core.models.backend import Flaw, Passage, is_remote
+from wordmap.core.models.backend import Flaw, is_remote
 from wordmap.core.models.configuration import configuration_of, endpoint_record, prompts_of
 from wordmap.core.models.embedder import Embedder, flaw_notes, named
 from wordmap.core.models.endpoint import Endpoint
@@ -79,9 +79,9 @@ def embed(
 
 
 def _with_a_local_model(texts: list[str], origin: str, settings: Embedding, progress: Progress) -> Reading:
-    files = files_named(settings.model.removeprefix("hf:").removeprefix("model:"), True, progress)
+    files = files_named(settings.model, True, progress)
     configuration = configuration_of(files, progress)
-    record = configuration.record
+    record = structs.replace(configuration.record, marked=settings.marked)
     recipe = configuration.recipe(origin)
     if settings.marked:
         recipe += ("A line with a [marked] word has the mean of that word's tokens, in their context.",)
@@ -93,8 +93,7 @@ def _with_a_local_model(texts: list[str], origin: str, settings: Embedding, prog
         model=record,
     )
     notes = [] if configuration.stated_by else ["The model states no pooling; the recipe says what was done."]
-    passages = [(mark_in(text) if settings.marked else None) or text for text in texts]
-    chunks = _chunks(Embedder.local(record, files), texts, passages, notes, progress)
+    chunks = _chunks(Embedder.local(record, files), texts, notes, progress)
     return Reading(chunks=chunks, provenance=provenance, notes=notes)
 
 
@@ -108,14 +107,12 @@ def _through_an_endpoint(
     recipe = (f"Embedded {origin} through the endpoint at {endpoint.host}.", *prompts_of(record))
     provenance = Provenance(origin=f"the model {record.name}", order="arbitrary", recipe=recipe, model=record)
     notes = [f"The endpoint said: {endpoint.first_cause}."] if endpoint.first_cause else []
-    return Reading(chunks=_chunks(embedder, texts, texts, notes, progress), provenance=provenance, notes=notes)
+    return Reading(chunks=_chunks(embedder, texts, notes, progress), provenance=provenance, notes=notes)
 
 
-def _chunks(
-    embedder: Embedder, texts: list[str], passages: Sequence[Passage], notes: list[str], progress: Progress
-) -> Iterator[Chunk]:
+def _chunks(embedder: Embedder, texts: list[str], notes: list[str], progress: Progress) -> Iterator[Chunk]:
     flawed: dict[str, Flaw] = {}
-    for span, (rows, flaws) in embedder.in_chunks(passages, _TEXTS_A_CHUNK, False, "Embedding", progress):
+    for span, (rows, flaws) in embedder.in_chunks(texts, _TEXTS_A_CHUNK, False, "Embedding", progress):
         flawed |= {texts[span.start + place]: flaw for place, flaw in flaws.items()}
         yield Chunk(texts[span], rows[:, 0])
     if list(flawed.values()).count("unreadable") == len(texts):

@@ -11,8 +11,8 @@ from .marks import Mark
 
 Passage = str | Mark
 """A whole text, or a word in one."""
-Flaw = Literal["cut", "partly read", "unreadable", "refused"]
-"""With either of the last two, the vector is zero."""
+Flaw = Literal["cut", "unreadable", "partly read", "refused"]
+"""The vector of a text that is unreadable or refused is zero."""
 
 
 class Vectors(NamedTuple):

@@ -80,12 +80,14 @@ def _configuration(files: ModelFiles, progress: Progress) -> Configuration:
     files.fetch(_SETTINGS, progress)
     config = _settings(files, "config.json", progress)
     tokenizer = _settings(files, "tokenizer_config.json", progress)
-    stating = _origin(files, config, progress) or files
-    modules = {each["type"].rsplit(".", 1)[-1]: each["path"] for each in _settings(stating, "modules.json", progress)}
-    pooling = _settings(stating, f"{modules.get('Pooling', '1_Pooling')}/config.json", progress)
+    configured = _origin(files, config, progress) or files
+    modules = {
+        each["type"].rsplit(".", 1)[-1]: each["path"] for each in _settings(configured, "modules.json", progress)
+    }
+    pooling = _settings(configured, f"{modules.get('Pooling', '1_Pooling')}/config.json", progress)
     modes = _modes(files.name, pooling)
-    sentence = _settings(stating, "sentence_bert_config.json", progress)
-    query_prompt, row_prompt = _prompts(stating, f"{files.name} {config.get('_name_or_path', '')}", progress)
+    sentence = _settings(configured, "sentence_bert_config.json", progress)
+    query_prompt, row_prompt = _prompts(configured, f"{files.name} {config.get('_name_or_path', '')}", progress)
     record = ModelRecord(
         name=files.name,
         place=files.place,
@@ -100,7 +102,7 @@ def _configuration(files: ModelFiles, progress: Progress) -> Configuration:
         pools_prompt=bool(pooling.get("include_prompt", True)),
         head=min(modules.keys() - {"Transformer", "Pooling", "Normalize"}, default=None),
     )
-    return Configuration(record, stating.name if modes or modules else None, not files.first(*_WEIGHTS))
+    return Configuration(record, configured.name if modes or modules else None, not files.first(*_WEIGHTS))
 
 
 def _settings(files: ModelFiles, name: str, progress: Progress) -> Any:
@@ -118,13 +120,14 @@ def _origin(files: ModelFiles, config: Any, progress: Progress) -> ModelFiles | 
     if is_original or not re.fullmatch(r"[\w-]+/[\w.-]+", origin):
         return None
     try:
-        stating = files_named(origin, files.may_download, progress)
-        stating.fetch(_SETTINGS, progress)
-    except DownloadNeeded:
-        raise
-    except WordmapError:
+        configured = files_named(origin, files.may_download, progress)
+        configured.fetch(_SETTINGS, progress)
+    except WordmapError as error:
+        # A folder's origin may well be a path on another machine.
+        if isinstance(error, DownloadNeeded) and files.place == "hub":
+            raise files.download_needed() from None
         return None
-    return stating
+    return configured
 
 
 def _modes(name: str, pooling: Any) -> tuple[Pooling, ...]:

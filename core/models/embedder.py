@@ -1,12 +1,13 @@
 """A model with its prompts. It is loaded when it is first needed, and remembers the texts that were typed."""
 
+import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from wordmap.core.arrays import Floats
-from wordmap.core.errors import WordmapError
+from wordmap.core.errors import DownloadNeeded, WordmapError
 from wordmap.core.jobs import holding, spans
 from wordmap.core.progress import Progress
 from wordmap.core.space.provenance import ModelRecord
@@ -15,7 +16,7 @@ from wordmap.core.wording import counted, listed, quoted
 from .backend import Backend, Flaw, Passage, Vectors
 from .files import ModelFiles, files_of
 from .local import local_backend
-from .marks import Mark
+from .marks import Mark, mark_in
 from .token_model import TokenModel
 
 _MOST_REMEMBERED = 8192
@@ -25,7 +26,7 @@ OpenBackend = Callable[[ModelRecord, bool, Progress], Backend]
 """Is told whether every layer is wanted."""
 
 
-class Remembered(NamedTuple):
+class Embedded(NamedTuple):
     layers: Floats
     flaw: Flaw | None
 
@@ -35,7 +36,7 @@ class Embedder:
         self.record = record
         self._open_backend = open_backend
         self._backends: dict[bool, Backend] = {}
-        self._remembered: dict[tuple[Passage, str, bool], Remembered] = {}
+        self._remembered: dict[tuple[Passage, str, bool], Embedded] = {}
         self._loading = threading.Lock()
 
     @classmethod
@@ -43,7 +44,11 @@ class Embedder:
         """Without `files`, they are looked for when they are needed."""
 
         def open_backend(record: ModelRecord, every_layer: bool, progress: Progress) -> Backend:
-            return local_backend(files or files_of(record), record, every_layer, progress)
+            try:
+                return local_backend(files or files_of(record), record, every_layer, progress)
+            except DownloadNeeded as needed:
+                # The layers may need other files than the output does.
+                raise DownloadNeeded(needed.source + "#layer=0" * every_layer) from None
 
         return cls(record, open_backend)
 
@@ -74,6 +79,9 @@ class Embedder:
                 self._backends[every_layer] = self._open_backend(self.record, every_layer, progress)
         return self._backends[every_layer]
 
+    def as_row(self, text: str) -> Passage:
+        return (mark_in(text) if self.record.marked else None) or text
+
     def prompted(self, passage: Passage, prompt: str) -> Passage:
         """A text that has one of the model's prompts already keeps it."""
         own_prompts = tuple(filter(None, (self.record.query_prompt, self.record.row_prompt)))
@@ -82,28 +90,31 @@ class Embedder:
         return passage._replace(before=prompt + passage.before) if isinstance(passage, Mark) else prompt + passage
 
     def in_chunks(
-        self, passages: Sequence[Passage], size: int, every_layer: bool, label: str, progress: Progress, start: int = 0
+        self, texts: Sequence[str], size: int, every_layer: bool, label: str, progress: Progress, start: int = 0
     ) -> Iterator[tuple[slice, Vectors]]:
         """As a space's rows, from `start` on."""
         self.backend(every_layer, progress)
-        for span in spans(len(passages), size)[start // size :]:
+        for span in spans(len(texts), size)[math.ceil(start / size) :]:
 
             def report(_: str, share: float | None, span: slice = span) -> None:
-                progress.update(label, span.start + (share or 0) * (span.stop - span.start), len(passages))
+                progress.update(label, span.start + (share or 0) * (span.stop - span.start), len(texts))
 
-            yield span, self._embed(passages[span], self.record.row_prompt, every_layer, Progress(report))
+            yield (
+                span,
+                self._embed(list(map(self.as_row, texts[span])), self.record.row_prompt, every_layer, Progress(report)),
+            )
 
-    def remembered(
+    def embed_few(
         self, passages: Sequence[Passage], prompt: str, every_layer: bool, progress: Progress
-    ) -> list[Remembered]:
-        """For the few texts of a query or a test."""
+    ) -> list[Embedded]:
+        """For the texts of a query or a test, which are remembered."""
         found = {passage: self._remembered.get((passage, prompt, every_layer)) for passage in passages}
         if new := [passage for passage, known in found.items() if known is None]:
             rows, flaws = self._embed(new, prompt, every_layer, progress)
             if len(self._remembered) > _MOST_REMEMBERED:
                 self._remembered.clear()
             for place, passage in enumerate(new):
-                found[passage] = self._remembered[passage, prompt, every_layer] = Remembered(
+                found[passage] = self._remembered[passage, prompt, every_layer] = Embedded(
                     rows[place], flaws.get(place)
                 )
         return [known for passage in passages if (known := found[passage])]
@@ -116,14 +127,21 @@ class Embedder:
 
 def flaw_notes(flawed: dict[str, Flaw], record: ModelRecord) -> list[str]:
     """For the texts of a space."""
-    sentences: dict[Flaw, str] = {
-        "cut": f"The model reads only the first {record.longest} tokens of {{}}.",
-        "unreadable": "The model cannot read {}. Each is kept as zeros, and never ranked.",
-        "partly read": "The model can read only a part of {}.",
-        "refused": "The endpoint refused {}. Each is kept as zeros, and never ranked.",
-    }
-    by_flaw = {flaw: [text for text, own in flawed.items() if own == flaw] for flaw in sentences}
-    return [sentences[flaw].format(named(texts)) for flaw, texts in by_flaw.items() if texts]
+    notes = []
+    for flaw in get_args(Flaw):
+        if texts := [text for text, own in flawed.items() if own == flaw]:
+            outcome = " Each is kept as zeros, and never ranked." if flaw in ("unreadable", "refused") else ""
+            notes.append(flaw_sentence(flaw, named(texts), record) + outcome)
+    return notes
+
+
+def flaw_sentence(flaw: Flaw, texts: str, record: ModelRecord) -> str:
+    return {
+        "cut": f"The model reads only the first {record.longest} tokens of {texts}.",
+        "unreadable": f"The model cannot read {texts}.",
+        "partly read": f"The model can read only a part of {texts}.",
+        "refused": f"The endpoint refused {texts}.",
+    }[flaw]
 
 
 def named(texts: Sequence[str]) -> str:

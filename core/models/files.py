@@ -23,7 +23,7 @@ from wordmap.core.wording import quoted, visible
 _LISTING = "listing.json"
 CACHE_FILES = (_LISTING, "name")
 HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
-_WEIGHTS = (".onnx", ".safetensors", ".bin")
+_WEIGHT_SUFFIXES = (".onnx", ".safetensors", ".bin")
 
 
 class _Listing(Struct):
@@ -63,11 +63,12 @@ class ModelFiles(Struct, frozen=True):
 
 def files_named(name: str, may_download: bool, progress: Progress) -> ModelFiles:
     """A folder, OWNER/MODEL or OWNER/MODEL@REVISION. A model of the hub stays at the revision that was first met."""
+    name = name.removeprefix("model:").removeprefix("hf:")
     if name and user_path(name).is_dir():
-        return _in_folder(user_path(name))
+        return _in_folder(user_path(name), may_download)
     if not HUB_NAME.fullmatch(name.partition("@")[0]):
         raise WordmapError(f"There is no folder {quoted(name)}; give a model's folder, or OWNER/MODEL of the hub.")
-    if listing := _remembered(name):
+    if listing := _saved_listing(name):
         return _on_the_hub(name.partition("@")[0], listing, may_download)
     _check_for_a_backend()
     if not may_download:
@@ -79,7 +80,7 @@ def ask_the_hub(name: str, progress: Progress) -> ModelFiles:
     repository = Repository(name, progress)
     listing = _Listing(repository.revision, repository.files)
     if not repository.is_offline:
-        _remember(name, name, listing)
+        _save_listing(name, name, listing)
     return _on_the_hub(repository.name, listing, may_download=True)
 
 
@@ -87,7 +88,9 @@ def files_of(record: ModelRecord) -> ModelFiles:
     """Of the very model that made a space. The record comes from a file, so nothing is downloaded."""
     if record.place == "folder":
         folder = (
-            Path(listing.folder.decode(errors="surrogateescape")) if (listing := _remembered(record.revision)) else None
+            Path(listing.folder.decode(errors="surrogateescape"))
+            if (listing := _saved_listing(record.revision))
+            else None
         )
         if folder and folder.is_dir() and (files := _in_folder(folder)).revision == record.revision:
             return files
@@ -98,12 +101,12 @@ def files_of(record: ModelRecord) -> ModelFiles:
     if not (HUB_NAME.fullmatch(record.name) and re.fullmatch(r"\w+", record.revision)):
         raise WordmapError(f"{quoted(record.name)} is no model of the hub; name the right one with --model.")
     for name in (f"{record.name}@{record.revision}", record.name):
-        if (listing := _remembered(name)) and listing.revision == record.revision:
+        if (listing := _saved_listing(name)) and listing.revision == record.revision:
             return _on_the_hub(record.name, listing, may_download=False)
     # Another program may have downloaded it. The record has the settings, so only the weights must be here.
     names = _names_in(snapshots(record.name) / record.revision)
     files = _on_the_hub(record.name, _Listing(record.revision, names), may_download=False)
-    if not any(name.endswith(_WEIGHTS) for name in names) or (record.head and "modules.json" not in names):
+    if not any(name.endswith(_WEIGHT_SUFFIXES) for name in names) or (record.head and "modules.json" not in names):
         _check_for_a_backend()
         raise files.download_needed()
     return files
@@ -120,16 +123,17 @@ def _on_the_hub(name: str, listing: _Listing, may_download: bool) -> ModelFiles:
     return ModelFiles(name, "hub", listing.revision, snapshots(name) / listing.revision, listing.names, may_download)
 
 
-def _in_folder(folder: Path) -> ModelFiles:
+def _in_folder(folder: Path, may_download: bool = False) -> ModelFiles:
     names = _names_in(folder)
     note_inputs(*(folder / name for name in names))
-    revision = short_digest(" ".join(spot_check(folder / name) for name in names if name.endswith(_WEIGHTS)))
+    deciding = [name for name in names if name.endswith((*_WEIGHT_SUFFIXES, "tokenizer.json", "vocab.txt"))]
+    revision = short_digest(" ".join(spot_check(folder / name) for name in deciding))
     name = visible(folder.resolve().name)
     # A saved space holds no path, so the cache remembers where its model is.
     listing = _Listing(revision, [], str(folder).encode(errors="surrogateescape"))
-    if _remembered(revision) != listing:
-        _remember(revision, name, listing)
-    return ModelFiles(name, "folder", revision, folder, names)
+    if _saved_listing(revision) != listing:
+        _save_listing(revision, name, listing)
+    return ModelFiles(name, "folder", revision, folder, names, may_download)
 
 
 def _names_in(folder: Path) -> list[str]:
@@ -137,14 +141,14 @@ def _names_in(folder: Path) -> list[str]:
     return sorted(path.relative_to(folder).as_posix() for path in paths if path.is_file())
 
 
-def _remembered(key: str) -> _Listing | None:
+def _saved_listing(key: str) -> _Listing | None:
     try:
         return msgspec.json.decode((cache_folder("models") / short_digest(key) / _LISTING).read_bytes(), type=_Listing)
     except (OSError, msgspec.DecodeError):
         return None
 
 
-def _remember(key: str, name: str, listing: _Listing) -> None:
+def _save_listing(key: str, name: str, listing: _Listing) -> None:
     folder = cache_folder("models") / short_digest(key)
     with suppress(OSError, WordmapError):
         make_private_folder(folder.parent)

@@ -12,8 +12,8 @@ from wordmap.core.quoting import split_context
 from wordmap.core.space.live import Live, LiveVector
 from wordmap.core.wording import quoted
 
-from .backend import Flaw, Passage
-from .embedder import Embedder
+from .backend import Passage
+from .embedder import Embedder, flaw_sentence
 from .marks import mark_of
 
 
@@ -26,30 +26,23 @@ class LiveModel(Struct, frozen=True, eq=False):
     def embed(self, texts: Sequence[str], as_rows: bool, progress: Progress) -> list[LiveVector]:
         record = self.embedder.record
         prompt = record.row_prompt if as_rows else record.query_prompt
-        found = self.embedder.remembered(list(map(passage_of, texts)), prompt, self.layer is not None, progress)
+        passages = [self.embedder.as_row(text) if as_rows and record.marked else passage_of(text) for text in texts]
+        found = self.embedder.embed_few(passages, prompt, self.layer is not None, progress)
         return [
-            LiveVector(self._at_the_layer(layers), self._warning(text, flaw) if flaw else "")
+            LiveVector(self._at_the_layer(layers), flaw_sentence(flaw, quoted(text), record) if flaw else "")
             for text, (layers, flaw) in zip(texts, found, strict=True)
         ]
 
     def _at_the_layer(self, layers: Floats) -> Floats:
         name = self.embedder.record.name
-        if (self.layer or 0) >= len(layers):
+        if self.layer is not None and self.layer >= len(layers):
             raise WordmapError(f"{name} has no layer {self.layer}; choose one from 0 to {len(layers) - 1}.")
         if self.dimensions not in (None, layers.shape[1]):
             raise WordmapError(
                 f"{name} gives {layers.shape[1]} dimensions, and these vectors have {self.dimensions}; "
                 "name the model that made them with --model."
             )
-        return np.nan_to_num(layers[self.layer or 0])
-
-    def _warning(self, text: str, flaw: Flaw) -> str:
-        return {
-            "cut": f"The model reads only the first {self.embedder.record.longest} tokens of {quoted(text)}.",
-            "partly read": f"The model can read only a part of {quoted(text)}.",
-            "unreadable": f"The model cannot read {quoted(text)}.",
-            "refused": f"The endpoint refused {quoted(text)}.",
-        }[flaw]
+        return np.nan_to_num(layers[-1 if self.layer is None else self.layer])
 
 
 def passage_of(text: str) -> Passage:

@@ -22,21 +22,19 @@ _MODELS = ("fastText model", "gensim model", "gensim keyed vectors")
 def find_space(ref: SpaceRef, given: Sequence[Space], progress: Progress) -> Space | None:
     """Among the given spaces, the built-in ones and the cache. No path or address in a report is ever followed."""
     base = with_present_name(ref).name.partition("#")[0]
+    record = ref.provenance.model
     for fingerprint, steps in ((ref.fingerprint, ()), (ref.parent, ref.steps)):
         copies = [space for space in given if space.ref.fingerprint == fingerprint]
-        if not copies and ref.provenance.model and ref.steps and not steps:
-            # A stored copy of a derived space does not know what its steps do to typed text.
-            continue
         if not copies and base in BUILT_IN and (space := open_source(base)).ref.fingerprint == fingerprint:
             copies = [space]
-        if not copies:
+        # The store of a derived space cannot do its steps to typed text, so with a model it is derived again.
+        needs_its_parent = record and ref.steps and fingerprint != ref.parent
+        if not copies and not needs_its_parent:
             folders = (folder for folder, manifest in manifests() if manifest.ref.fingerprint == fingerprint)
             copies = [copy for folder in folders if (copy := open_store(folder, by_any_reader=True))]
         if copies:
             copy = max(copies, key=partial(_likeness, ref))
-            return _derived(
-                copy if copy.ref.steps else with_recorded_model(copy, ref.provenance.model), steps, progress
-            )
+            return _derived(copy if copy.ref.steps else with_recorded_model(copy, record), steps, progress)
     if model := model_of_a_report(ref, progress):
         return _derived(model, ref.steps, progress)
     # Version 0.1.0 trained the tiny spaces on the spot, and their last bits depended on the processor.

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from wordmap.core.analyses.neighbours import Neighbours
 from wordmap.core.blocks import Block, Row, Text, table
-from wordmap.core.errors import WordmapError
+from wordmap.core.errors import DownloadNeeded, WordmapError
 from wordmap.core.progress import Progress
 from wordmap.core.result import Request, Result
 from wordmap.core.sources.source import Source, open_source
@@ -54,6 +54,8 @@ def check(lesson: Lesson, chosen: Source | None, progress: Progress) -> Checked:
         troubles = list(_troubles_in_the_file(step))
         try:
             taken = take_step(lesson, index, chosen, own, progress, [last_used])
+        except DownloadNeeded:
+            raise
         except WordmapError as error:
             findings.append(Finding(index + 1, "", False, " ".join([str(error), *troubles])))
             continue

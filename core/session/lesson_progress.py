@@ -30,6 +30,7 @@ def take_step(
     space = own
     if source := lesson.source(step, chosen):
         space = next((each for each in (own, *opened) if each.ref.source == str(source)), None) or source.open(progress)
+    space = space.for_a_file
     request = lesson.request(step) or Reflection(index + 1)
     result = request.run([space], progress)
     entry = structs.replace(Entry.of(request, [space], result), remarks=lesson.remarks(index))

@@ -40,17 +40,18 @@ def with_named_model(space: Space, name: str | None, url: str | None, may_downlo
         own = endpoint_record(name)
         base = Embedder.remote(own, Endpoint(url, name))
     else:
-        files = files_named(name.removeprefix("model:").removeprefix("hf:"), may_download, progress)
+        files = files_named(name, may_download, progress)
         own = configuration_of(files, progress).record
         base = Embedder.local(own, files)
-    record = _that_gives_the_rows(space, base, progress)
+    record = _matching_record(space, base, progress)
     checked = f"{record.full_name} was checked against stored rows, and embeds typed texts."
     recipe = space.provenance.recipe + (() if record == recorded else (checked, *prompts_of(record)))
     ref = structs.replace(space.ref, provenance=structs.replace(space.provenance, model=record, recipe=recipe))
     return structs.replace(space, ref=ref, live=LiveModel(base.with_record(record), record.layer, space.dimensions))
 
 
-def _that_gives_the_rows(space: Space, base: Embedder, progress: Progress) -> ModelRecord:
+def _matching_record(space: Space, base: Embedder, progress: Progress) -> ModelRecord:
+    """The first of the likely ones under which the model gives some stored rows again."""
     rows = np.sort(space.sample(_ROWS_CHECKED)).tolist()
     texts = [_text_of(space, row) for row in rows]
     best = -1.0

@@ -35,11 +35,12 @@ class OnePass:
         self._done = 0
 
     def want(self, layer: int) -> None:
+        """Before the first call of `table`."""
         self._wanted.append(layer)
 
     def some(self, layer: int, rows: Ints) -> list[Floats]:
-        texts = [self._texts[row] for row in rows.tolist()]
-        found = self._embedder.remembered(texts, self._embedder.record.row_prompt, self._every_layer, SILENT)
+        texts = [self._embedder.as_row(self._texts[row]) for row in rows.tolist()]
+        found = self._embedder.embed_few(texts, self._embedder.record.row_prompt, self._every_layer, SILENT)
         return [each.layers[layer] for each in found]
 
     def table(self, layer: int, progress: Progress) -> Floats:
@@ -51,7 +52,7 @@ class OnePass:
         chunks = self._embedder.in_chunks(
             self._texts, _TEXTS_A_CHUNK, self._every_layer, label, Progress(report), self._done
         )
-        for span, (rows, _) in chunks if self._done < len(self._texts) else ():
+        for span, (rows, _) in chunks:
             for each in self._wanted:
                 if each not in self._tables:
                     self._tables[each] = _on_disk(len(self._texts), rows.shape[2])

@@ -10,7 +10,7 @@ from msgspec import structs
 from wordmap.core.errors import WordmapError
 from wordmap.core.models.configuration import configuration_of
 from wordmap.core.models.embedder import Embedder, flaw_notes
-from wordmap.core.models.files import files_named
+from wordmap.core.models.files import files_named, files_of
 from wordmap.core.models.live import LiveModel
 from wordmap.core.progress import Progress
 from wordmap.core.space.provenance import LIVE_MODEL, ModelRecord, Provenance
@@ -61,9 +61,12 @@ def model_of_a_report(ref: SpaceRef, progress: Progress) -> Space | None:
     words = Vocabulary.of(_usual_candidates(record))
     if _fingerprint(record, words) != (ref.parent or ref.fingerprint):
         return None
-    provenance = structs.replace(ref.provenance, recipe=ref.provenance.recipe[: -len(ref.steps) or None])
+    # Each step such as #centre has added one sentence, and will add it again.
+    recipe = ref.provenance.recipe
+    provenance = structs.replace(ref.provenance, recipe=recipe[: len(recipe) - len(ref.steps)])
     layer = "" if record.layer is None else f"#layer={record.layer}"
-    source = f"model:{record.name}@{record.revision}{layer}"
+    location = files_of(record).folder if record.place == "folder" else f"{record.name}@{record.revision}"
+    source = f"model:{location}{layer}"
     return _space(Embedder.local(record), words, provenance, source, ref.name.partition("#")[0] + layer, progress)
 
 
@@ -80,7 +83,7 @@ def at_every_layer(space: Space, progress: Progress) -> list[Space]:
         )
 
     def layers() -> list[Space]:
-        (probe,) = live.embedder.remembered(["a"], "", True, progress)
+        (probe,) = live.embedder.embed_few(["a"], "", True, progress)
         texts = space.columns.texts(space.words, slice(0, len(space))) if space.columns else space.words
         one_pass = OnePass(live.embedder, texts, every_layer=True)
         count, dimensions = probe.layers.shape
@@ -120,7 +123,7 @@ def _space(
         name=name, source=source, fingerprint=digest, words=len(words), dimensions=dimensions, provenance=provenance
     )
     one_pass = OnePass(embedder, words, every_layer=record.layer is not None)
-    return Space(ref=ref, words=words, table=ModelRows(ref, words, one_pass, record.layer or 0), live=live)
+    return Space(ref=ref, words=words, table=ModelRows(ref, words, one_pass, record.layer_index), live=live)
 
 
 def _fingerprint(record: ModelRecord, words: Vocabulary) -> str:

@@ -36,6 +36,7 @@ How = Literal[
 
 _LONG_TEXT = 40
 _MOST_GUESSED = 5
+_MODEL_ADVICE = "to embed it, name the model that made these vectors, with --model NAME or SOURCE#model=NAME."
 _ENDPOINT_ADVICE = "to send it to the model that made these vectors, add --endpoint URL, or open SOURCE#endpoint=URL."
 _ROW_NUMBER = re.compile("#[1-9][0-9]{0,9}")
 _LANGUAGE_PREFIX = re.compile(r"/c/\w+/|/en/")
@@ -120,6 +121,8 @@ class UnknownWord(QueryError):
         record = self.space.provenance.model
         if record and record.place == "endpoint" and not (self.space.live or self.space.ref.steps):
             return f"{not_there(self.space, self.words)}; {_ENDPOINT_ADVICE}"
+        if self.space.has_texts and " " in self.words[0] and not self.space.ref.steps:
+            return f"{not_there(self.space, self.words)}; {_MODEL_ADVICE}"
         if len(self.words) == 1:
             guesses = listed(suggestions(self.space, self.words[0]), last="or")
         else:
@@ -224,6 +227,7 @@ def is_cased(space: Space) -> bool:
     def judge() -> bool:
         # A sorted file may begin with 30,000 words in capitals.
         some = space.words[:30_000] if space.is_in_frequency_order else space.words[:: len(space) // 30_000 + 1]
+        some = " ".join(some[:3000]).split() if space.has_texts else some
         words = [word for word in some if word.isalpha() and word.lower() != word.upper()]
         capitalised = sum(not word.islower() and not word.isupper() for word in words)
         return capitalised > len(words) / 2000 and any(word.islower() for word in words)

@@ -16,7 +16,7 @@ from .space import Space
 def find_or_make(space: Space, typed: str, case: Case) -> Match | None:
     """For a word that the user explores."""
     match = find_or_estimate(space, typed, case)
-    if match and _will_do(space, match.how, case):
+    if match and _is_acceptable(space, match.how, case):
         return match
     if space.live is None and split_context(typed):
         raise QueryError(
@@ -45,17 +45,17 @@ def embed_ahead(space: Space, words: Iterable[str], case: Case, progress: Progre
     if space.live is None:
         return
     found = {word: locate(space, word, case) for word in words}
-    rows = {word: each[0] for word, each in found.items() if each and _will_do(space, each[1], case)}
+    rows = {word: each[0] for word, each in found.items() if each and _is_acceptable(space, each[1], case)}
     if absent := [word for word in found if word not in rows]:
         space.live.embed(absent, as_rows, progress)
     space.gather(list(rows.values()))
 
 
-def _will_do(space: Space, how: How, case: Case) -> bool:
+def _is_acceptable(space: Space, how: How, case: Case) -> bool:
     """To a model that tells letter cases apart, its candidate Apple is not the typed apple."""
     record = space.provenance.model
-    is_particular = space.is_model and space.live and record and record.is_cased and case != "fold"
-    return not is_particular or how in ("exact", "Unicode form", "id", "row")
+    needs_exact_case = space.is_model and space.live and record and record.is_cased and case != "fold"
+    return not needs_exact_case or how in ("exact", "Unicode form", "id", "row")
 
 
 def _made(space: Space, typed: str, as_row: bool) -> Match | None:

@@ -38,10 +38,17 @@ class ModelRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
     query_prompt: str = ""
     """What is put before a typed one."""
     pools_prompt: bool = True
+    marked: bool = False
+    """Whether a stored text with a [marked] word has the vector of that word."""
     head: str | None = None
     """A part that follows the pooling, such as Dense."""
     layer: Annotated[int, Meta(ge=0)] | None = None
     """The hidden state that is pooled. With None, it is the model's own output."""
+
+    @property
+    def layer_index(self) -> int:
+        """Into what a back end gives, which is every layer, or else the output alone."""
+        return -1 if self.layer is None else self.layer
 
     @property
     def full_name(self) -> str:

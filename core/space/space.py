@@ -141,6 +141,16 @@ class Space(Struct, frozen=True, kw_only=True, dict=True, eq=False):
         return self.provenance.format == LIVE_MODEL
 
     @property
+    def sends_text(self) -> bool:
+        """Whether it embeds through an endpoint, which only the user's own typing may reach."""
+        return bool(self.live and self.provenance.model and self.provenance.model.place == "endpoint")
+
+    @property
+    def for_a_file(self) -> "Space":
+        """For the queries of a report, a lesson or an earlier session."""
+        return self.rows_alone if self.sends_text else self
+
+    @property
     def rows_alone(self) -> "Space":
         """Without the means to make a vector for other words, for work that needs every word's row."""
         return structs.replace(self, live=None, pieces=None) if self.live or self.pieces else self

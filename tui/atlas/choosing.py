@@ -21,7 +21,7 @@ from wordmap.core.quoting import as_typed
 from wordmap.core.space.lookup import to_type
 from wordmap.core.space.space import Space
 
-from ..runner import formatting_errors
+from ..runner import formatting_errors, typing_pause
 from ..widgets.base import Field
 from ..wiring import Wired
 from .map_view import MapView
@@ -90,7 +90,7 @@ class Chooser:
             self._map.redraw()
             self._panel.show([Text(str(error), "warning")])
 
-        runner.submit(self, work, done, failed, delay)
+        runner.submit(self, work, done, failed, max(delay, typing_pause(atlas.space)))
 
     def _fly_to(self, found: QueryOnMap) -> None:
         word, *others = found.inputs

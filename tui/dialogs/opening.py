@@ -10,6 +10,7 @@ from wordmap.core.blocks import Block, Column, Row, Table
 from wordmap.core.errors import WordmapError
 from wordmap.core.progress import Progress
 from wordmap.core.session.settings import load_settings
+from wordmap.core.sources import steps
 from wordmap.core.sources.catalogue import CATALOGUE, entry_named
 from wordmap.core.sources.downloads import downloaded
 from wordmap.core.sources.source import Source
@@ -19,7 +20,7 @@ from wordmap.core.wording import byte_size, shortened
 from ..base_app import BaseApp
 from ..links import Choice
 from ..names import Role
-from ..spaces import open_report, open_space
+from ..spaces import adopt, open_report, open_space
 from ..widgets.forms import Form, Page, choice
 
 _TITLES: dict[Role, str] = {
@@ -115,11 +116,12 @@ def _current(app: BaseApp) -> Space:
 def derive(app: BaseApp, step: str) -> None:
     """The original becomes the second space, so that the two can be seen side by side."""
     space = _current(app)
-    open_space(
-        app,
-        Source.parse(f"{space.ref.source}#{step}"),
-        then=lambda: app.state.set(other=space, side="Compare", tab="Explore"),
-    )
+
+    def done(derived: Space) -> None:
+        adopt(app, derived)
+        app.state.set(other=space, side="Compare", tab="Explore")
+
+    app.runner.submit(("open", "space"), partial(steps.derive, space, step), done)
 
 
 def show_info(app: BaseApp) -> None:

@@ -16,6 +16,7 @@ from wordmap.core.progress import Progress
 from wordmap.core.result import Result
 from wordmap.core.wording import shortened
 
+from ..runner import typing_pause
 from ..widgets.base import plain
 from ..widgets.block_view import BlockView
 
@@ -51,11 +52,9 @@ class Answers(BlockView):
             started = time.perf_counter()
             return query.run([space], progress), time.perf_counter() - started
 
-        # An endpoint should not be sent, and paid for, every half-typed text.
-        record = space.provenance.model
-        delay = _PAUSE if space.live and record and record.place == "endpoint" else 0
+        delay = typing_pause(space)
         ask_exact = partial(self.runner.submit, self, exact, partial(self._answered, from_top), self._failed, delay)
-        if index and from_top:
+        if index and from_top and not delay:
             from wordmap.core.analyses.index.preview import preview
 
             def previewed(result: Neighbours | None) -> None:

@@ -65,6 +65,7 @@ class _Commands(click.Group):
                     super().invoke(ctx)
             except DownloadNeeded as needed:
                 _download_if_allowed(needed)
+                # The command stopped before it wrote any file, so it can simply start again.
                 self.main(ctx.meta[_ARGUMENTS], ctx.info_name)
             sys.stdout.flush()
         except click.UsageError:

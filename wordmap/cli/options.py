@@ -38,13 +38,15 @@ def _group(name: str, build: Callable[..., Any], *options: click.Option) -> Call
     return decorate
 
 
+def _own_candidates() -> str | None:
+    """For a model, the file of --among is what to embed as candidates, and no longer a part of the protocol."""
+    given = click.get_current_context().params
+    source = Source.parse(given.get("source") or "", words_column=given.get("words_column"))
+    return given.get("among") if source.is_model and not source.options.words_column else None
+
+
 def source_of(text: str, options: dict[str, str | None]) -> Source:
-    """For a model, the list of --among is what to embed as candidates."""
-    source = Source.parse(text, **options)
-    among = click.get_current_context().params.get("among")
-    if among and source.is_model and not source.options.words_column:
-        return Source.parse(text, **options | {"words_column": among})
-    return source
+    return Source.parse(text, **options | {"words_column": _own_candidates() or options.get("words_column")})
 
 
 def _opener(**options: str | None) -> Opener:
@@ -77,7 +79,7 @@ reading_options = _group("options", dict, *_READING)
 def protocol(defaults: Protocol = Protocol()) -> Callable[[Command], Command]:  # noqa: B008
     def build(keep_inputs: bool, among: str | None, **fields: Any) -> Protocol:
         words = None
-        if among:
+        if among and not _own_candidates():
             from wordmap.core.formats.word_lists import read_word_list
 
             words = tuple(read_word_list(user_path(among)))

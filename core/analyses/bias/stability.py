@@ -68,6 +68,7 @@ class Stable(Result, frozen=True, kw_only=True):
     by_limit: tuple[Trial, ...] = ()
     notes: tuple[str, ...] = ()
     estimated: bool = False
+    is_candidate: bool = True
 
     @property
     def headline(self) -> str:
@@ -83,7 +84,7 @@ class Stable(Result, frozen=True, kw_only=True):
             answers.append(f"{word} towards {end} ({count})")
         differ = sum(each.excluding[0] != each.excluding[1] for each in trials)
         itself = sum(each.allowing.count(self.probe) + each.would_win for each in trials)
-        comes_back = "would come back, were it not estimated," if self.estimated else "comes back"
+        comes_back = "comes back" if self.is_candidate else "would come back, were it a candidate,"
         return (
             f"Of {len(trials)} tries with inputs excluded, the two directions differ in {differ}; the commonest are "
             f"{listed(answers)}. With inputs allowed, "
@@ -193,6 +194,7 @@ def _run_batch(
             by_limit=tuple(each[word][0] for each in with_limits),
             notes=(*own_notes, *(substitution_notes([matches[word]]) if matches[word].row is None else ())),
             estimated=matches[word].is_estimated,
+            is_candidate=matches[word].row is not None,
         )
 
 

@@ -173,7 +173,9 @@ def _explain(space: Space, text: str, question: Question, progress: Progress) ->
         result = structs.replace(result, breakdowns=tuple(break_down(question, match) for match in shown.values()))
         if question.is_analogy and best:
             is_right = answer.expected.hit if answer.expected else None
-            judged = best[0] if is_right or not question.expected else question.expected
+            # An expected word with no row may be right without being the first answer.
+            is_first = is_right and answer.expected and not answer.expected.barred
+            judged = best[0] if is_first or not question.expected else question.expected
             result = structs.replace(
                 result,
                 baselines=tuple(baselines(space, question, best[0], progress, basis)),

@@ -134,7 +134,7 @@ def sweep_table(
 def _place(expected: Expected, rank: int | None) -> str:
     if rank is None:
         return "is barred"
-    return f"{'would be' if expected.estimated else 'is'} {ordinal(rank)}"
+    return f"{'would be' if expected.has_no_row else 'is'} {ordinal(rank)}"
 
 
 def other_first_answers(rules: Sequence[SweepLine], protocol: Protocol, own: str) -> str:

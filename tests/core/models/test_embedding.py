@@ -6,9 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tiny_model
+from driving import driven
 
 import wordmap
 from wordmap.core.models import endpoint as remote
+from wordmap.core.session.lessons import load_lesson
 
 
 @pytest.fixture
@@ -224,3 +226,15 @@ def test_only_an_endpoint_that_is_named_in_this_run_gets_typed_text(endpoint, co
     assert "endpoint=" not in wordmap.load(f"out.npz#model=m#endpoint={endpoint.address}").ref.source
     assert not wordmap.replay("report.md").reproduced
     assert wordmap.replay("report.md", f"out.npz#endpoint={endpoint.address}").reproduced
+
+
+async def test_a_lesson_or_a_report_cannot_use_the_endpoint_that_is_open(endpoint, command):
+    source = f"out.npz#endpoint={endpoint.address}"
+    wordmap.embed(["a", "bbb", "cccccc"], "out.npz", "m", endpoint=endpoint.address)
+    command("query", "from a report", "-v", source, "-o", "report.md")
+    command("cache", "clear", "embeddings")
+    Path("lesson.toml").write_text('[[step]]\nquery = "from a lesson"')
+    async with driven(source, report="report.md", lesson=load_lesson("lesson.toml")) as app:
+        await app.settle()
+        assert "cannot run here" in app.text()
+    assert [text for text in endpoint.answered if text.startswith("from")] == ["from a report"]

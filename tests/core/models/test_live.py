@@ -93,6 +93,8 @@ def test_candidates_are_embedded_once_with_progress_and_survive_a_cancel(model, 
 def test_the_candidates_can_be_ones_own(small, model, command):
     assert list(wordmap.load(small).words)[:6] == TEXTS
     by_among = command("query", "sofa used", "-v", model, "--among", "list.txt", "--format", "json").records()
+    Path("commas.txt").write_text("a, b\nc, d\n")
+    assert "c, d" in command("query", "sofa", "-v", model, "--among", "commas.txt").stdout
     assert by_among[0]["neighbours"][0]["word"] == wordmap.query(small, "sofa used").neighbours[0].word == "used sofa"
 
 
@@ -152,6 +154,9 @@ def test_static_vectors_have_no_contexts_and_no_layers():
     ("typed", "read"),
     [
         ("Is it open? ~ Yes, it is (now)", '"Is it open?" ~ "Yes, it is (now)"'),
+        ('she said "no" (twice)', '"she said ""no"" (twice)"'),
+        *((text, f'"{text}"') for text in ("It is minus five", "The key is to practise as often as it is to rest")),
+        *((text, text) for text in ("king minus man plus woman", "king -man +woman")),
         ("a C++ compiler - C", '"a C++ compiler" - C'),
         *((text, text) for text in ("mean(a b, c) ~ d", "(a b + c d)/2", "{a, b + c d, e + f} ~ g", '"a, b" ~ c')),
         *((text, text) for text in ("man is to king as woman is to ?", "New York : USA :: Paris : ?", "a - b = ?")),
@@ -238,6 +243,11 @@ def test_what_was_embedded_is_searched_with_the_same_model_and_the_querys_prompt
         assert hit.score == pytest.approx(cosine(text_vector("query", ":", "sofa", "used"), space.vector(hit.word)))
 
 
+def test_the_model_of_marked_lines_passes_the_check():
+    wordmap.embed(["used [sofa]", "[mouse] used", "a [b] c"], "out.npz", tiny_model.make(mixing=MIXING), marked=True)
+    assert wordmap.query("out.npz#model=m", 'sofa @ "used sofa"').neighbours[0].score == pytest.approx(1)
+
+
 def test_a_model_that_has_moved_or_changed_is_not_guessed_at(command):
     wordmap.embed(TEXTS, "out.npz", tiny_model.make(mixing=MIXING))
     Path("m").rename("moved")
@@ -275,7 +285,7 @@ def test_no_file_starts_a_download(from_the_hub, command):
     assert f"wordmap fetch model:owner/absent@{'a' * 40}" in command("query", "x", "-v", from_the_hub, status=1).stderr
     for source in ("model:owner/absent", "hf:owner/absent", "toy#model=owner/absent"):
         Path("lesson.toml").write_text(f'space = "{source}"\n[[step]]\nquery = "king"')
-        assert "wordmap fetch" in " ".join(command("lesson", "--check", "lesson.toml", status=1).stdout.split())
+        assert "wordmap fetch" in " ".join(command("lesson", "--check", "lesson.toml", status=1).stderr.split())
     with pytest.raises(DownloadNeeded):
         wordmap.query(from_the_hub, "x")
 

@@ -106,7 +106,7 @@ def test_a_models_own_code_is_never_run(library):
 
 def test_the_seventh_lesson_says_what_is_so(hub, command):
     pytest.importorskip("onnxruntime", reason='a local model needs pip install ".[embed]"')
-    assert "wordmap fetch" in " ".join(command("lesson", "--check", "7", status=1).stdout.split())
+    assert "wordmap fetch" in " ".join(command("lesson", "--check", "7", status=1).stderr.split())
     model = command("fetch", "model:Xenova/all-MiniLM-L6-v2").stdout.strip()
     assert "Every step runs" in command("lesson", "--check", "7").stdout
     nearer = {
